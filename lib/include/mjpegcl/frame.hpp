@@ -1,0 +1,60 @@
+#pragma once
+
+#include <mjpegcl/error.hpp>
+#include <mjpegcl/types.hpp>
+
+#include <array>
+#include <memory>
+#include <string>
+
+namespace mjpegcl {
+
+/// Keeps the pixels of a frame alive.
+class Storage;
+
+struct Plane {
+  const std::uint8_t* data = nullptr; ///< Null in device memory: see opencl.hpp.
+  std::size_t offset = 0;             ///< In device memory: where it starts in its buffer.
+  std::size_t pitch = 0;              ///< Bytes from one row to the next.
+  std::size_t row_bytes = 0;          ///< Bytes of a row that are picture.
+  int width = 0;                      ///< In pixels; a Cb and Cr pair of nv12 counts as one.
+  int height = 0;
+  Subsampling subsampling{};
+
+  /// Only for frames in host memory.
+  [[nodiscard]] Bytes row(int y) const {
+    return {data + static_cast<std::size_t>(y) * pitch, row_bytes};
+  }
+};
+
+/// One decoded frame. Copies share the pixels, which stay valid until the last copy is gone, even
+/// after the decoder is. Any thread may read, copy or drop a frame.
+///
+/// The frames of a batch share one buffer, so a frame that is kept keeps its batch's memory too.
+/// To keep a few frames out of many, copy their pixels or decode them to a Destination.
+struct Frame {
+  Status status = Status::failed;
+  Route route = Route::libjpeg;      ///< The route that it took.
+  ErrorCode error = ErrorCode::none; ///< What is wrong, unless the frame is clean.
+  /// Why the frame is not clean or, if it is, why it left a kernel route. Else empty.
+  std::string reason{};
+
+  std::uint64_t index = 0; ///< How many packets the decoder was sent before this one.
+  std::int64_t timestamp = 0;
+  std::uint64_t tag = 0;
+  std::uint32_t stream = 0;
+
+  int width = 0; ///< After weaving, scaling and cropping.
+  int height = 0;
+  PixelFormat format = PixelFormat::rgb24;
+  ColorSpace color_space = ColorSpace::ycbcr; ///< Of the source; tells what `yuv` planes hold.
+  Range range = Range::full;                  ///< Of these pixels.
+  FieldOrder field_order = FieldOrder::progressive;
+
+  Memory memory = Memory::host;
+  std::size_t plane_count = 0; ///< Zero if the frame failed.
+  std::array<Plane, max_planes> planes{};
+  std::shared_ptr<Storage> storage{};
+};
+
+} // namespace mjpegcl

@@ -1,0 +1,47 @@
+// For apps that use OpenCL themselves. The only C++ header with OpenCL's types in it.
+// Any thread may call these functions. They throw Error.
+#pragma once
+
+#include <mjpegcl/decoder.hpp>
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+
+namespace mjpegcl::opencl {
+
+/// For Options::context: the decoder works in the app's context, on queues of its own.
+/// Retains both handles.
+MJPEGCL_API std::shared_ptr<const AdoptedContext> adopt(cl_context context, cl_device_id device);
+
+/// The decoder's context and device, not retained. Null if it does not use OpenCL.
+MJPEGCL_API cl_context context(const Decoder& decoder);
+MJPEGCL_API cl_device_id device(const Decoder& decoder);
+
+struct DevicePlane {
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0; ///< Of the first pixel, in bytes.
+  std::size_t pitch = 0;  ///< Bytes from one row to the next.
+};
+
+/// A plane of a frame in device memory, for commands on `queue`. The pixels are ready, and the
+/// buffer is not retained. Queue the commands, then drop the frame at any time: its memory is
+/// reused only after all that is in `queue` by then has run.
+MJPEGCL_API DevicePlane plane(const Frame& frame, std::size_t index, cl_command_queue queue);
+
+/// A buffer that starts at the plane, as OpenCV needs. The caller releases it. It keeps the pixels
+/// by itself, until it is released and all commands that use it have run.
+MJPEGCL_API cl_mem create_plane_buffer(const Frame& frame, std::size_t index);
+
+/// Buffers of the app's, in the decoder's context, for Packet::destination. They are written only
+/// after the events in `after`, whose queues the app must have flushed. A frame that does not fit
+/// fails. Bytes outside the picture are left alone. Retains the buffers and the events.
+MJPEGCL_API std::shared_ptr<const Destination>
+device_destination(std::span<const DevicePlane> planes, std::span<const cl_event> after = {});
+
+/// The frame itself if it is in host memory; else a copy of it there. Blocks, and is not tuned:
+/// Memory::host is the fast way to have every frame on the host.
+MJPEGCL_API Frame download(const Frame& frame);
+
+} // namespace mjpegcl::opencl

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <mjpegcl/types.hpp>
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace mjpegcl {
+
+/// An OpenCL context and device of the app's. See opencl::adopt() in opencl.hpp.
+struct AdoptedContext;
+
+/// A frame past one of these fails at once, with a reason that names the limit.
+struct Limits {
+  int max_width = 16384;
+  int max_height = 16384;
+  std::size_t max_packet_bytes = std::size_t{256} << 20;
+  int max_scans = 256;
+};
+
+/// Zero picks the value that suits the device. `mjpegcl-bench sweep` measures the others.
+struct Tuning {
+  int batches_in_flight = 0;
+  int work_group_size = 0; ///< Of the IQZZ+IDCT kernel.
+};
+
+enum class LogLevel { debug, info, warning, error };
+
+/// Called from any thread of the decoder's, one call at a time. It must not call the decoder.
+using LogSink = std::function<void(LogLevel, std::string_view)>;
+
+/// A value, copied by the decoder.
+struct Options {
+  PixelFormat format = PixelFormat::rgb24;
+  /// Where frames arrive. With no OpenCL device that is always host memory: see Frame::memory.
+  Memory memory = Memory::host;
+
+  /// 1, 2, 4 or 8: decodes at 1/scale of the size, rounded up, as libjpeg-turbo does.
+  int scale = 1;
+  /// A rectangle of the scaled picture. A frame fails if the rectangle leaves it, or if its corner
+  /// falls between the samples of a subsampled output plane.
+  std::optional<Rect> crop{};
+  /// Unset: limited if the frame has the comment CS=ITU601. RGB is always expanded to full range.
+  std::optional<Range> input_range{};
+  /// Converts gray and the YUV formats to this range. Unset: they keep the input's.
+  std::optional<Range> output_range{};
+
+  /// "auto" (the best GPU, else any device, else none), "gpu", "cpu", or an index in devices().
+  std::string device = "auto";
+  std::shared_ptr<const AdoptedContext> context{}; ///< If set, takes the place of `device`.
+  Route route = Route::automatic;
+
+  int threads = 0; ///< For unpacking and libjpeg-turbo. Zero: one a core.
+  int batch = 0;   ///< The most frames in a batch. Zero: what suits their size and the device.
+  /// The most frames sent and not yet received. 1 for live video. Zero: enough for full speed.
+  int max_frames_in_flight = 0;
+  /// The most bytes in the decoder's buffers, host and device together, frames that the caller
+  /// still holds included. Zero: 8 GB or a quarter of the device, whichever is less.
+  std::size_t memory_budget = 0;
+  /// How long receive() waits for other threads to drop frames that fill the budget.
+  std::chrono::milliseconds held_frames_timeout{1000};
+  Limits limits{};
+  Tuning tuning{};
+
+  bool profile = false; ///< Records what Decoder::take_profile() returns.
+  /// For compiled kernels. Unset: $XDG_CACHE_HOME/mjpegcl or ~/.cache/mjpegcl. Empty: no cache.
+  std::optional<std::filesystem::path> kernel_cache{};
+  LogSink log{}; ///< Unset: standard error.
+  LogLevel log_level = LogLevel::warning;
+};
+
+} // namespace mjpegcl

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mjpegcl/error.hpp>
+#include <mjpegcl/options.hpp>
+
+#include <array>
+#include <string>
+
+namespace mjpegcl {
+
+/// A component's sampling factors, as its frame header has them (T.81 B.2.2).
+struct SamplingFactors {
+  int horizontal = 1;
+  int vertical = 1;
+
+  bool operator==(const SamplingFactors&) const = default;
+};
+
+/// A value that tells what the headers of one JPEG say.
+struct FrameInfo {
+  int width = 0;
+  int height = 0;
+  ColorSpace color_space = ColorSpace::ycbcr;
+  std::size_t component_count = 0;
+  std::array<SamplingFactors, max_planes> sampling{};
+  int restart_interval = 0; ///< In MCUs; zero if there are no restart markers.
+  Range range = Range::full;
+  int aspect_width = 0; ///< The shape of a pixel, from JFIF; both zero if it is not stated.
+  int aspect_height = 0;
+  std::string process{}; ///< Such as "baseline" or "progressive".
+  /// Why the frame takes the libjpeg route. Empty if the kernels take it, unless it is damaged.
+  std::string libjpeg_reason{};
+};
+
+/// Reads the headers up to the first scan. Any thread may call it.
+/// Throws Error, with the cause, for a frame that a decoder would fail on its headers.
+MJPEGCL_API FrameInfo probe(Bytes jpeg, const Limits& limits = {});
+
+} // namespace mjpegcl
