@@ -1,0 +1,107 @@
+// The inverse DCT, with the bytes of libjpeg-turbo's accurate integer one: the factorisation of
+// Loeffler, Ligtenberg and Moschytz with 13-bit constants, columns first. Each int8 is a row, so
+// one pass transforms eight columns at once. A GPU sees scalars, and a CPU its own vectors.
+
+enum {
+  CONSTANT_BITS = 13,
+  EXTRA_BITS = 2, ///< Of precision, kept between the passes.
+  COLUMN_SHIFT = CONSTANT_BITS - EXTRA_BITS,
+  ROW_SHIFT = CONSTANT_BITS + EXTRA_BITS + 3,
+
+  // Builds of libjpeg-turbo disagree on a sample outside -512..511. The second pass adds
+  // SAMPLE_BIAS, so that the bits of all samples together tell whether there is one.
+  SAMPLE_BIAS = 512,
+  SAMPLE_LIMIT = 1024,
+  BIASED_BLACK = SAMPLE_BIAS - 128,
+};
+
+/// One dimension, in place: each result is rounded by `shift` bits and raised by `bias`.
+INLINE void transform(int8* line, int shift, int bias) {
+  const int offset = (1 << (shift - 1)) + (bias << shift);
+  const int8 sum = (line[0] + line[4]) * (1 << CONSTANT_BITS) + offset;
+  const int8 difference = (line[0] - line[4]) * (1 << CONSTANT_BITS) + offset;
+  const int8 outer = line[2] * 10703 + line[6] * 4433;
+  const int8 inner = line[2] * 4433 - line[6] * 10704;
+  const int8 even[4] = {sum + outer, difference + inner, difference - inner, sum - outer};
+
+  // The odd part's products are multiplied out, which suits multiply-add and loses no bit.
+  const int8 sum_73 = line[7] + line[3];
+  const int8 sum_51 = line[5] + line[1];
+  const int8 shared_73 = sum_51 * 9633 - sum_73 * 6436;
+  const int8 shared_51 = sum_73 * 9633 + sum_51 * 6437;
+  const int8 odd[4] = {
+      shared_51 + line[1] * 4926 - line[7] * 7373, shared_73 + line[3] * 4177 - line[5] * 20995,
+      shared_51 - line[5] * 4176 - line[3] * 20995, shared_73 - line[7] * 4927 - line[1] * 7373};
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    line[at] = (even[at] + odd[at]) >> shift;
+    line[7 - at] = (even[at] - odd[at]) >> shift;
+  }
+}
+
+/// Three perfect shuffles transpose an 8x8 matrix.
+INLINE void transpose(int8* rows) {
+#pragma unroll
+  for (int round = 0; round < 3; ++round) {
+    int8 mixed[8];
+#pragma unroll
+    for (int at = 0; at < 4; ++at) {
+      const int16 both = (int16)(rows[at], rows[at + 4]);
+      mixed[2 * at] = both.s08192a3b;
+      mixed[2 * at + 1] = both.s4c5d6e7f;
+    }
+#pragma unroll
+    for (int at = 0; at < 8; ++at) rows[at] = mixed[at];
+  }
+}
+
+/// Level-shifts and clamps biased samples (T.81 A.3.1).
+INLINE uint8 to_bytes(int8 biased) {
+  return as_uint8(min(max(biased - BIASED_BLACK, 0), 255));
+}
+
+INLINE uint8 pack_columns(const int8* columns) {
+  return to_bytes(columns[0]) + to_bytes(columns[1]) * (1U << 8) +
+         to_bytes(columns[2]) * (1U << 16) + to_bytes(columns[3]) * (1U << 24);
+}
+
+INLINE uint or_lanes(int8 bits) {
+  const int4 four = bits.lo | bits.hi;
+  return four.x | four.y | four.z | four.w;
+}
+
+/// Writes 8x8 samples. Returns false if libjpeg-turbo's builds could disagree on them. If they all
+/// are in range then, by Parseval's theorem, so is every 16-bit step of its SIMD code.
+INLINE bool idct_8x8(local const Coefficient* coefficients, global uchar* samples, uint pitch) {
+  int8 lines[8];
+#pragma unroll
+  for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
+  transform(lines, COLUMN_SHIFT, 0);
+  transpose(lines);
+  transform(lines, ROW_SHIFT, SAMPLE_BIAS);
+
+  // Each line is now a column, and packing them into words transposes them back.
+  const uint16 halves = (uint16)(pack_columns(lines), pack_columns(lines + 4));
+  const uint2 rows[8] = {halves.s08, halves.s19, halves.s2a, halves.s3b,
+                         halves.s4c, halves.s5d, halves.s6e, halves.s7f};
+  int8 bits = 0;
+#pragma unroll
+  for (uint at = 0; at < 8; ++at) {
+    *AT(uint2, samples, at * pitch) = rows[at];
+    bits |= lines[at];
+  }
+  return or_lanes(bits) < SAMPLE_LIMIT;
+}
+
+/// A block with no AC coefficient, at any size.
+INLINE bool idct_flat(int dc, global uchar* samples, uint pitch, uint size) {
+  const int biased = ((dc + 4) >> 3) + SAMPLE_BIAS;
+  const uint word = to_bytes((int8)biased).s0 * 0x01010101U;
+  for (uint row = 0; row < size; ++row, samples += pitch) {
+    if (size == 8) *(global uint2*)samples = word;
+    if (size == 4) *(global uint*)samples = word;
+    if (size == 2) *(global ushort*)samples = (ushort)word;
+    if (size == 1) *samples = (uchar)word;
+  }
+  return (uint)biased < SAMPLE_LIMIT;
+}

@@ -1,0 +1,55 @@
+// The 4x4 and 2x2 inverse DCTs of scaled decoding, with libjpeg-turbo's bytes. Each sample is the
+// mean of those that the whole transform would give in its place.
+
+/// As transform(), to `size` results, 4 or 2. The other lines become zero.
+INLINE void transform_reduced(int8* line, uint size, int full_shift, int bias) {
+  const int extra = size == 4 ? 1 : 2;
+  const int shift = full_shift + extra;
+  const int8 mean = line[0] * (1 << (CONSTANT_BITS + extra)) + (1 << (shift - 1));
+  if (size == 4) {
+    const int8 even = line[2] * 15137 - line[6] * 6270;
+    const int8 outer = line[1] * 20995 + line[3] * 7373 - line[5] * 4926 - line[7] * 4176;
+    const int8 inner = line[1] * 8697 - line[3] * 17799 + line[5] * 11893 - line[7] * 1730;
+    line[0] = ((mean + even + outer) >> shift) + bias;
+    line[1] = ((mean - even + inner) >> shift) + bias;
+    line[2] = ((mean - even - inner) >> shift) + bias;
+    line[3] = ((mean + even - outer) >> shift) + bias;
+  } else {
+    const int8 odd = line[1] * 29692 - line[3] * 10426 + line[5] * 6967 - line[7] * 5906;
+    line[0] = ((mean + odd) >> shift) + bias;
+    line[1] = ((mean - odd) >> shift) + bias;
+  }
+#pragma unroll
+  for (uint at = 2; at < 8; ++at) {
+    if (at >= size) line[at] = 0;
+  }
+}
+
+/// As idct_8x8(), to `size` x `size` samples.
+INLINE bool idct_reduced(local const Coefficient* coefficients, global uchar* samples, uint pitch,
+                         uint size) {
+  int8 lines[8];
+#pragma unroll
+  for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
+  transform_reduced(lines, size, COLUMN_SHIFT, 0);
+
+  // Large values can cancel in a mean, so the samples do not vouch for the first pass here. Within
+  // this limit it fits the 16 bits of SIMD builds, and the second pass cannot overflow.
+  const int limit = 1 << 14;
+  int8 first_pass_bits = 0;
+#pragma unroll
+  for (uint row = 0; row < 4; ++row) first_pass_bits |= lines[row] + limit;
+  if (or_lanes(first_pass_bits) >= 2 * limit) return false;
+
+  transpose(lines);
+  transform_reduced(lines, size, ROW_SHIFT, SAMPLE_BIAS);
+
+  const uint8 packed = pack_columns(lines);
+  const uint rows[4] = {packed.s0, packed.s1, packed.s2, packed.s3};
+#pragma unroll
+  for (uint row = 0; row < 4; ++row) {
+    if (size == 4) *AT(uint, samples, row * pitch) = rows[row];
+    if (size == 2 && row < 2) *AT(ushort, samples, row * pitch) = (ushort)rows[row];
+  }
+  return or_lanes(lines[0] | lines[1] | lines[2] | lines[3]) < SAMPLE_LIMIT;
+}

@@ -1,0 +1,66 @@
+// IQZZ: inverse quantisation and zigzag. A work-item scatters one block's coefficients into its own
+// piece of local memory, from which the IDCT loads whole rows.
+
+// The same local memory is written as shorts and read as vectors.
+typedef short __attribute__((may_alias)) Coefficient;
+
+/// `coefficients` are 64 shorts by rows; `dequantizers` are a copy of Component::dequantizers.
+typedef struct {
+  local Coefficient* coefficients;
+  local const uint* dequantizers;
+  uint energy; ///< The magnitudes so far, added up.
+} Block;
+
+INLINE void put_coefficient(Block* block, uint zigzag, int value) {
+  const uint dequantizer = block->dequantizers[zigzag];
+  const int coefficient = value * (int)(dequantizer >> 16);
+  block->coefficients[dequantizer & 0xFFFF] = (short)coefficient;
+  block->energy += abs(coefficient);
+}
+
+/// A block that holds only its DC coefficient so far. `rows` has room for eight.
+INLINE Block start_block(local uint4* rows, local const uint* dequantizers, int dc) {
+#pragma unroll
+  for (uint row = 0; row < 8; ++row) rows[row] = 0;
+  Block block = {(local Coefficient*)rows, dequantizers, 0};
+  put_coefficient(&block, 0, (short)dc);
+  return block;
+}
+
+/// The host route: the AC coefficients come packed.
+INLINE void scatter_tokens(Block* block, global const ushort* tokens) {
+  uint zigzag = 0;
+  do {
+    const uint token = *tokens++;
+    if (token == END_TOKEN) break;
+    zigzag += (token >> TOKEN_RUN_SHIFT) + 1;
+    put_coefficient(block, zigzag, (int)(token % (1 << TOKEN_RUN_SHIFT)) - TOKEN_BIAS);
+  } while (zigzag < BLOCK_COEFFICIENTS - 1);
+}
+
+/// The device route: they come straight from the scan (T.81 F.2.2.2), never via global memory.
+INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_table,
+                          global const uint* tables) {
+  uint zigzag = 0;
+  do {
+    const uint window = peek_bits(&reader);
+    const uint entry =
+        resolve(ac_table[window >> (32 - AC_LOOKUP_BITS)], window, AC_LOOKUP_BITS, tables);
+    zigzag += symbol_advance(entry);
+    if (zigzag >= BLOCK_COEFFICIENTS) break;
+    drop_bits(&reader, symbol_length(entry));
+    put_coefficient(block, zigzag, symbol_value(entry, window));
+  } while (zigzag < BLOCK_COEFFICIENTS - 1);
+}
+
+INLINE int8 load_row(local const Coefficient* coefficients, uint row) {
+#if CPU_DEVICE
+  return convert_int8(((local const short8*)coefficients)[row]);
+#else
+  // GPUs have no 16-bit lanes, and some compilers would load each short by itself.
+  const int4 pairs = ((local const int4*)coefficients)[row];
+  const int4 even = as_int4(as_uint4(pairs) << 16) >> 16;
+  const int4 odd = pairs >> 16;
+  return (int8)(even.s0, odd.s0, even.s1, odd.s1, even.s2, odd.s2, even.s3, odd.s3);
+#endif
+}

@@ -1,0 +1,276 @@
+// What the host and the kernels agree on: compiled as C++ and as OpenCL C.
+//
+// A batch lives in three buffers, and offsets into them are in bytes:
+//   input   uploaded: each picture's tables, intervals and scan, then all Pictures and all Faults
+//   index   a BlockEntry for each block and, on the device route, a Chunk for each chunk
+//   scratch the walk's notes and later, once those are gathered, the component planes
+#ifndef MJPEGCL_LAYOUT_H
+#define MJPEGCL_LAYOUT_H
+
+#ifdef __OPENCL_C_VERSION__
+#define SHARED static inline
+#define GLOBAL global
+#else
+#include <cstdint>
+#define SHARED constexpr
+#define GLOBAL
+namespace mjpegcl::layout {
+using uchar = std::uint8_t;
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+#endif
+
+// ---- Huffman tables
+
+enum {
+  BLOCK_COEFFICIENTS = 64,
+  MAX_COMPONENTS = 3,
+  MAX_CODE_BITS = 16,
+  MAX_VALUE_BITS = 11, // T.81 F.1.2: what 8-bit samples can give.
+  MAX_BLOCK_BYTES = BLOCK_COEFFICIENTS * (MAX_CODE_BITS + MAX_VALUE_BITS) / 8,
+
+  // A picture's tables begin with a pair of first-level tables, DC and then AC, for each distinct
+  // pair that its components use. Second-level tables for the longer codes follow.
+  DC_LOOKUP_BITS = 8,
+  AC_LOOKUP_BITS = 10,
+  DC_ENTRIES = 1 << DC_LOOKUP_BITS,
+  AC_ENTRIES = 1 << AC_LOOKUP_BITS,
+  PAIR_ENTRIES = DC_ENTRIES + AC_ENTRIES,
+  SUBTABLE_UNIT = 1 << (MAX_CODE_BITS - AC_LOOKUP_BITS),
+
+  // A decoder adds each symbol's advance to the zigzag position of the next coefficient, and the
+  // block ends at 64 or more. These are chosen so that the sum also tells how it ended.
+  ADVANCE_END_OF_BLOCK = 128,
+  ADVANCE_BAD_AC = 64,
+  ADVANCE_BAD_DC = 65,
+};
+
+// An entry describes the symbol that some bits begin with. An AC entry also describes a skip: as
+// many symbols as those bits settle, for a walk that needs no values.
+SHARED uint symbol_fields(uint length, uint size, uint advance) {
+  return length << 5 | size << 10 | advance << 16;
+}
+SHARED uint skip_fields(uint length, uint advance) {
+  return length | advance << 24;
+}
+/// Bits in the code and its value together. Zero if the code is longer than the look-up.
+SHARED uint symbol_length(uint entry) {
+  return entry >> 5 & 31;
+}
+/// Bits in the value.
+SHARED uint symbol_size(uint entry) {
+  return entry >> 10 & 63;
+}
+SHARED uint symbol_advance(uint entry) {
+  return entry >> 16 & 255;
+}
+SHARED uint skip_length(uint entry) {
+  return entry & 31;
+}
+SHARED uint skip_advance(uint entry) {
+  return entry >> 24;
+}
+/// True if several symbols cannot be taken at once from `zigzag`, since they hold a long or bad
+/// code or reach the last coefficient, after which no end-of-block code comes.
+SHARED bool needs_single_step(uint zigzag, uint advance) {
+  return ((zigzag + advance) & BLOCK_COEFFICIENTS) != 0;
+}
+/// True if a block that ended at `zigzag` had a bad code, or a run past its last coefficient.
+SHARED bool ended_badly(uint zigzag) {
+  return zigzag > BLOCK_COEFFICIENTS && zigzag < ADVANCE_END_OF_BLOCK;
+}
+
+/// The entry that stands for long codes, which are in the table at entry `subtable`.
+SHARED uint long_code_entry(uint subtable) {
+  return subtable / SUBTABLE_UNIT << 10 | skip_fields(0, ADVANCE_BAD_AC);
+}
+/// Follows a first-level entry to the second level if need be. `window` is the next 32 bits.
+SHARED uint resolve(uint entry, uint window, uint lookup_bits, GLOBAL const uint* tables) {
+  if (symbol_length(entry) != 0) return entry;
+  const uint subtable = (entry << 8 >> 18) * SUBTABLE_UNIT;
+  return tables[subtable + (window << lookup_bits >> (32 - MAX_CODE_BITS + lookup_bits))];
+}
+
+/// The value of the symbol that `window` begins with: EXTEND of T.81 F.2.2.1.
+SHARED int symbol_value(uint entry, uint window) {
+  const uint size = symbol_size(entry);
+  const uint bits = window << (symbol_length(entry) - size);
+  const int negative = (int)~bits >> 31;
+  const int magnitude = (int)((bits ^ (uint)negative) >> 1 >> (31 - size));
+  return (magnitude ^ negative) - negative;
+}
+
+// ---- Scans
+
+/// A restart interval of an unstuffed scan, in bytes from the start of the scan.
+struct Interval {
+  uint begin;
+  uint end;
+  uint padding;     ///< Where the run of 00 and FF at its end begins, which may be data or not.
+  uint first_chunk; ///< On the device route.
+};
+
+/// Cameras leave a few bytes ahead of a marker. More is often the only sign of corruption.
+enum { MAX_SPARE_BYTES = 32 };
+
+/// Whether scan[from..to) has too many bytes that are not 00 or FF.
+SHARED bool too_many_spare_bytes(GLOBAL const uchar* scan, uint from, uint to) {
+  if (to <= from + MAX_SPARE_BYTES) return false;
+  uint spare = 0;
+  for (uint at = from; at < to && spare <= MAX_SPARE_BYTES; ++at) {
+    if (scan[at] != 0x00 && scan[at] != 0xFF) ++spare;
+  }
+  return spare > MAX_SPARE_BYTES;
+}
+
+/// Where the IDCT kernel finds a block. The entries are in the order of the scan.
+struct BlockEntry {
+  uint offset; ///< Of its AC coefficients: in bits of the scan or, on the host route, in tokens.
+  int dc;      ///< Quantised; only the low 16 bits count.
+};
+
+// The host route packs each AC coefficient in a 16-bit token: the zeros before it in the top four
+// bits, and below them its value plus TOKEN_BIAS. A block ends at coefficient 63 or at END_TOKEN.
+enum { TOKEN_RUN_SHIFT = 12, TOKEN_BIAS = 1 << MAX_VALUE_BITS, END_TOKEN = 0 };
+
+enum { CHUNK_RECORD_BYTES = 32, MAX_CHUNK_BITS = 8192 };
+
+/// Why the kernels hand a picture to libjpeg-turbo. Each is zero unless they do.
+struct Faults {
+  uint scan;
+  uint range;
+};
+
+// ---- Pictures
+
+enum {
+  // One work-item's coefficients in local memory. The 16 spare bytes put the rows of neighbouring
+  // work-items in different banks.
+  BLOCK_STRIDE_BYTES = 144,
+  // The most that the magnitudes of a block's dequantised coefficients may add up to. Eight-bit
+  // samples cannot give more, and up to it the IDCT cannot overflow.
+  MAX_BLOCK_ENERGY = 16384,
+
+  STRIP_PIXELS = 16,   ///< What the output kernels convert in one step.
+  TARGET_BUFFERS = 16, ///< How many buffers one launch of them can write.
+};
+
+struct Component {
+  ulong plane; ///< In scratch.
+  uint pitch;
+  uint width; ///< In samples, without the padding to whole blocks.
+  uint height;
+  uint block_size; ///< 8, or less if the picture is scaled.
+
+  uint window_x; ///< The blocks that the output needs.
+  uint window_y;
+  uint window_columns;
+  uint window_blocks;
+
+  uint mcu_columns; ///< Its blocks in an MCU: Hi and Vi of T.81.
+  uint mcu_rows;
+  uint first_place; ///< Of its first block, among the MCU's.
+  uint table_pair;
+
+  uint expand_x; ///< Pixels that one sample covers.
+  uint expand_y;
+  uint smooth;    ///< Whether upsampling interpolates.
+  uint unused[3]; ///< The kernels load what follows 16 bytes at a time.
+
+  /// By zigzag position: the quantiser << 16 | the coefficient's row * 8 + column.
+  uint dequantizers[BLOCK_COEFFICIENTS];
+};
+
+/// Where a rectangle of one output plane goes.
+struct Target {
+  ulong offset; ///< Of the rectangle's first pixel.
+  ulong pitch;
+  uint buffer; ///< Which of the launch's TARGET_BUFFERS.
+  uint x;
+  uint y;
+  uint width;
+  uint height;
+  uint unused;
+};
+
+/// sample * gain + offset, in 16.16 fixed point with the rounding in the offset.
+struct Levels {
+  int gain;
+  int offset;
+};
+
+/// Takes samples to the output's range and, for RGB, its colours. 16.16 fixed point.
+struct Conversion {
+  struct Levels luma;
+  struct Levels chroma; ///< For planar output.
+  int cr_to_red;
+  int cb_to_green;
+  int cr_to_green;
+  int cb_to_blue;
+};
+
+// JFIF's weights of R, G and B in Y, Cb and Cr, in 16.16 fixed point.
+enum {
+  RED_IN_Y = 19595,
+  GREEN_IN_Y = 38470,
+  BLUE_IN_Y = 7471,
+  RED_IN_CB = -11059,
+  GREEN_IN_CB = -21709,
+  BLUE_IN_CB = 32768,
+  RED_IN_CR = 32768,
+  GREEN_IN_CR = -27439,
+  BLUE_IN_CR = -5329,
+  CHROMA_ZERO = 128,
+  // Added to the weighted sum over four pixels, ahead of a shift by 18.
+  CHROMA_SUM_OFFSET = (CHROMA_ZERO << 18) + (1 << 17) - 1,
+};
+
+/// A frame, or one of its two fields.
+struct Picture {
+  ulong tables;    ///< In input.
+  ulong intervals; ///< In input.
+  ulong scan;      ///< In input: the unstuffed scan or, on the host route, the tokens.
+  ulong entries;   ///< In index or, on the host route, in input.
+  ulong chunks;    ///< In index.
+  ulong notes;     ///< In scratch.
+  ulong faults;    ///< In input.
+
+  uint width; ///< In pixels, scaled.
+  uint height;
+  uint component_count;
+  uint rgb_coded;
+  uint mcus_in_row;
+  uint blocks_in_mcu;
+  uint blocks_in_interval;
+  uint block_count;
+
+  uint interval_count;
+  uint chunk_count;
+  uint chunk_bits;
+  uint run_up_bits;
+  uint note_shift; ///< No block is shorter than 1 << this many bits.
+
+  uint pair_count;
+  uint place_pairs;      ///< Two bits for each place in the MCU: its table pair.
+  uint place_components; ///< Likewise, its component.
+  uint period;           ///< The places after which the table pairs repeat.
+  uint flat_length;      ///< Bits in one period of empty blocks; zero if that is over 32.
+  uint flat_bits;        ///< The first 32 bits of a run of such periods.
+  uint unused;
+
+  struct Conversion conversion;
+  struct Target targets[MAX_COMPONENTS]; ///< Those that the format lacks have no rows.
+  struct Component components[MAX_COMPONENTS];
+};
+
+/// The two bits of `place` in Picture::place_pairs or Picture::place_components.
+SHARED uint at_place(uint packed, uint place) {
+  return packed >> 2 * place & 3;
+}
+
+#ifndef __OPENCL_C_VERSION__
+} // namespace mjpegcl::layout
+#endif
+#undef SHARED
+#undef GLOBAL
+#endif

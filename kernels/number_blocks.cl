@@ -1,0 +1,70 @@
+// Device Huffman, step 3: prefix sums over a picture's chunks give each one the number of its first
+// block and its DC predictions. One work-group a picture, as in the repair.
+
+/// Replaces each chunk's sums by those of all chunks before it.
+INLINE void accumulate(global Chunk* chunks, Run run, local uint4* totals) {
+  const uint item = get_local_id(0);
+  uint4 own = 0;
+  for (uint number = run.first; number < run.end; ++number) own += chunks[number].sums;
+
+  uint4 through_own = own;
+  for (uint distance = 1; distance < PICTURE_GROUP; distance *= 2) {
+    totals[item] = through_own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item >= distance) through_own += totals[item - distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+
+  uint4 before = through_own - own;
+  for (uint number = run.first; number < run.end; ++number) {
+    const uint4 sums = chunks[number].sums;
+    chunks[number].sums = before;
+    before += sums;
+  }
+}
+
+/// The sums of the chunks before chunk `number` in its restart interval (T.81 E.2.4).
+INLINE uint4 sums_in_interval(global const uchar* input, global const Picture* picture,
+                              global const Chunk* chunks, uint number) {
+  global const Interval* intervals = AT(const Interval, input, picture->intervals);
+  return chunks[number].sums - chunks[intervals[chunks[number].interval].first_chunk].sums;
+}
+
+kernel WORK_GROUP(PICTURE_GROUP) void number_blocks(global const uchar* restrict input,
+                                                    ulong pictures, global uchar* restrict index,
+                                                    global uchar* restrict scratch) {
+  local uint4 totals[PICTURE_GROUP];
+  global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
+  accumulate(AT(Chunk, index, picture->chunks), own_run(picture), totals);
+}
+
+/// Where components share their tables, as in RGB-coded frames, a walk cannot tell them apart and
+/// mixes up their DC sums. If a batch has such a picture, this kernel runs after number_blocks: it
+/// adds up the notes of the numbered blocks, and accumulates once more.
+kernel WORK_GROUP(PICTURE_GROUP) void sort_dc(global const uchar* restrict input, ulong pictures,
+                                              global uchar* restrict index,
+                                              global uchar* restrict scratch) {
+  local uint4 totals[PICTURE_GROUP];
+  global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
+  global Chunk* chunks = AT(Chunk, index, picture->chunks);
+  const Run run = own_run(picture);
+
+  uint block = run.first < run.end ? sums_in_interval(input, picture, chunks, run.first).w : 0;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  for (uint number = run.first; number < run.end; ++number) {
+    const Chunk chunk = chunks[number];
+    global const uint* notes = chunk_notes(scratch, picture, number, chunk.begin);
+    if (chunk.entry == STARTS_INTERVAL) block = 0;
+
+    uint4 sums = (uint4)(0, 0, 0, chunk.block_count);
+    uint place = block % picture->blocks_in_mcu;
+    for (uint note = 0; note < chunk.block_count; ++note) {
+      sums = add_to_component(sums, at_place(picture->place_components, place),
+                              note_dc_difference(notes[note]));
+      place = next_place(place, picture->blocks_in_mcu);
+    }
+    chunks[number].sums = sums;
+    block += chunk.block_count;
+  }
+  accumulate(chunks, run, totals);
+}

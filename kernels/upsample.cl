@@ -1,0 +1,101 @@
+// Reads a strip of 16 pixels from a component's plane, upsampled as libjpeg-turbo does by default.
+
+/// A component's plane, in private memory.
+typedef struct {
+  global const uchar* samples;
+  uint pitch;
+  uint last_x; ///< Edges repeat at the component's true size, not at its last block's.
+  uint last_y;
+  uint expand_x;
+  uint expand_y;
+  bool smooth;
+} Source;
+
+INLINE Source open_source(global const uchar* scratch, global const Component* component) {
+  const Source source = {scratch + component->plane, component->pitch,    component->width - 1,
+                         component->height - 1,      component->expand_x, component->expand_y,
+                         component->smooth != 0};
+  return source;
+}
+
+// A CPU widens bytes in one instruction. GPUs do best loading words and moving bytes by shifts:
+// with byte vectors the colour kernel takes four times as long on NVIDIA's.
+INLINE int8 load_8(global const uchar* samples) {
+#if CPU_DEVICE
+  return convert_int8(*(global const uchar8*)samples);
+#else
+  const uint2 words = *(global const uint2*)samples;
+  return as_int8(words.s00001111 >> (uint8)(0, 8, 16, 24, 0, 8, 16, 24) & 255);
+#endif
+}
+
+INLINE int16 load_16(global const uchar* samples) {
+#if CPU_DEVICE
+  return convert_int16(*(global const uchar16*)samples);
+#else
+  const uint4 words = *(global const uint4*)samples;
+  const uint4 shifts = (uint4)(0, 8, 16, 24);
+  return as_int16(words.s0000111122223333 >> (uint16)(shifts, shifts, shifts, shifts) & 255);
+#endif
+}
+
+INLINE int16 interleave(int8 even, int8 odd) {
+  return ((int16)(even, odd)).s08192a3b4c5d6e7f;
+}
+
+INLINE int16 lane_numbers(void) {
+  return (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
+
+INLINE global const uchar* source_row(const Source* source, uint row) {
+  return source->samples + (ulong)row * source->pitch;
+}
+
+/// Pixels `x` to `x` + 15 of row `y`, each with the sample that covers it. `x` is a multiple of 16.
+INLINE int16 replicated_strip(const Source* source, uint x, uint y) {
+  global const uchar* row = source_row(source, divide_by_factor(y, source->expand_y));
+  if (source->expand_x == 1) return load_16(row + x);
+  if (source->expand_x == 2) return load_8(row + x / 2).s0011223344556677;
+
+  int lanes[STRIP_PIXELS];
+#pragma unroll
+  for (uint lane = 0; lane < STRIP_PIXELS; ++lane) {
+    lanes[lane] = row[divide_by_factor(x + lane, source->expand_x)];
+  }
+  return vload16(0, lanes);
+}
+
+/// As replicated_strip(), but a smooth source weighs its nearest sample 3 to 1 against the next
+/// nearest. The rounding alternates between even and odd pixels, so that it adds no bias.
+INLINE int16 upsampled_strip(const Source* source, uint x, uint y) {
+  if (!source->smooth) return replicated_strip(source, x, y);
+
+  const bool two_rows = source->expand_y == 2;
+  const uint near_y = two_rows ? y / 2 : y;
+  const uint far_y = y & 1 ? min(near_y + 1, source->last_y) : max(near_y, 1U) - 1;
+  global const uchar* near = source_row(source, near_y);
+  global const uchar* far = source_row(source, far_y);
+  if (source->expand_x == 1) {
+    return (3 * load_16(near + x) + load_16(far + x) + (int)(1 + (y & 1))) >> 2;
+  }
+
+  const uint first = x / 2;
+  const uint before = max(first, 1U) - 1;
+  const uint after = min(first + 8, source->last_x);
+  int8 middle = load_8(near + first);
+  int left_edge = near[before];
+  int right_edge = near[after];
+  if (two_rows) {
+    middle = 3 * middle + load_8(far + first);
+    left_edge = 3 * left_edge + far[before];
+    right_edge = 3 * right_edge + far[after];
+  }
+  const int8 left = (int8)(left_edge, middle.s012, middle.s3456);
+  int8 right = (int8)(middle.s1234, middle.s567, right_edge);
+  if (first + 8 > source->last_x) {
+    right = lane_numbers().lo + (int)first >= (int)source->last_x ? middle : right;
+  }
+  const int shift = two_rows ? 4 : 2;
+  return interleave((3 * middle + left + (two_rows ? 8 : 1)) >> shift,
+                    (3 * middle + right + (two_rows ? 7 : 2)) >> shift);
+}

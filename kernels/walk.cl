@@ -1,0 +1,162 @@
+// Walking a chunk of a scan: passing over its Huffman codes to learn where its blocks begin.
+//
+// A scan is cut into chunks that never span a restart marker, and a chunk owns the blocks that
+// begin in it. A walk that starts at the wrong bit soon falls into step with the true one
+// (Weissenberger and Schmidt, "Accelerating JPEG Decompression on GPUs"), so all chunks are walked
+// at once from guesses, and the few wrong ones again.
+
+/// How a walk crosses the boundary of two chunks: the bits from there to the next block << 4 | that
+/// block's place in the period of table pairs.
+typedef ushort Crossing;
+
+enum {
+  STARTS_INTERVAL = 0xFFFF, ///< The entry of a chunk whose first block is known.
+  NO_BAD_BLOCK = 0xFFFF,
+};
+
+typedef struct {
+  /// The DC differences of each component, and in w the blocks, added up: over this chunk at first,
+  /// and after number_blocks over all chunks before it.
+  uint4 sums;
+  uint begin; ///< In bits.
+  uint interval;
+  Crossing entry;
+  Crossing exit;
+  ushort block_count;
+  ushort bad_block; ///< The first that holds a bad code, counted from one.
+} Chunk;
+
+typedef char chunk_has_the_size_that_the_host_allots[sizeof(Chunk) == CHUNK_RECORD_BYTES ? 1 : -1];
+
+INLINE Crossing make_crossing(uint bits, uint place) {
+  return (Crossing)(bits << 4 | place);
+}
+INLINE uint crossing_bits(Crossing crossing) {
+  return crossing >> 4;
+}
+INLINE uint crossing_place(Crossing crossing) {
+  return crossing & 15;
+}
+
+// A note on a block: its offset in the chunk, and the length and value of its DC symbol.
+INLINE uint make_note(uint offset, uint dc_length, int dc_difference) {
+  return offset + dc_length * MAX_CHUNK_BITS + ((uint)dc_difference << 18);
+}
+INLINE uint note_offset(uint note) {
+  return note % MAX_CHUNK_BITS;
+}
+INLINE uint note_dc_length(uint note) {
+  return note / MAX_CHUNK_BITS & 31;
+}
+INLINE int note_dc_difference(uint note) {
+  return (int)note >> 18;
+}
+
+/// Each chunk has room for as many notes as the shortest blocks would need.
+INLINE global uint* chunk_notes(global uchar* scratch, global const Picture* picture, uint chunk,
+                                uint begin) {
+  return AT(uint, scratch, picture->notes) + (begin >> picture->note_shift) + chunk;
+}
+
+INLINE uint chunk_end(global const uchar* input, global const Picture* picture, uint interval,
+                      uint begin) {
+  return min(begin + picture->chunk_bits,
+             AT(const Interval, input, picture->intervals)[interval].end * 8);
+}
+
+INLINE uint next_place(uint place, uint places) {
+  return place + 1 == places ? 0 : place + 1;
+}
+
+INLINE uint4 add_to_component(uint4 sums, uint component, int difference) {
+  if (component == 0) sums.x += difference;
+  if (component == 1) sums.y += difference;
+  if (component == 2) sums.z += difference;
+  return sums;
+}
+
+/// What the walks over one picture read.
+typedef struct {
+  global const uint* scan;
+  global const uint* tables;
+  local const uint* pairs; ///< The first level of `tables`.
+  uint place_pairs;
+  uint place_components;
+  uint period;
+} Terrain;
+
+INLINE Terrain open_terrain(global const uchar* input, global const Picture* picture,
+                            local uint4* pairs) {
+  const Terrain terrain = {AT(const uint, input, picture->scan),
+                           AT(const uint, input, picture->tables),
+                           (local const uint*)pairs,
+                           picture->place_pairs,
+                           picture->place_components,
+                           picture->period};
+  return terrain;
+}
+
+/// The work-group fills in the terrain's first-level tables. A barrier must follow.
+INLINE void load_pairs(const Terrain* terrain, global const Picture* picture, local uint4* pairs) {
+  copy_to_local(pairs, terrain->tables, picture->pair_count * PAIR_ENTRIES);
+}
+
+/// Passes over one or more AC symbols, and returns their advance.
+INLINE uint skip_ac(const Terrain* terrain, local const uint* pair, BitReader* reader,
+                    uint zigzag) {
+  const uint window = peek_bits(reader);
+  uint entry = pair[DC_ENTRIES + (window >> (32 - AC_LOOKUP_BITS))];
+  if (needs_single_step(zigzag, skip_advance(entry))) {
+    entry = resolve(entry, window, AC_LOOKUP_BITS, terrain->tables);
+    entry = skip_fields(symbol_length(entry), symbol_advance(entry));
+  }
+  drop_bits(reader, skip_length(entry));
+  return skip_advance(entry);
+}
+
+/// Walks the blocks that begin before `end`, from `entry` past `begin`. Fills in what a walk can
+/// tell of a chunk and, if `take_notes`, a note for each block.
+INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, bool take_notes,
+                  global uint* notes) {
+  BitReader reader = open_bits(terrain->scan, begin + crossing_bits(entry));
+  uint place = crossing_place(entry);
+  uint4 sums = 0;
+  uint bad_block = NO_BAD_BLOCK;
+  uint zigzag = BLOCK_COEFFICIENTS;
+  local const uint* pair = terrain->pairs;
+
+  // One flat loop, not a loop over blocks around a loop over symbols: work-items that run in
+  // lockstep would each wait for the longest block. A few AC steps go between block starts, which
+  // cost more, so that those are shared too.
+  while (true) {
+    if (zigzag >= BLOCK_COEFFICIENTS) {
+      if (ended_badly(zigzag)) bad_block = min(bad_block, sums.w);
+      if (reader.position >= end) break;
+
+      pair = terrain->pairs + at_place(terrain->place_pairs, place) * PAIR_ENTRIES;
+      const uint window = peek_bits(&reader);
+      const uint dc =
+          resolve(pair[window >> (32 - DC_LOOKUP_BITS)], window, DC_LOOKUP_BITS, terrain->tables);
+      if (take_notes) {
+        const int difference = symbol_value(dc, window);
+        notes[sums.w++] = make_note(reader.position - begin, symbol_length(dc), difference);
+        sums = add_to_component(sums, at_place(terrain->place_components, place), difference);
+      }
+      drop_bits(&reader, symbol_length(dc));
+      zigzag = symbol_advance(dc);
+      place = next_place(place, terrain->period);
+    }
+#pragma unroll
+    for (uint step = 0; step < AC_STEPS; ++step) {
+      if (zigzag < BLOCK_COEFFICIENTS) zigzag += skip_ac(terrain, pair, &reader, zigzag);
+    }
+  }
+
+  const Chunk chunk = {.sums = sums,
+                       .begin = begin,
+                       .entry = entry,
+                       .exit = make_crossing(reader.position - end, place),
+                       .block_count = (ushort)sums.w,
+                       .bad_block = (ushort)bad_block};
+  return chunk;
+}
