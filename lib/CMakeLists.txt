@@ -3,8 +3,49 @@ find_package(OpenCL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 
+file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+add_custom_command(OUTPUT kernel_sources.cpp
+  COMMAND ${CMAKE_COMMAND} -DKERNELS=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_sources.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+  DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+  COMMENT "Embedding the kernels")
+
 # The library's code with its internal headers, for the tests and the benchmark.
 add_library(mjpegcl_internal OBJECT
+  kernel_sources.cpp
+  names.cpp
+  jpeg/copy_data.cpp
+  jpeg/header.cpp
+  jpeg/host_huffman.cpp
+  jpeg/huffman_tables.cpp
+  jpeg/parser.cpp
+  jpeg/probe.cpp
+  jpeg/token_tables.cpp
+  jpeg/unstuff.cpp
+  opencl/buffer_pool.cpp
+  opencl/device.cpp
+  opencl/program_cache.cpp
+  opencl/queue.cpp
+  picture/geometry.cpp
+  picture/storage.cpp
+  pipeline/batch.cpp
+  pipeline/batch_layout.cpp
+  pipeline/decoder.cpp
+  pipeline/describe.cpp
+  pipeline/engine.cpp
+  pipeline/interop.cpp
+  pipeline/job.cpp
+  pipeline/lane.cpp
+  pipeline/log.cpp
+  pipeline/pipeline.cpp
+  pipeline/prepare.cpp
+  pipeline/program.cpp
+  pipeline/storage.cpp
+  pipeline/thread_pool.cpp
+  reference/convert.cpp
+  reference/libjpeg.cpp
+  reference/reference_decoder.cpp
+  reference/render.cpp
   jpeg/markers.cpp
 )
 target_include_directories(mjpegcl_internal PUBLIC include . ${PROJECT_SOURCE_DIR}/kernels)

@@ -26,7 +26,7 @@ host_destination(std::span<const HostPlane> planes, std::shared_ptr<const void> 
 struct Packet {
   /// A JPEG, or two for two fields. The bytes must not change while the decoder has them.
   Bytes data{};
-  /// Keeps `data` alive. The decoder lets go of it, on a thread of its own, before the frame can
+  /// Keeps `data` alive. The decoder lets go of it, on any thread, before the frame can
   /// be received. Decoder::send() requires one; Decoder::decode() does not.
   std::shared_ptr<const void> owner{};
 

@@ -1,0 +1,40 @@
+#include "jpeg/header.hpp"
+
+#include "jpeg/markers.hpp"
+
+namespace mjpegcl::jpeg {
+
+int Component::quantizer(std::size_t zigzag) const {
+  const bool wide = quantizers.size() > std::size_t{block_side} * block_side;
+  return wide ? read_u16(&quantizers[2 * zigzag]) : quantizers[zigzag];
+}
+
+int Header::blocks_in_mcu() const {
+  int blocks = 0;
+  for (const Component& component : components()) blocks += component.blocks_in_mcu();
+  return blocks;
+}
+
+bool Header::same_shape(const Header& other) const {
+  return width == other.width && height == other.height && color_space == other.color_space &&
+         std::ranges::equal(components(), other.components(), {}, &Component::sampling,
+                            &Component::sampling);
+}
+
+Bytes next_jpeg(const Header& first) {
+  const Bytes rest = first.scan;
+  bool ended = false;
+  for (std::size_t at = find_marker(rest, 0); at < rest.size(); at = find_marker(rest, at)) {
+    const std::uint8_t code = rest[at + 1];
+    if (code == marker::soi) return rest.subspan(at);
+    ended |= code == marker::eoi;
+    at += 2;
+    // Segments between scans may hold anything. What follows EOI is only padding.
+    if (!ended && !stands_alone(code) && at + 2 <= rest.size() && !first.libjpeg_reason.empty()) {
+      at += read_u16(&rest[at]);
+    }
+  }
+  return {};
+}
+
+} // namespace mjpegcl::jpeg

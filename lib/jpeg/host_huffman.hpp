@@ -1,0 +1,31 @@
+// Huffman decoding on the CPU (T.81 F.2.2), to the packed blocks that layout.h describes.
+#pragma once
+
+#include "jpeg/damage.hpp"
+#include "jpeg/token_tables.hpp"
+
+namespace mjpegcl::jpeg {
+
+/// The most tokens that HostHuffman::unpack() can write for this frame.
+std::size_t token_capacity(const Header& header);
+
+/// For frames with one sequential Huffman scan. It keeps its tables and buffers from frame to
+/// frame, so have one for each thread.
+class HostHuffman {
+public:
+  /// The first step: copies the scan to a buffer of the decoder's.
+  Damage unstuff(const Header& header);
+  /// The second, if the first found no damage: writes an entry for each block, and their tokens.
+  Damage unpack(const Header& header, layout::BlockEntry* entries, std::uint16_t* tokens);
+
+  /// Both steps, keeping nothing. This decides a frame's status on the libjpeg route, since
+  /// libjpeg-turbo is silent about some damage and warns of some harmless habits.
+  Damage check(const Header& header);
+
+private:
+  TokenTables tables_;
+  std::vector<std::uint8_t> scan_;
+  std::vector<layout::Interval> intervals_;
+};
+
+} // namespace mjpegcl::jpeg

@@ -1,0 +1,146 @@
+#include "jpeg/huffman_tables.hpp"
+
+#include "layout.h"
+
+namespace mjpegcl::jpeg {
+namespace {
+
+using namespace layout;
+
+enum class TableClass { dc, ac };
+
+constexpr int lookup_bits(TableClass kind) {
+  return kind == TableClass::dc ? DC_LOOKUP_BITS : AC_LOOKUP_BITS;
+}
+
+/// The entry of a symbol that is skipped by itself.
+constexpr uint single_entry(uint length, uint size, uint advance) {
+  return symbol_fields(length, size, advance) | skip_fields(length, advance);
+}
+
+/// A bad code is given the greatest length, so that no walk stalls and no block is too short.
+constexpr uint bad_entry(TableClass kind) {
+  return single_entry(MAX_CODE_BITS, 0, kind == TableClass::dc ? ADVANCE_BAD_DC : ADVANCE_BAD_AC);
+}
+
+/// T.81 F.1.2: an AC symbol is a run of zeros and the size of the value after them.
+uint symbol_entry(TableClass kind, uint code_length, uint symbol) {
+  constexpr uint end_of_block = 0x00;
+  constexpr uint sixteen_zeros = 0xF0;
+  const uint size = symbol % 16;
+  if (size > MAX_VALUE_BITS) return bad_entry(kind);
+  if (kind == TableClass::ac && size == 0 && symbol != sixteen_zeros) {
+    return symbol == end_of_block ? single_entry(code_length, 0, ADVANCE_END_OF_BLOCK)
+                                  : bad_entry(kind);
+  }
+  return single_entry(code_length + size, size, symbol / 16 + 1);
+}
+
+/// Calls `visit(code, symbol)` for each code in turn (T.81 annex C).
+template <typename Visit>
+void for_each_code(const HuffmanSpec& table, Visit visit) {
+  const std::uint8_t* symbol = table.symbols().data();
+  Code code;
+  for (const int count : table.counts()) {
+    code = {code.bits * 2, code.length + 1};
+    for (int index = 0; index < count; ++index, ++code.bits) visit(code, *symbol++);
+  }
+}
+
+/// Codes count upward as they grow longer, so the long ones fill one range of 16-bit windows.
+struct LongCodes {
+  uint first_window = 0;
+  uint windows = 0; ///< Rounded up to whole first-level entries.
+};
+
+LongCodes long_codes(const HuffmanSpec& table, TableClass kind) {
+  LongCodes range;
+  for (int length = 1; length <= MAX_CODE_BITS; ++length) {
+    const uint windows = table.counts()[length - 1] << (MAX_CODE_BITS - length);
+    (length <= lookup_bits(kind) ? range.first_window : range.windows) += windows;
+  }
+  range.windows = round_up(range.windows, 1U << (MAX_CODE_BITS - lookup_bits(kind)));
+  return range;
+}
+
+/// Fills `first_level`, and the second level from entry `second` of `tables`. Returns its end.
+uint build_table(const HuffmanSpec& table, TableClass kind, uint* first_level, uint* tables,
+                 uint second) {
+  const int bits = lookup_bits(kind);
+  const int extra_bits = MAX_CODE_BITS - bits;
+  const LongCodes range = long_codes(table, kind);
+  std::fill_n(first_level, 1U << bits, bad_entry(kind));
+  std::fill_n(tables + second, range.windows, bad_entry(kind));
+
+  for_each_code(table, [&](Code code, uint symbol) {
+    const uint entry = symbol_entry(kind, code.length, symbol);
+    const uint window = code.bits << (MAX_CODE_BITS - code.length);
+    const uint windows = 1U << (MAX_CODE_BITS - code.length);
+    if (code.length <= bits) {
+      std::fill_n(first_level + (window >> extra_bits), windows >> extra_bits, entry);
+    } else {
+      std::fill_n(tables + second + (window - range.first_window), windows, entry);
+    }
+  });
+  for (uint window = 0; window < range.windows; window += 1U << extra_bits) {
+    first_level[(range.first_window + window) >> extra_bits] = long_code_entry(second + window);
+  }
+  return second + range.windows;
+}
+
+/// Lengthens each entry's skip by the further symbols whose codes lie within its index.
+void lengthen_skips(uint* ac_table) {
+  for (uint index = 0; index < AC_ENTRIES; ++index) {
+    const uint first = ac_table[index];
+    uint length = skip_length(first);
+    uint advance = skip_advance(first);
+    while (length < AC_LOOKUP_BITS && advance < BLOCK_COEFFICIENTS) {
+      const uint next = ac_table[(index << length) % AC_ENTRIES];
+      const uint code_length = symbol_length(next) - symbol_size(next);
+      const bool settled = code_length != 0 && length + code_length <= AC_LOOKUP_BITS;
+      if (!settled || needs_single_step(advance, symbol_advance(next))) break;
+      length += symbol_length(next);
+      advance += symbol_advance(next);
+    }
+    ac_table[index] = (first & ~skip_fields(31, 255)) | skip_fields(length, advance);
+  }
+}
+
+} // namespace
+
+std::size_t table_entries(std::span<const TablePair> pairs) {
+  std::size_t entries = 0;
+  for (const TablePair& pair : pairs) {
+    entries += PAIR_ENTRIES + long_codes(pair.dc, TableClass::dc).windows +
+               long_codes(pair.ac, TableClass::ac).windows;
+  }
+  return entries;
+}
+
+void build_tables(std::span<const TablePair> pairs, std::uint32_t* tables) {
+  uint* first_level = tables;
+  uint second_level = pairs.size() * PAIR_ENTRIES;
+  for (const TablePair& pair : pairs) {
+    uint* const ac_table = first_level + DC_ENTRIES;
+    second_level = build_table(pair.dc, TableClass::dc, first_level, tables, second_level);
+    second_level = build_table(pair.ac, TableClass::ac, ac_table, tables, second_level);
+    lengthen_skips(ac_table);
+    first_level += PAIR_ENTRIES;
+  }
+}
+
+Code find_code(const HuffmanSpec& table, std::uint8_t symbol) {
+  Code found;
+  for_each_code(table, [&](Code code, std::uint8_t candidate) {
+    if (candidate == symbol) found = code;
+  });
+  return found;
+}
+
+int shortest_code(const HuffmanSpec& table) {
+  int length = 1;
+  while (length < MAX_CODE_BITS && table.counts()[length - 1] == 0) ++length;
+  return length;
+}
+
+} // namespace mjpegcl::jpeg

@@ -1,0 +1,25 @@
+// Takes the stuffed zeros and the restart markers out of a scan (T.81 B.1.1.5), so that a bit
+// reader is a load, a byte swap and a shift.
+#pragma once
+
+#include "jpeg/damage.hpp"
+#include "jpeg/header.hpp"
+#include "layout.h"
+
+namespace mjpegcl::jpeg {
+
+/// Zeros after an unstuffed scan: enough to read an MCU that begins inside it, whatever its bits.
+inline constexpr std::size_t scan_padding = max_blocks_in_mcu * layout::MAX_BLOCK_BYTES + 16;
+
+/// The room that unstuff() needs.
+inline std::size_t unstuffed_capacity(const Header& header) {
+  return header.scan.size() + scan_padding;
+}
+
+/// False if the scan has too few bytes for its blocks and markers. Ask before making room for them.
+bool could_be_whole(const Header& header);
+
+/// Fills in header.interval_count() intervals, all but their first_chunk. None is empty.
+Damage unstuff(const Header& header, std::uint8_t* out, layout::Interval* intervals);
+
+} // namespace mjpegcl::jpeg

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "opencl/api.hpp"
+
+#include <mjpegcl/devices.hpp>
+
+#include <optional>
+#include <string_view>
+
+namespace mjpegcl {
+
+struct AdoptedContext {
+  cl::Context context;
+  cl::Device device;
+};
+
+namespace opencl {
+
+/// A device in a context, and the limits that it states.
+struct Device {
+  Device(cl::Context in_context, cl::Device handle, int index);
+
+  cl::Context context;
+  cl::Device device;
+  DeviceInfo info;
+  std::size_t max_allocation;
+  std::size_t sub_buffer_alignment; ///< In bytes.
+  std::size_t max_work_group;       ///< Along the first dimension.
+  std::size_t local_memory;
+
+  [[nodiscard]] bool is_cpu() const { return info.type == DeviceType::cpu; }
+};
+
+/// Opens the device that Options::device names. Returns nothing if that is "auto" and there is
+/// none, and throws Error if another one is not there.
+std::optional<Device> open_device(std::string_view choice);
+
+/// The devices as the end of an error message.
+std::string describe_devices();
+
+/// True in the containers that have NVIDIA's driver, but not the file that names it to the loader.
+bool nvidia_gpu_is_hidden();
+inline constexpr std::string_view hidden_gpu_hint =
+    "an NVIDIA GPU is present but not registered with OpenCL; to use it, write the line "
+    "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd";
+
+} // namespace opencl
+} // namespace mjpegcl

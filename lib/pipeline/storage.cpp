@@ -1,0 +1,72 @@
+#include "pipeline/storage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mjpegcl {
+
+std::shared_ptr<const Destination> host_destination(std::span<const HostPlane> planes,
+                                                    std::shared_ptr<const void> owner) {
+  auto destination = std::make_shared<Destination>();
+  for (const HostPlane& plane : planes) {
+    destination->planes.push_back(
+        {.host = plane.bytes.data(), .size = plane.bytes.size(), .pitch = plane.pitch});
+  }
+  destination->owner = std::move(owner);
+  return destination;
+}
+
+void Destination::check(const Frame& frame, const opencl::Device* device) const {
+  if (memory == Memory::device && (device == nullptr || device->context() != context)) {
+    throw Error{ErrorCode::invalid_argument,
+                "the destination's buffers are not in the decoder's OpenCL context"};
+  }
+  if (planes.size() < frame.plane_count) {
+    throw Error{ErrorCode::invalid_argument,
+                fmt::format("the destination has {} planes, and the frame {}", planes.size(),
+                            frame.plane_count)};
+  }
+  for (std::size_t index = 0; index < frame.plane_count; ++index) {
+    const Plane& plane = frame.planes[index];
+    const Area& area = planes[index];
+    if (area.pitch < plane.row_bytes || area.size < plane.row_bytes ||
+        (area.size - plane.row_bytes) / area.pitch < static_cast<std::size_t>(plane.height - 1)) {
+      throw Error{ErrorCode::invalid_argument,
+                  fmt::format("plane {} of the destination, {} bytes at a pitch of {}, cannot hold "
+                              "{} rows of {} bytes",
+                              index, area.size, area.pitch, plane.height, plane.row_bytes)};
+    }
+  }
+}
+
+void place_in(const std::shared_ptr<const Destination>& destination, Frame& frame) {
+  for (std::size_t index = 0; index < frame.plane_count; ++index) {
+    const Destination::Area& area = destination->planes[index];
+    frame.planes[index].data = area.host;
+    frame.planes[index].offset = area.offset;
+    frame.planes[index].pitch = area.pitch;
+  }
+  frame.memory = destination->memory;
+  frame.storage = std::const_pointer_cast<Destination>(destination);
+}
+
+PooledStorage::~PooledStorage() {
+  try {
+    for (const cl::CommandQueue& queue : readers_) {
+      queue.enqueueMarkerWithWaitList(nullptr, &lease_->readers.emplace_back());
+      queue.flush();
+    }
+  } catch (const std::exception&) {
+    lease_->spoiled = true;
+  }
+}
+
+void PooledStorage::add_reader(const cl::CommandQueue& queue) {
+  const std::scoped_lock lock{mutex_};
+  if (std::ranges::none_of(readers_, [&](const auto& known) { return known() == queue(); })) {
+    readers_.push_back(queue);
+  }
+}
+
+} // namespace mjpegcl
