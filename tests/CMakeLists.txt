@@ -14,3 +14,5 @@ function(mjpegcl_add_test name)
   target_link_libraries(${name}-test PRIVATE ${test_LIBRARIES} mjpegcl_test_support GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}-test --gtest_brief=1)
 endfunction()
+
+add_subdirectory(pipeline)

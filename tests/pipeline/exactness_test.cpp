@@ -1,0 +1,135 @@
+// The whole decoder against libjpeg-turbo. Each test asserts the route, so none passes by falling
+// back.
+#include "support/frames.hpp"
+
+namespace mjpegcl::test {
+namespace {
+
+std::vector<Recipe> random_recipes(unsigned seed, std::size_t count, int max_side) {
+  std::mt19937 random{seed};
+  std::vector<Recipe> recipes;
+  while (recipes.size() < count) recipes.push_back(random_recipe(random, max_side));
+  return recipes;
+}
+
+class Exactness : public RouteTest {};
+INSTANTIATE_TEST_SUITE_P(Routes, Exactness, kernel_routes, route_name);
+
+TEST_P(Exactness, RandomFramesInMixedBatches) {
+  expect_exact(random_recipes(1, 600, 200), on_route());
+}
+
+TEST_P(Exactness, RandomLargerFramesInDeviceMemory) {
+  expect_exact(random_recipes(2, 30, 1100), on_route({.memory = Memory::device}));
+}
+
+TEST_P(Exactness, RandomFramesOneAtATime) {
+  expect_exact(random_recipes(3, 60, 300), on_route({.max_frames_in_flight = 1}));
+}
+
+TEST_P(Exactness, EveryPixelFormat) {
+  for (const PixelFormat format :
+       {PixelFormat::bgr24, PixelFormat::rgba, PixelFormat::bgra, PixelFormat::gray,
+        PixelFormat::yuv, PixelFormat::nv12, PixelFormat::yuv420p}) {
+    SCOPED_TRACE(name(format));
+    expect_exact(random_recipes(4, 150, 90), on_route({.format = format}));
+  }
+}
+
+TEST_P(Exactness, EveryScale) {
+  for (const PixelFormat format : {PixelFormat::rgb24, PixelFormat::yuv, PixelFormat::nv12}) {
+    for (const int scale : {2, 4, 8}) {
+      SCOPED_TRACE(std::string{name(format)} + " at 1/" + std::to_string(scale));
+      expect_exact(random_recipes(5, 150, 150), on_route({.format = format, .scale = scale}));
+    }
+  }
+}
+
+TEST_P(Exactness, EverySmallSizeOfTheCommonSamplings) {
+  std::vector<Recipe> recipes;
+  for (const SamplingFactors luma : {SamplingFactors{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
+    for (int width = 1; width <= 35; ++width) {
+      for (const int height : {1, 2, 3, 16, 17}) {
+        recipes.push_back({.width = width,
+                           .height = height,
+                           .sampling = {{luma, {1, 1}, {1, 1}}},
+                           .content = Content::noise});
+      }
+    }
+  }
+  expect_exact(recipes, on_route());
+}
+
+/// Where a walk over the codes does not fall into step by itself.
+TEST_P(Exactness, ContentThatIsHardToWalk) {
+  std::vector<Recipe> recipes;
+  for (const Content content :
+       {Content::flat, Content::letterbox, Content::slide, Content::stripes, Content::noise}) {
+    for (const Tables tables :
+         {Tables::standard, Tables::optimized, Tables::shared, Tables::long_codes}) {
+      for (const int restart_interval : {0, 1}) {
+        recipes.push_back({.width = 800,
+                           .height = 400,
+                           .quality = content == Content::noise ? 100 : 80,
+                           .tables = tables,
+                           .restart_interval = restart_interval,
+                           .content = content});
+      }
+    }
+  }
+  expect_exact(recipes, on_route());
+}
+
+TEST_P(Exactness, FullHdAndExtremeShapes) {
+  expect_exact(
+      std::vector<Recipe>{
+          {.width = 1920, .height = 1080},
+          {.width = 1920, .height = 1080, .sampling = {{{2, 2}, {1, 2}, {1, 2}}}, .seed = 2},
+          {.width = 16384, .height = 9, .sampling = {{{3, 1}, {1, 1}, {1, 1}}}},
+          {.width = 3, .height = 16384, .sampling = {{{1, 3}, {1, 1}, {1, 1}}}}},
+      on_route());
+}
+
+TEST_P(Exactness, AnyWorkGroupSize) {
+  expect_exact(random_recipes(6, 40, 120), on_route({.tuning = {.work_group_size = 24}}));
+}
+
+/// Small enough for Oclgrind, which runs the tests of this suite.
+class Tiny : public RouteTest {};
+INSTANTIATE_TEST_SUITE_P(Routes, Tiny, kernel_routes, route_name);
+
+TEST_P(Tiny, RandomFrames) {
+  expect_exact(random_recipes(7, 24, 40), on_route());
+  expect_exact(random_recipes(8, 8, 40), on_route({.format = PixelFormat::nv12, .scale = 2}));
+  expect_exact(random_recipes(9, 8, 40), on_route({.format = PixelFormat::yuv, .scale = 4}));
+}
+
+TEST_P(Tiny, ContentThatIsHardToWalk) {
+  expect_exact(
+      std::vector<Recipe>{
+          {.width = 320, .height = 64, .tables = Tables::optimized, .content = Content::flat},
+          {.width = 96, .height = 64, .content = Content::letterbox},
+          {.width = 96, .height = 32, .tables = Tables::shared, .content = Content::stripes},
+          {.width = 32, .height = 24, .quality = 100, .content = Content::noise},
+          {.width = 48, .height = 16, .tables = Tables::long_codes, .restart_interval = 1}},
+      on_route());
+}
+
+TEST_P(Tiny, Crop) {
+  expect_exact(std::vector<Recipe>{{.width = 70, .height = 30}},
+               on_route({.crop = Rect{5, 9, 61, 7}}));
+}
+
+TEST_P(Tiny, SeededCorruption) {
+  std::mt19937 random{10};
+  Decoder decoder{on_route()};
+  for (int round = 0; round < 24; ++round) {
+    Buffer jpeg = encode(random_recipe(random, 40));
+    const std::size_t scan = scan_position(jpeg);
+    for (int hit = 0; hit < 3; ++hit) jpeg[scan + random() % (jpeg.size() - scan)] = random() % 255;
+    EXPECT_TRUE(same_pixels(decoder.decode(jpeg), reference_frame({.data = jpeg})));
+  }
+}
+
+} // namespace
+} // namespace mjpegcl::test

@@ -1,0 +1,53 @@
+// Comparing decoded frames, and damaging the JPEGs that they come from.
+#pragma once
+
+#include "support/encoder.hpp"
+
+#include <mjpegcl/decoder.hpp>
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace mjpegcl::test {
+
+/// The picture bytes of one plane, row after row, wherever the frame is.
+Buffer plane_bytes(const Frame& frame, std::size_t plane);
+
+testing::AssertionResult same_pixels(const Frame& actual, const Frame& expected);
+
+/// What libjpeg-turbo makes of a packet.
+Frame reference_frame(const Packet& packet, const Options& options = {});
+
+/// Decodes the packets together. Each must be clean, on `options.route`, and libjpeg-turbo's bytes.
+void expect_exact(std::span<const Packet> packets, const Options& options);
+void expect_exact(std::span<const Recipe> recipes, const Options& options);
+
+inline Packet packet_of(const Recipe& recipe) {
+  return Packet::from(encode(recipe));
+}
+
+/// Any frame that the kernel routes take, up to `max_side` pixels each way.
+Recipe random_recipe(std::mt19937& random, int max_side);
+
+/// Where the first marker with this code is, or where the scan's data begins.
+std::size_t marker_position(const Buffer& jpeg, std::uint8_t code);
+std::size_t scan_position(const Buffer& jpeg);
+
+Buffer inserted(Buffer jpeg, std::size_t at, const Buffer& bytes);
+Buffer erased(Buffer jpeg, std::size_t at, std::size_t count);
+
+/// A test that runs once for each route that it is instantiated with.
+class RouteTest : public testing::TestWithParam<Route> {
+protected:
+  [[nodiscard]] static Options on_route(Options options = {}) {
+    options.route = GetParam();
+    return options;
+  }
+};
+
+inline const auto kernel_routes = testing::Values(Route::host, Route::device);
+inline const auto all_routes = testing::Values(Route::host, Route::device, Route::libjpeg);
+inline const auto route_name = [](const auto& test) { return std::string{name(test.param)}; };
+
+} // namespace mjpegcl::test
