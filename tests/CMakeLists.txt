@@ -16,3 +16,7 @@ function(mjpegcl_add_test name)
 endfunction()
 
 add_subdirectory(pipeline)
+
+if(MJPEGCL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

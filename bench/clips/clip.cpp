@@ -1,0 +1,85 @@
+#include "clips/clip.hpp"
+
+#include "clips/files.hpp"
+#include "measure/threads.hpp"
+
+#include <mjpegcl/probe.hpp>
+
+#include <fmt/core.h>
+
+#include <random>
+
+namespace mjpegcl::bench {
+namespace {
+
+Packet with_bytes(Packet packet, std::vector<std::uint8_t> bytes) {
+  const Packet owning = Packet::from(std::move(bytes));
+  packet.data = owning.data;
+  packet.owner = owning.owner;
+  return packet;
+}
+
+Packet deep_copy(const Packet& packet) {
+  return with_bytes(packet, {packet.data.begin(), packet.data.end()});
+}
+
+} // namespace
+
+std::size_t Clip::bytes() const {
+  std::size_t sum = 0;
+  for (const Packet& packet : packets) sum += packet.data.size();
+  return sum;
+}
+
+Clip load_clip(const std::filesystem::path& file, std::size_t max_bytes) {
+  Clip clip{file.stem().string(), {}};
+  const std::string stream = read_file(file);
+  for (std::size_t begin = 0; begin < stream.size() && begin <= max_bytes;) {
+    const std::size_t end = std::min(stream.find("\xFF\xD9\xFF\xD8", begin), stream.size() - 2) + 2;
+    clip.packets.push_back(Packet::from({stream.data() + begin, stream.data() + end}));
+    begin = end;
+  }
+  if (clip.bytes() == 0) throw std::runtime_error{fmt::format("{}: no frames", file.string())};
+  return clip;
+}
+
+void save_clip(const Clip& clip, std::size_t frames, const std::filesystem::path& file) {
+  write_file(file, [&](std::ostream& stream) {
+    for (std::size_t index = 0; index < frames; ++index)
+      stream.write(reinterpret_cast<const char*>(clip[index].data.data()),
+                   std::ssize(clip[index].data));
+  });
+}
+
+Clip spread_out(const Clip& clip, std::size_t bytes) {
+  const std::size_t copies = std::max<std::size_t>(1, (bytes + clip.bytes() - 1) / clip.bytes());
+  Clip spread{clip.name, std::vector<Packet>(copies * clip.packets.size())};
+  share_out(spread.packets.size(), core_count(),
+            [&](std::size_t index, int) { spread.packets[index] = deep_copy(clip[index]); });
+  return spread;
+}
+
+Packet damage(const Packet& packet, unsigned seed) {
+  std::vector<std::uint8_t> bytes{packet.data.begin(), packet.data.end()};
+  const std::ptrdiff_t eighth = std::ssize(bytes) / 8;
+  std::mt19937 random{seed};
+  const auto cut = bytes.begin() + std::uniform_int_distribution{4 * eighth, 6 * eighth}(random);
+  bytes.erase(cut, cut + eighth);
+  return with_bytes(packet, std::move(bytes));
+}
+
+std::string describe(const Clip& clip) {
+  const std::string frames = fmt::format("{} frames of {:.0f} kB", clip.packets.size(),
+                                         1e-3 * clip.bytes() / clip.packets.size());
+  for (const Packet& packet : clip.packets) {
+    try {
+      const FrameInfo info = probe(packet.data);
+      return fmt::format("{}x{}, {}", info.width, info.height, frames);
+    } catch (const Error&) {
+      continue; // A capture may begin in the middle of a frame.
+    }
+  }
+  throw std::runtime_error{fmt::format("{}: no frame has a usable header", clip.name)};
+}
+
+} // namespace mjpegcl::bench

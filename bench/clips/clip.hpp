@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mjpegcl/packet.hpp>
+
+#include <filesystem>
+#include <string>
+
+namespace mjpegcl::bench {
+
+/// Compressed frames in ordinary host memory. Never empty.
+struct Clip {
+  std::string name;
+  std::vector<Packet> packets;
+
+  /// The clip plays in a loop.
+  const Packet& operator[](std::size_t index) const { return packets[index % packets.size()]; }
+  [[nodiscard]] std::size_t bytes() const;
+};
+
+/// Reads frames until they pass `max_bytes`.
+Clip load_clip(const std::filesystem::path& file, std::size_t max_bytes);
+
+/// Writes a raw MJPEG stream of `frames` frames.
+void save_clip(const Clip& clip, std::size_t frames, const std::filesystem::path& file);
+
+/// Whole copies of the clip, each at addresses of its own, until they fill `bytes`. A decoder that
+/// loops over these finds no input in the CPU's caches, as with a real stream.
+Clip spread_out(const Clip& clip, std::size_t bytes);
+
+/// A copy with a stretch of its scan cut out, as by a lost network packet.
+Packet damage(const Packet& packet, unsigned seed);
+
+/// Such as "1920x1080, 32 frames of 398 kB".
+std::string describe(const Clip& clip);
+
+} // namespace mjpegcl::bench

@@ -1,0 +1,68 @@
+#include "clips/untuned.hpp"
+
+#include "measure/threads.hpp"
+
+namespace mjpegcl::bench {
+namespace {
+
+using Scenes = std::span<const Picture>;
+
+constexpr std::size_t clip_frames = 8;
+
+Recipe ordinary() {
+  return {"1600x900", 1600, 900, {yuv420, 88}};
+}
+
+Input filmed(const Recipe& recipe, std::size_t frames = clip_frames) {
+  return {recipe.name, [=](Scenes scenes) { return film(recipe, scenes, frames); }};
+}
+
+/// Encoded as it is drawn, since resampling would blur what makes it hard.
+Input drawn(const std::string& name, Picture (*draw)(int, int, unsigned),
+            const Encoding& encoding) {
+  return {name, [=](Scenes) {
+            Clip clip{name, std::vector<Packet>(clip_frames)};
+            share_out(clip_frames, core_count(), [&](std::size_t index, int) {
+              clip.packets[index] = Packet::from(encode(draw(1920, 1080, index), encoding));
+            });
+            return clip;
+          }};
+}
+
+Clip cameras(Scenes scenes) {
+  constexpr std::size_t count = 64;
+  constexpr std::pair<int, int> sizes[] = {
+      {1280, 720}, {320, 240}, {640, 480}, {1920, 1080}, {704, 576}};
+  Clip clip{"64 cameras", std::vector<Packet>(count)};
+  share_out(count, core_count(), [&](std::size_t camera, int) {
+    const auto [width, height] = sizes[camera % std::size(sizes)];
+    const Encoding encoding{camera % 2 == 0 ? yuv420 : yuv422, 60 + static_cast<int>(camera / 2)};
+    const Picture shot = view(scenes[camera % scenes.size()], width, height, 1.0 * camera / count);
+    clip.packets[camera] = Packet::from(encode(shot, encoding));
+    clip.packets[camera].stream = camera;
+  });
+  return clip;
+}
+
+Clip one_damaged_in_twenty(Scenes scenes) {
+  Clip clip = film(ordinary(), scenes, 20);
+  clip.name = "1 in 20 damaged";
+  clip.packets[7] = damage(clip.packets[7], 1);
+  return clip;
+}
+
+} // namespace
+
+std::vector<Input> untuned_inputs() {
+  return {filmed(ordinary()),
+          drawn("screen capture", screen_capture, {yuv444, 90}),
+          drawn("sensor noise", sensor_noise, {yuv422, 92}),
+          filmed({"160x120", 160, 120, {yuv422, 75}}),
+          filmed({"8K", 7680, 4320, {yuv420, 85}}, 2),
+          filmed({"1001x667", 1001, 667, {yuv420, 80}}),
+          filmed({"grey", 1280, 1024, {.gray = true}}),
+          {"64 cameras", cameras},
+          {"1 in 20 damaged", one_damaged_in_twenty}};
+}
+
+} // namespace mjpegcl::bench

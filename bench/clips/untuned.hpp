@@ -1,0 +1,18 @@
+// Inputs that the library's defaults were not chosen on.
+#pragma once
+
+#include "clips/film.hpp"
+
+#include <functional>
+
+namespace mjpegcl::bench {
+
+struct Input {
+  std::string name;
+  std::function<Clip(std::span<const Picture> scenes)> make;
+};
+
+/// The first is an ordinary clip, on which the features are tried.
+std::vector<Input> untuned_inputs();
+
+} // namespace mjpegcl::bench

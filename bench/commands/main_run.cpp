@@ -1,0 +1,111 @@
+// Our routes beside the peers: flat out, a frame at a time, and on a live stream.
+#include "commands/commands.hpp"
+#include "contenders/libjpeg.hpp"
+#include "contenders/library.hpp"
+#include "contenders/nvjpeg.hpp"
+#include "measure/accounting.hpp"
+#include "measure/threads.hpp"
+
+#include <fmt/core.h>
+
+namespace mjpegcl::bench {
+namespace {
+
+std::vector<Options> chosen_routes(Options options, const Selection& selection) {
+  std::vector<Options> routes;
+  for (const Route route : {Route::device, Route::host}) {
+    options.route = route;
+    if (selection.contenders.contains(std::string{name(route)})) routes.push_back(options);
+  }
+  return routes;
+}
+
+/// Ours come first, in the order of chosen_routes().
+std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selection& selection,
+                           Pace pace) {
+  const auto chosen = [&](const char* contender) {
+    return selection.contenders.contains(contender);
+  };
+  std::vector<Entry> entries;
+  for (const Options& route : chosen_routes(options, selection))
+    entries.push_back({library_candidate(clip, route)});
+
+  // libjpeg-turbo has no device memory. A frame at a time it stands in with host memory, which
+  // spares it the upload.
+  const bool flat_out = pace == Pace::flat_out;
+  if (flat_out && options.memory == Memory::host && chosen("libjpeg") && core_count() > 1)
+    entries.push_back({libjpeg_candidate(clip, options, core_count())});
+  if ((!flat_out || options.memory == Memory::host) && chosen("libjpeg-1"))
+    entries.push_back({libjpeg_candidate(clip, options, 1)});
+
+  for (const auto& [contender, backend] :
+       {std::pair{"nvjpeg-hybrid", NvjpegBackend::hybrid},
+        std::pair{"nvjpeg-gpu-hybrid", NvjpegBackend::gpu_hybrid},
+        std::pair{"nvjpeg-hardware", NvjpegBackend::hardware}}) {
+    if (!chosen(contender)) continue;
+    if (Entry entry = nvjpeg_entry(clip, options, backend, flat_out); !entry.empty())
+      entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+Race race_at(const Session& session, const Clip& clip, const Options& options,
+             const Selection& selection, Pace pace, std::string_view remark = "") {
+  return run_race(clip.name, job_title(options).append(remark),
+                  line_up(clip, options, selection, pace), pace, session.settings().schedule);
+}
+
+/// The decoder's options for each boundary that was chosen, of the two with these names.
+std::vector<Options> chosen_boundaries(const Session& session, const Selection& selection,
+                                       const char* to_device, const char* to_host) {
+  std::vector<Options> jobs;
+  for (const auto& [boundary, memory] :
+       {std::pair{to_device, Memory::device}, std::pair{to_host, Memory::host}}) {
+    if (!selection.boundaries.contains(boundary)) continue;
+    jobs.push_back(session.settings().decoder);
+    jobs.back().memory = memory;
+  }
+  return jobs;
+}
+
+} // namespace
+
+void run_main(Session& session, const Selection& selection) {
+  std::optional<LinkRates> link;
+  if (selection.stages && session.has_device() && !session.device().info().shares_host_memory) {
+    link = measure_link(session.device());
+    fmt::print("{:<14} {:.1f} GB/s up, {:.1f} GB/s down\n", "link", 1e-9 * link->upload,
+               1e-9 * link->download);
+  }
+
+  session.for_each_clip([&](const Clip& clip) {
+    for (const Options& job : chosen_boundaries(session, selection, "device", "host")) {
+      const Race race = race_at(session, clip, job, selection, Pace::flat_out);
+      session.add(race);
+      for (auto series = race.series.begin();
+           const Options& route : chosen_routes(job, selection)) {
+        const Series& timed = *series++;
+        if (!selection.stages || timed.samples.empty()) continue;
+        Accounting accounting =
+            account_for(clip, route, session.settings().schedule.round, session.device(), link);
+        accounting.subject = clip.name;
+        accounting.title = fmt::format("Stages of {}, {}", timed.name, race.title);
+        session.add(std::move(accounting));
+      }
+    }
+    for (const Options& job : chosen_boundaries(session, selection, "latency", "host-latency"))
+      session.add(
+          race_at(session, clip, job, selection, Pace::one_at_a_time, ", a frame at a time"));
+  });
+}
+
+void run_live(Session& session, const Selection& selection) {
+  session.for_each_clip([&](const Clip& clip) {
+    for (Options job : chosen_boundaries(session, selection, "device", "host")) {
+      job.max_frames_in_flight = 1;
+      session.add(race_at(session, clip, job, selection, Pace::live, ", live at 30 frames/s"));
+    }
+  });
+}
+
+} // namespace mjpegcl::bench

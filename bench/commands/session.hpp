@@ -1,0 +1,57 @@
+// What the commands share: the settings, the device, and the report that they add to.
+#pragma once
+
+#include "measure/comparison.hpp"
+#include "measure/device.hpp"
+#include "measure/race.hpp"
+
+namespace mjpegcl::bench {
+
+using Paths = std::vector<std::filesystem::path>;
+
+struct Settings {
+  Paths inputs{}; ///< Clips; for make-clips and matrix, photographs.
+  Options decoder{};
+  Schedule schedule{};
+  std::size_t rotation_bytes = 256'000'000;
+  std::filesystem::path json{};
+  std::filesystem::path html{};
+  std::filesystem::path baseline{};
+};
+
+class Session {
+public:
+  /// Prints what machine this is.
+  explicit Session(Settings settings);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] bool has_device() const { return device_.has_value(); }
+  /// Throws if there is none.
+  [[nodiscard]] const Device& device() const;
+
+  /// Calls `measure` with each of the user's clips, or else with one like the headline clip.
+  void for_each_clip(const std::function<void(const Clip&)>& measure);
+  /// Introduces the clip, and returns it spread out in memory.
+  Clip begin_clip(const Clip& clip);
+  void begin_subject(const std::string& subject, const std::string& description);
+
+  // These print what they are given at once, so that a run that is cut short is not lost.
+  void add(Race race);
+  void add(Accounting accounting);
+  /// Prints the races again, a line each, with the worst ratio first.
+  void rank();
+
+  /// Writes the files that were asked for. Then throws if a result was wrong, or there is none.
+  void finish() const;
+
+private:
+  Settings settings_;
+  Baseline baseline_;
+  std::optional<Device> device_;
+  Results results_;
+};
+
+/// Such as "rgb24 to device memory".
+std::string job_title(const Options& options);
+
+} // namespace mjpegcl::bench

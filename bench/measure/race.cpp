@@ -1,0 +1,154 @@
+#include "measure/race.hpp"
+
+#include <cmath>
+#include <thread>
+#include <utility>
+
+namespace mjpegcl::bench {
+namespace {
+
+constexpr double live_rate = 30;
+constexpr std::string_view wrong_result = "WRONG RESULT: ";
+
+/// Runs `step`. If it throws, the series gets the cause in place of its figures.
+bool attempt(Series& series, const std::function<void()>& step) {
+  try {
+    step();
+    return true;
+  } catch (const WrongResult& error) {
+    series.note = std::string{wrong_result} + error.what();
+  } catch (const std::exception& error) {
+    series.note = error.what();
+  }
+  return false;
+}
+
+/// An entry while the race is on.
+struct Lane {
+  Series series;
+  std::unique_ptr<Runner> runner{}; ///< Null once it is out.
+};
+
+Lane fastest(const Entry& entry, Pace pace, Seconds round) {
+  Lane lane{{entry.front().name, entry.front().side}};
+  for (const Candidate& candidate : entry) {
+    attempt(lane.series, [&] {
+      auto runner = std::make_unique<Runner>(candidate, pace, round);
+      if (lane.runner && runner->rate() <= lane.runner->rate()) return;
+      lane.runner = std::move(runner);
+      lane.series.name = candidate.name;
+    });
+  }
+  return lane;
+}
+
+Unit unit_of(Pace pace) {
+  return pace == Pace::flat_out        ? frames_per_second
+         : pace == Pace::one_at_a_time ? milliseconds
+                                       : percent_of_core;
+}
+
+} // namespace
+
+Runner::Runner(const Candidate& candidate, Pace pace, Seconds round)
+    : pace_{pace}, round_{round}, series_{candidate.name, candidate.side} {
+  const Seconds making = wall_time_of([&] { contender_ = candidate.make(); });
+  if (contender_->starts_cold()) return;
+  series_.startup = making + decode(contender_->granule());
+  warm_up();
+}
+
+void Runner::warm_up() {
+  if (pace_ != Pace::flat_out) {
+    std::vector<double> rates;
+    for (Seconds time{}; rates.size() < 3 || time < round_ / 10;) {
+      const Seconds frame_time = decode(1);
+      rates.push_back(Seconds{1} / frame_time);
+      time += frame_time;
+    }
+    rate_ = percentile(rates, 50);
+    return;
+  }
+  // Pools grow with the work, so go on until a long run is no faster than the one before.
+  constexpr int max_long_runs = 4;
+  constexpr double settled = 1.15;
+  std::size_t frames = contender_->granule();
+  for (int long_runs = 0; long_runs < max_long_runs; frames = frames_for(round_ / 4)) {
+    const Seconds time = decode(frames);
+    const double before = std::exchange(rate_, frames / time.count());
+    if (time < round_ / 6) continue;
+    ++long_runs;
+    const bool steady = rate_ < settled * before && before < settled * rate_;
+    if (steady || (frames > 1 && time > round_ / 2)) break;
+  }
+}
+
+Seconds Runner::decode(std::size_t frames) {
+  const std::size_t first = std::exchange(next_frame_, next_frame_ + frames);
+  return wall_time_of([&] { contender_->decode(first, frames); });
+}
+
+std::size_t Runner::frames_for(Seconds time) const {
+  const std::size_t granule = contender_->granule();
+  const auto granules = static_cast<std::size_t>(std::lround(rate_ * time.count() / granule));
+  // A batch decoder that is given one frame shows only its latency.
+  const Setup setup = contender_->setup();
+  const auto in_flight = static_cast<std::size_t>(setup.batch) * setup.batches_in_flight;
+  return std::max({granules * granule, granule, in_flight / granule * granule});
+}
+
+std::size_t Runner::run_round() {
+  const std::size_t first = next_frame_;
+  std::vector<double>& samples = series_.samples;
+  const Clock::time_point begin = Clock::now();
+  const Spent spent = time_of([&] {
+    if (pace_ == Pace::flat_out) {
+      const std::size_t frames = frames_for(round_);
+      rate_ = frames / decode(frames).count();
+      samples.push_back(rate_ * contender_->share_done());
+      return;
+    }
+    do {
+      const Milliseconds frame_time = decode(1);
+      if (pace_ == Pace::one_at_a_time)
+        samples.push_back(frame_time.count());
+      else
+        std::this_thread::sleep_until(begin + Seconds{(next_frame_ - first) / live_rate});
+    } while (Clock::now() - begin < round_);
+  });
+  if (pace_ == Pace::live) samples.push_back(100 * spent.cores());
+  spent_ += spent;
+  return next_frame_ - first;
+}
+
+Series Runner::finish() {
+  series_.setup = contender_->setup();
+  series_.cores = spent_.cores();
+  series_.note = contender_->verify();
+  if (pace_ == Pace::live && rate_ < live_rate) series_.note += "; too slow for a live stream";
+  return series_;
+}
+
+Race run_race(std::string subject, std::string title, std::span<const Entry> entries, Pace pace,
+              const Schedule& schedule) {
+  std::vector<Lane> lanes;
+  for (const Entry& entry : entries) lanes.push_back(fastest(entry, pace, schedule.round));
+
+  for (int round = 0; round < schedule.rounds; ++round)
+    for (Lane& lane : lanes)
+      if (lane.runner && !attempt(lane.series, [&] { lane.runner->run_round(); }))
+        lane.runner.reset();
+
+  Race race{std::move(subject), std::move(title), unit_of(pace)};
+  for (Lane& lane : lanes) {
+    if (lane.runner) attempt(lane.series, [&] { lane.series = lane.runner->finish(); });
+    race.series.push_back(lane.series);
+  }
+  return race;
+}
+
+bool is_wrong(const Series& series) {
+  return series.note.starts_with(wrong_result);
+}
+
+} // namespace mjpegcl::bench

@@ -1,0 +1,101 @@
+// Runs the program itself, briefly, and reads its JSON.
+#include "clips/files.hpp"
+#include "clips/film.hpp"
+#include "contenders/programs.hpp"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+namespace mjpegcl::bench {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+class Commands : public testing::Test {
+protected:
+  Commands() {
+    save_clip(film({"small", 160, 120}, std::array{landscape(200, 150, 1)}, 3), 3, clip);
+  }
+
+  /// Every series must have samples.
+  json run(Command arguments) const {
+    arguments.insert(arguments.begin(), {BENCH_PROGRAM, "--json", folder / "out.json"});
+    arguments.insert(arguments.end(), {"--rounds", "2", "--seconds", "0.005", "--rotate", "100kB"});
+    run_program(arguments);
+    json results = json::parse(read_file(folder / "out.json"));
+    for (const json& race : results["races"])
+      for (const json& series : race["series"])
+        EXPECT_FALSE(series["samples"].empty()) << race["title"] << series;
+    return results;
+  }
+
+  [[nodiscard]] static std::string refusal(const Command& command) {
+    try {
+      run_program(command);
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+    return "";
+  }
+
+  TemporaryFolder folder;
+  std::string clip = folder / "small.mjpeg";
+};
+
+TEST_F(Commands, MainRunMeasuresBothRoutesAtEachBoundary) {
+  const json results = run({"-c", "device,host,libjpeg-1", clip, "--html", folder / "page.html"});
+  ASSERT_EQ(results["races"].size(), 3);
+  for (const json& race : results["races"]) {
+    EXPECT_EQ(race["series"][0]["note"], "exact");
+    EXPECT_EQ(race["series"][1]["note"], "exact");
+  }
+  EXPECT_EQ(results["races"][1]["ratios"].size(), 2);
+  EXPECT_EQ(results["accountings"].size(), 4);
+  EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("queue 0"));
+}
+
+TEST_F(Commands, LadderIsExactOnEveryRung) {
+  const json rungs = run({"ladder", clip})["races"][0]["series"];
+  ASSERT_EQ(rungs.size(), 5);
+  for (const json& rung : rungs) EXPECT_THAT(rung["note"], testing::StartsWith("exact"));
+  EXPECT_THAT(rungs[0]["note"], HasSubstr("EXTRAPOLATED"));
+}
+
+TEST_F(Commands, Transfers) {
+  EXPECT_EQ(run({"transfers"})["races"][0]["series"].size(), 9);
+}
+
+TEST_F(Commands, SweepRatesTheDefaults) {
+  const json series = run({"sweep", clip, "--route", "host"})["races"][0]["series"];
+  EXPECT_THAT(series[0]["note"], HasSubstr("% of the best"));
+}
+
+TEST_F(Commands, LiveAndMemory) {
+  EXPECT_EQ(run({"live", clip})["races"][0]["unit"], "% of a core");
+  EXPECT_EQ(run({"memory", clip})["races"].size(), 2);
+}
+
+TEST_F(Commands, SoakMixesInDamage) {
+  const json results = run({"soak", clip, "--route", "device", "-n", "400", "--damage", "0.1"});
+  EXPECT_THAT(results["races"][0]["series"][0]["note"], HasSubstr("took the libjpeg route"));
+}
+
+TEST_F(Commands, MatrixRunsWhatTheFilterMatches) {
+  const json races = run({"matrix", clip, "--filter", "160x120.*host|app's own"})["races"];
+  ASSERT_EQ(races.size(), 3);
+  for (const json& race : races) EXPECT_EQ(race["ratios"].size(), 1);
+}
+
+TEST_F(Commands, NeverWritesOverAClip) {
+  const std::string before = read_file(clip);
+  EXPECT_THAT(refusal({BENCH_PROGRAM, clip, "--json", clip}), HasSubstr("is also an input"));
+  EXPECT_EQ(read_file(clip), before);
+}
+
+TEST_F(Commands, NamesABaselineThatIsNone) {
+  EXPECT_THAT(refusal({BENCH_PROGRAM, "--baseline", clip}), HasSubstr("small.mjpeg: not the JSON"));
+}
+
+} // namespace
+} // namespace mjpegcl::bench
