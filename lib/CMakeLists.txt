@@ -14,6 +14,11 @@ add_custom_command(OUTPUT kernel_sources.cpp
 add_library(mjpegcl_internal OBJECT
   kernel_sources.cpp
   names.cpp
+  c_api/boundary.cpp
+  c_api/convert.cpp
+  c_api/decoder.cpp
+  c_api/info.cpp
+  c_api/opencl.cpp
   jpeg/copy_data.cpp
   jpeg/header.cpp
   jpeg/host_huffman.cpp

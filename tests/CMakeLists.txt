@@ -15,6 +15,7 @@ function(mjpegcl_add_test name)
   add_test(NAME ${name} COMMAND ${name}-test --gtest_brief=1)
 endfunction()
 
+add_subdirectory(c_api)
 add_subdirectory(pipeline)
 
 if(MJPEGCL_BUILD_BENCH)

@@ -1,0 +1,151 @@
+#include "c_api/convert.hpp"
+
+namespace mjpegcl::c_api {
+namespace {
+
+using std::chrono::milliseconds;
+
+/// The C constants are the ABI. These enums are cast to and from them, so their order is fixed too.
+template <typename Enum>
+constexpr bool same(Enum value, int constant) {
+  return static_cast<int>(value) == constant;
+}
+static_assert(same(PixelFormat::yuv420p, MJPEGCL_FORMAT_YUV420P));
+static_assert(same(Route::libjpeg, MJPEGCL_ROUTE_LIBJPEG));
+static_assert(same(Status::failed, MJPEGCL_STATUS_FAILED));
+static_assert(same(Memory::device, MJPEGCL_MEMORY_DEVICE));
+static_assert(same(ColorSpace::rgb, MJPEGCL_COLOR_RGB));
+static_assert(same(FieldOrder::bottom_first, MJPEGCL_BOTTOM_FIELD_FIRST));
+static_assert(same(DeviceType::other, MJPEGCL_DEVICE_OTHER));
+static_assert(same(LogLevel::warning, MJPEGCL_LOG_WARNING - MJPEGCL_LOG_DEBUG));
+static_assert(max_planes == MJPEGCL_MAX_PLANES);
+
+/// The enumerator that `constant` stands for, where the C constants begin at `first`.
+template <typename Enum>
+Enum enum_from_c(std::int32_t constant, Enum last, const char* name, std::int32_t first = 0) {
+  if (constant < first || constant > first + static_cast<std::int32_t>(last)) {
+    refuse(std::string{name} + " cannot be " + std::to_string(constant));
+  }
+  return static_cast<Enum>(constant - first);
+}
+
+std::optional<Range> range_from_c(mjpegcl_range range, const char* name) {
+  if (range == MJPEGCL_RANGE_AUTO) return std::nullopt;
+  return enum_from_c(range, Range::limited, name, MJPEGCL_RANGE_FULL);
+}
+
+template <typename Number>
+void set_unless_zero(Number& option, Number given) {
+  if (given != 0) option = given;
+}
+
+mjpegcl_plane to_c(const Plane& plane) {
+  return {.data = plane.data,
+          .pitch = plane.pitch,
+          .row_bytes = plane.row_bytes,
+          .width = plane.width,
+          .height = plane.height,
+          .horizontal_subsampling = plane.subsampling.horizontal,
+          .vertical_subsampling = plane.subsampling.vertical};
+}
+
+} // namespace
+
+FrameHandle::FrameHandle(Frame&& decoded)
+    : mjpegcl_frame{.status = static_cast<mjpegcl_status>(decoded.status),
+                    .error = result_of(decoded.error),
+                    .reason = nullptr,
+                    .index = decoded.index,
+                    .timestamp = decoded.timestamp,
+                    .tag = decoded.tag,
+                    .stream = decoded.stream,
+                    .route = static_cast<mjpegcl_route>(decoded.route),
+                    .width = decoded.width,
+                    .height = decoded.height,
+                    .format = static_cast<mjpegcl_format>(decoded.format),
+                    .color_space = static_cast<mjpegcl_color_space>(decoded.color_space),
+                    .range = to_c(decoded.range),
+                    .field_order = static_cast<mjpegcl_field_order>(decoded.field_order),
+                    .memory = static_cast<mjpegcl_memory>(decoded.memory),
+                    .plane_count = static_cast<std::uint32_t>(decoded.plane_count),
+                    .planes = {}},
+      frame{std::move(decoded)} {
+  reason = frame.reason.c_str();
+  for (std::size_t plane = 0; plane < plane_count; ++plane) {
+    planes[plane] = to_c(frame.planes[plane]);
+  }
+}
+
+Packet from_c(const mjpegcl_packet& packet) {
+  return {.data = required_array(packet.data, packet.size, "packet->data"),
+          .timestamp = packet.timestamp,
+          .tag = packet.tag,
+          .stream = packet.stream,
+          .field_order = enum_from_c(packet.field_order, FieldOrder::bottom_first, "field_order"),
+          .hidden_rows = packet.hidden_rows,
+          .destination = packet.destination != nullptr ? packet.destination->destination : nullptr};
+}
+
+void hand_out(Packet packet, mjpegcl_packet* target) {
+  using Owner = std::shared_ptr<const void>;
+  auto owner = std::make_unique<Owner>(std::move(packet.owner));
+  write_sized({.struct_size = 0,
+               .data = packet.data.data(),
+               .size = packet.data.size(),
+               .release = [](void* kept) { delete static_cast<Owner*>(kept); },
+               .owner = nullptr,
+               .timestamp = packet.timestamp,
+               .tag = packet.tag,
+               .stream = packet.stream,
+               .field_order = static_cast<mjpegcl_field_order>(packet.field_order),
+               .hidden_rows = packet.hidden_rows,
+               .destination = nullptr},
+              target, "packet");
+  target->owner = owner.release();
+}
+
+Limits limits_from_c(const mjpegcl_options* given) {
+  Limits limits;
+  if (given == nullptr) return limits;
+  const mjpegcl_options c = read_sized(given, "options");
+  set_unless_zero(limits.max_width, c.max_width);
+  set_unless_zero(limits.max_height, c.max_height);
+  set_unless_zero(limits.max_packet_bytes, c.max_packet_bytes);
+  set_unless_zero(limits.max_scans, c.max_scans);
+  return limits;
+}
+
+Options options_from_c(const mjpegcl_options* given) {
+  if (given == nullptr) return {};
+  const mjpegcl_options c = read_sized(given, "options");
+  Options options{.format = enum_from_c(c.format, PixelFormat::yuv420p, "format"),
+                  .memory = enum_from_c(c.memory, Memory::device, "memory"),
+                  .input_range = range_from_c(c.input_range, "input_range"),
+                  .output_range = range_from_c(c.output_range, "output_range"),
+                  .route = enum_from_c(c.route, Route::libjpeg, "route"),
+                  .threads = c.threads,
+                  .batch = c.batch,
+                  .max_frames_in_flight = c.max_frames_in_flight,
+                  .memory_budget = c.memory_budget,
+                  .limits = limits_from_c(given),
+                  .log_level =
+                      enum_from_c(c.log_level, LogLevel::error, "log_level", MJPEGCL_LOG_DEBUG)};
+  set_unless_zero(options.scale, c.scale);
+  if (const Rect crop{c.crop.x, c.crop.y, c.crop.width, c.crop.height}; crop != Rect{}) {
+    options.crop = crop;
+  }
+  if (c.device != nullptr) options.device = c.device;
+  if (c.context != nullptr) options.context = c.context->context;
+  if (c.kernel_cache != nullptr) options.kernel_cache = c.kernel_cache;
+  if (c.held_frames_timeout_ms != 0) {
+    options.held_frames_timeout = milliseconds{std::max(c.held_frames_timeout_ms, 0)};
+  }
+  if (c.log != nullptr) {
+    options.log = [log = c.log, user = c.log_user](LogLevel level, std::string_view message) {
+      log(user, static_cast<int>(level) + MJPEGCL_LOG_DEBUG, std::string{message}.c_str());
+    };
+  }
+  return options;
+}
+
+} // namespace mjpegcl::c_api

@@ -1,0 +1,123 @@
+// The decoder, its frames and host destinations, for C.
+#include "c_api/convert.hpp"
+
+using namespace mjpegcl;
+using namespace mjpegcl::c_api;
+
+namespace {
+
+std::chrono::nanoseconds timeout_from_c(std::int32_t milliseconds) {
+  if (milliseconds < 0) return std::chrono::nanoseconds::max();
+  return std::chrono::milliseconds{milliseconds};
+}
+
+/// `result` stands for the lack of a frame.
+mjpegcl_result hand_out_or(mjpegcl_result result, std::optional<Frame>&& frame,
+                           const mjpegcl_frame*& target) {
+  if (!frame) return result;
+  target = new FrameHandle{std::move(*frame)};
+  return MJPEGCL_OK;
+}
+
+/// The array's stride is the size that the caller's header gave the struct.
+std::vector<Packet> packets_from_c(const mjpegcl_packet* first, std::size_t count) {
+  std::vector<Packet> packets;
+  packets.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t offset = index * stated_size(first, "packets");
+    const char* packet = reinterpret_cast<const char*>(first) + offset;
+    packets.push_back(
+        from_c(read_sized(reinterpret_cast<const mjpegcl_packet*>(packet), "packets")));
+  }
+  return packets;
+}
+
+} // namespace
+
+mjpegcl_result mjpegcl_decoder_create(const mjpegcl_options* options, mjpegcl_decoder** decoder) {
+  return guarded([&] {
+    mjpegcl_decoder*& target = cleared(decoder, "decoder");
+    target = new mjpegcl_decoder{Decoder{options_from_c(options)}};
+  });
+}
+
+void mjpegcl_decoder_destroy(mjpegcl_decoder* decoder) {
+  delete decoder;
+}
+
+mjpegcl_result mjpegcl_decoder_send(mjpegcl_decoder* decoder, const mjpegcl_packet* packet,
+                                    int32_t timeout_ms) {
+  return guarded([&] {
+    const mjpegcl_packet given = read_sized(packet, "packet");
+    if (given.size > 0 && given.release == nullptr) {
+      refuse("a packet that is sent needs `release`, since its bytes are read after the call");
+    }
+    Packet owned = from_c(given);
+    const auto releaser = std::make_shared<Releaser>();
+    owned.owner = releaser;
+    if (!required(decoder, "decoder").decoder.send(owned, timeout_from_c(timeout_ms))) {
+      return MJPEGCL_AGAIN;
+    }
+    releaser->arm(given.release, given.owner);
+    return MJPEGCL_OK;
+  });
+}
+
+mjpegcl_result mjpegcl_decoder_receive(mjpegcl_decoder* decoder, const mjpegcl_frame** frame) {
+  return guarded([&] {
+    const mjpegcl_frame*& target = cleared(frame, "frame");
+    return hand_out_or(MJPEGCL_END, required(decoder, "decoder").decoder.receive(), target);
+  });
+}
+
+mjpegcl_result mjpegcl_decoder_try_receive(mjpegcl_decoder* decoder, int32_t timeout_ms,
+                                           const mjpegcl_frame** frame) {
+  return guarded([&] {
+    const mjpegcl_frame*& target = cleared(frame, "frame");
+    Decoder& source = required(decoder, "decoder").decoder;
+    return hand_out_or(MJPEGCL_AGAIN, source.try_receive(timeout_from_c(timeout_ms)), target);
+  });
+}
+
+mjpegcl_result mjpegcl_decoder_decode(mjpegcl_decoder* decoder, const mjpegcl_packet* packets,
+                                      size_t count, const mjpegcl_frame** frames) {
+  return guarded([&] {
+    const std::span targets = required_array(frames, count, "frames");
+    std::ranges::fill(targets, nullptr);
+    // Handed out together at the end, so that a failure leaves the caller nothing to free.
+    std::vector<std::unique_ptr<FrameHandle>> handles;
+    handles.reserve(count);
+    Decoder& source = required(decoder, "decoder").decoder;
+    for (Frame& frame : source.decode(packets_from_c(packets, count))) {
+      handles.push_back(std::make_unique<FrameHandle>(std::move(frame)));
+    }
+    std::ranges::transform(handles, targets.begin(), [](auto& handle) { return handle.release(); });
+  });
+}
+
+mjpegcl_result mjpegcl_decoder_reset(mjpegcl_decoder* decoder) {
+  return guarded([&] { required(decoder, "decoder").decoder.reset(); });
+}
+
+void mjpegcl_frame_free(const mjpegcl_frame* frame) {
+  delete static_cast<const FrameHandle*>(frame);
+}
+
+mjpegcl_result mjpegcl_host_destination(const mjpegcl_host_plane* planes, size_t count,
+                                        mjpegcl_release release, void* owner,
+                                        mjpegcl_destination** destination) {
+  return guarded([&] {
+    mjpegcl_destination*& target = cleared(destination, "destination");
+    std::vector<HostPlane> areas;
+    for (const mjpegcl_host_plane& plane : required_array(planes, count, "planes")) {
+      areas.push_back({required_array(plane.data, plane.size, "a plane's data"), plane.pitch});
+    }
+    const auto releaser = std::make_shared<Releaser>();
+    target = new mjpegcl_destination{host_destination(areas, releaser)};
+    releaser->arm(release, owner);
+  });
+}
+
+void mjpegcl_destination_destroy(mjpegcl_destination* destination) {
+  delete destination;
+}

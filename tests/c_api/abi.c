@@ -1,0 +1,23 @@
+/* The C headers compile as C99, and their structs keep the layout of the first release. A struct
+ * with `struct_size` may grow; it must end without padding, which an old program leaves unset. */
+#include <mjpegcl/opencl.h>
+#include <mjpegcl/reader.h>
+
+#define HOLDS(name, condition) typedef char name[sizeof(void*) != 8 || (condition) ? 1 : -1]
+#define AT(type, member, offset) HOLDS(type##_##member##_moved, offsetof(type, member) == (offset))
+#define ENDS_WITH(type, member)                                                                    \
+  HOLDS(type##_is_padded, offsetof(type, member) + sizeof(((type*)0)->member) == sizeof(type))
+
+AT(mjpegcl_options, log_user, 128);
+ENDS_WITH(mjpegcl_options, log_user);
+AT(mjpegcl_packet, destination, 72);
+ENDS_WITH(mjpegcl_packet, destination);
+AT(mjpegcl_reader_options, limits, 32);
+ENDS_WITH(mjpegcl_reader_options, limits);
+AT(mjpegcl_device_info, driver, 800);
+AT(mjpegcl_frame_info, libjpeg_reason, 128);
+AT(mjpegcl_stream_info, frame_count, 40);
+AT(mjpegcl_frame, planes, 80);
+HOLDS(plane_grew, sizeof(mjpegcl_plane) == 40);
+HOLDS(host_plane_grew, sizeof(mjpegcl_host_plane) == 24);
+HOLDS(device_plane_grew, sizeof(mjpegcl_device_plane) == 24);
