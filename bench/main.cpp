@@ -65,6 +65,9 @@ public:
     add_clips(app_);
     add_selection(app_, {"device", "host", "latency", "host-latency"});
     app_.add_flag("!--no-stages", selection_.stages, "Leave out the accounting by stage");
+    app_.add_option("--peer-setups", selection_.peer_setups,
+                    "How many to try of each nvJPEG back end")
+        ->check(CLI::Range(1, 4));
     app_.require_subcommand(0, 1);
 
     add_clips(

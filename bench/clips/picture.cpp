@@ -118,7 +118,7 @@ Picture landscape(int width, int height, unsigned seed) {
   std::ranges::fill(picture.rgb, 128);
   for (int octave = octaves; octave >= 0; --octave) {
     picture = resample(picture, width >> octave, height >> octave, 1, 0.5);
-    add_grain(picture, 3 + 4 * octave, 4 * octave, random);
+    add_grain(picture, 3 * octave, 3 * octave, random);
   }
   return picture;
 }

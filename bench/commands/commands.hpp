@@ -13,6 +13,7 @@ struct Selection {
                                    "libjpeg-1",      "nvjpeg-hybrid", "nvjpeg-gpu-hybrid",
                                    "nvjpeg-hardware"};
   std::set<std::string> boundaries{"device", "host", "latency"};
+  std::size_t peer_setups = 2; ///< How many of each nvJPEG back end are tried.
   bool stages = true;
 };
 

@@ -43,8 +43,9 @@ std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selec
         std::pair{"nvjpeg-gpu-hybrid", NvjpegBackend::gpu_hybrid},
         std::pair{"nvjpeg-hardware", NvjpegBackend::hardware}}) {
     if (!chosen(contender)) continue;
-    if (Entry entry = nvjpeg_entry(clip, options, backend, flat_out); !entry.empty())
-      entries.push_back(std::move(entry));
+    Entry entry = nvjpeg_entry(clip, options, backend, flat_out);
+    entry.resize(std::min(entry.size(), selection.peer_setups));
+    if (!entry.empty()) entries.push_back(std::move(entry));
   }
   return entries;
 }
@@ -68,6 +69,22 @@ std::vector<Options> chosen_boundaries(const Session& session, const Selection& 
   return jobs;
 }
 
+void add_stages(Session& session, const Clip& clip, const Options& route,
+                const std::optional<LinkRates>& link) {
+  const std::string title =
+      fmt::format("Stages of the {} route, {}", name(route.route), job_title(route));
+  try {
+    Accounting accounting =
+        account_for(clip, route, session.settings().schedule.round / 2, session.device(), link);
+    accounting.subject = clip.name;
+    accounting.title = title;
+    session.add(std::move(accounting));
+  } catch (const std::runtime_error& error) {
+    session.add(
+        Race{clip.name, title, frames_per_second, {{.name = "mjpegcl", .note = error.what()}}});
+  }
+}
+
 } // namespace
 
 void run_main(Session& session, const Selection& selection) {
@@ -85,12 +102,7 @@ void run_main(Session& session, const Selection& selection) {
       for (auto series = race.series.begin();
            const Options& route : chosen_routes(job, selection)) {
         const Series& timed = *series++;
-        if (!selection.stages || timed.samples.empty()) continue;
-        Accounting accounting =
-            account_for(clip, route, session.settings().schedule.round, session.device(), link);
-        accounting.subject = clip.name;
-        accounting.title = fmt::format("Stages of {}, {}", timed.name, race.title);
-        session.add(std::move(accounting));
+        if (selection.stages && !timed.samples.empty()) add_stages(session, clip, route, link);
       }
     }
     for (const Options& job : chosen_boundaries(session, selection, "latency", "host-latency"))

@@ -78,7 +78,7 @@ private:
       throw WrongResult{fmt::format("frame {} came in place of frame {}", frame.index, index)};
     if (damaged && frame.status == Status::clean)
       throw WrongResult{fmt::format("frame {} was damaged, and came out as clean", index)};
-    tally_.count(frame.route, frame.status);
+    tally_.count(frame);
     if (damaged ? damaged_frames_++ % damaged_stride_ == 0 : index % clean_stride_ == 0)
       check_.add(std::move(frame), (damaged ? damaged_ : clip_)[index]);
   }

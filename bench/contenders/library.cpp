@@ -11,6 +11,14 @@ Setup setup_of(const Configuration& configuration) {
           configuration.peak_memory};
 }
 
+void RouteTally::count(const Frame& frame) {
+  const bool failed = frame.status == Status::failed;
+  if (failed && frame.error != ErrorCode::invalid_data && frame.error != ErrorCode::unsupported)
+    throw std::runtime_error{fmt::format("frame {} failed: {}", frame.index, frame.reason)};
+  ++frames_;
+  ++(failed ? failed_ : routes_[frame.route]);
+}
+
 std::string RouteTally::strays(Route expected) const {
   std::string text;
   for (const auto& [route, frames] : routes_)
@@ -26,7 +34,7 @@ LibraryContender::LibraryContender(const Clip& clip, const Options& options)
 void LibraryContender::decode(std::size_t first, std::size_t count) {
   pump(
       decoder_, count, [&](std::size_t index) -> const Packet& { return packet(first + index); },
-      [&](const Frame& frame) { tally_.count(frame.route, frame.status); });
+      [&](const Frame& frame) { tally_.count(frame); });
 }
 
 std::string LibraryContender::verify() {

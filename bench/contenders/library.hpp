@@ -26,10 +26,8 @@ Setup setup_of(const Configuration& configuration);
 /// Counts frames by route, so that no figure is taken for the kernels' when it is libjpeg-turbo's.
 class RouteTally {
 public:
-  void count(Route route, Status status) {
-    ++frames_;
-    ++(status == Status::failed ? failed_ : routes_[route]);
-  }
+  /// Throws if the frame failed by no fault of its bytes, since failing is faster than decoding.
+  void count(const Frame& frame);
   /// Says what became of the frames that left the route `expected`. Empty if none did.
   [[nodiscard]] std::string strays(Route expected) const;
 

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace mjpegcl::bench {
 namespace {
 
@@ -22,15 +24,22 @@ PixelFormat nearest_format(PixelFormat format) {
   }
 }
 
+/// Made once, since that takes a third of a second.
+Owned<nvjpegHandle_t> library_for(nvjpegBackend_t backend) {
+  static std::map<nvjpegBackend_t, Owned<nvjpegHandle_t>> libraries;
+  Owned<nvjpegHandle_t>& library = libraries[backend];
+  if (!library)
+    library = own(nvjpegDestroy, nvjpegCreateEx, backend, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT);
+  return library;
+}
+
 class Nvjpeg final : public Contender {
 public:
   Nvjpeg(const Clip& clip, const Options& options, nvjpegBackend_t backend, const Setup& setup)
       : clip_{clip}, asked_format_{options.format}, options_{options}, setup_{setup} {
     options_.format = nearest_format(options.format);
-    const auto library =
-        own(nvjpegDestroy, nvjpegCreateEx, backend, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT);
     for (int thread = 0; thread < setup.threads; ++thread)
-      lanes_.emplace_back(library, backend, clip, options_, setup.batch);
+      lanes_.emplace_back(library_for(backend), backend, clip, options_, setup.batch);
   }
 
   void decode(std::size_t first, std::size_t count) override {
@@ -81,12 +90,12 @@ std::optional<std::string> why_unusable() {
 std::vector<Setup> setups_to_try(NvjpegBackend backend, Memory memory) {
   const int cores = core_count();
   switch (backend) {
-  case NvjpegBackend::hybrid: return {{cores, 1}, {std::max(1, cores / 2), 1}};
-  case NvjpegBackend::gpu_hybrid: return {{4, 224}, {4, 112}, {std::min(cores, 8), 1}};
+  case NvjpegBackend::hybrid: return {{cores, 1}, {std::max(1, cores / 2), 1}, {cores, 8}};
+  case NvjpegBackend::gpu_hybrid: return {{8, 112}, {4, 224}, {cores, 1}, {4, 112}};
   case NvjpegBackend::hardware: break;
   }
-  if (memory == Memory::host) return {{4, 56}, {2, 112}, {8, 14}};
-  return {{1, 224}, {2, 112}, {4, 56}};
+  if (memory == Memory::host) return {{4, 56}, {2, 112}, {8, 14}, {1, 224}};
+  return {{1, 224}, {4, 56}, {2, 112}, {1, 448}};
 }
 
 /// Small frames want larger batches, and large ones must fit in the GPU's memory.

@@ -33,6 +33,7 @@ void check(nvjpegStatus_t status) {
   switch (status) {
   case NVJPEG_STATUS_SUCCESS: return;
   case NVJPEG_STATUS_ARCH_MISMATCH: throw std::runtime_error{"not on this GPU"};
+  case NVJPEG_STATUS_ALLOCATOR_FAILURE: throw std::runtime_error{"an allocation failed"};
   case NVJPEG_STATUS_BAD_JPEG:
   case NVJPEG_STATUS_JPEG_NOT_SUPPORTED: throw std::runtime_error{"refuses these frames"};
   default: throw std::runtime_error{fmt::format("nvJPEG status {}", static_cast<int>(status))};
@@ -108,6 +109,8 @@ Frame NvjpegLane::lay_out(const Packet& packet) const {
 }
 
 void NvjpegLane::decode(std::size_t first) {
+  // The hardware back end calls the driver directly, which needs the context on this thread.
+  check(cudaSetDevice(0));
   for (std::size_t slot = 0; slot < jpegs_.size(); ++slot) {
     const Packet& packet = clip_[first + slot];
     jpegs_[slot] = packet.data.data();

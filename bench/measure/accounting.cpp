@@ -106,7 +106,7 @@ Accounting account_for(const Clip& clip, Options options, Seconds round, const D
                        const std::optional<LinkRates>& link) {
   options.profile = true;
   options.context = device.adopted();
-  auto [accounting, startup] = profile_round(clip, options, round / 2);
+  auto [accounting, startup] = profile_round(clip, options, round);
   accounting.startup = {{Stage::open_device, device.time_to_open()}};
   for (const Stage stage : {Stage::build_kernels, Stage::allocate})
     accounting.startup.emplace_back(stage, total_time(startup, stage));
@@ -114,7 +114,7 @@ Accounting account_for(const Clip& clip, Options options, Seconds round, const D
   // Kernels of different batches share the device, and each one's event takes in the others' work.
   options.batch = accounting.setup.batch;
   options.tuning.batches_in_flight = 1;
-  const Accounting alone = profile_round(clip, options, round / 4).accounting;
+  const Accounting alone = profile_round(clip, options, round / 2).accounting;
   for (StageAccount& account : accounting.stages) {
     const auto same = std::ranges::find(alone.stages, account.stage, &StageAccount::stage);
     if (same != alone.stages.end()) account.alone = same->time / alone.frames;

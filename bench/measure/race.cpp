@@ -1,5 +1,7 @@
 #include "measure/race.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <thread>
 #include <utility>
@@ -27,17 +29,20 @@ bool attempt(Series& series, const std::function<void()>& step) {
 struct Lane {
   Series series;
   std::unique_ptr<Runner> runner{}; ///< Null once it is out.
+  std::string setback{};            ///< Of a candidate that might have been the fastest.
 };
 
 Lane fastest(const Entry& entry, Pace pace, Seconds round) {
   Lane lane{{entry.front().name, entry.front().side}};
   for (const Candidate& candidate : entry) {
-    attempt(lane.series, [&] {
+    const bool ran = attempt(lane.series, [&] {
       auto runner = std::make_unique<Runner>(candidate, pace, round);
       if (lane.runner && runner->rate() <= lane.runner->rate()) return;
       lane.runner = std::move(runner);
       lane.series.name = candidate.name;
     });
+    if (!ran)
+      lane.setback = fmt::format("; a setup of {} failed: {}", candidate.name, lane.series.note);
   }
   return lane;
 }
@@ -69,17 +74,20 @@ void Runner::warm_up() {
     rate_ = percentile(rates, 50);
     return;
   }
-  // Pools grow with the work, so go on until a long run is no faster than the one before.
-  constexpr int max_long_runs = 4;
-  constexpr double settled = 1.15;
-  std::size_t frames = contender_->granule();
-  for (int long_runs = 0; long_runs < max_long_runs; frames = frames_for(round_ / 4)) {
+  // Pools grow with the work, and a run that grows them is slow. So go on until a run of some
+  // length has needed no more memory, and was about as fast as the one before.
+  constexpr int max_runs = 20;
+  constexpr double settled = 1.25;
+  const Seconds length = round_ / 5;
+  for (int run = 0; run < max_runs; ++run) {
+    const std::size_t memory = contender_->setup().peak_memory;
+    const std::size_t frames = frames_for(length);
     const Seconds time = decode(frames);
     const double before = std::exchange(rate_, frames / time.count());
-    if (time < round_ / 6) continue;
-    ++long_runs;
-    const bool steady = rate_ < settled * before && before < settled * rate_;
-    if (steady || (frames > 1 && time > round_ / 2)) break;
+    const bool grew = contender_->setup().peak_memory > memory;
+    const bool steady = time > length / 2 && rate_ < settled * before && before < settled * rate_;
+    // A slow contender's shortest run is warm-up enough.
+    if (!grew && (steady || (run == 0 && time > round_ / 2))) return;
   }
 }
 
@@ -91,10 +99,10 @@ Seconds Runner::decode(std::size_t frames) {
 std::size_t Runner::frames_for(Seconds time) const {
   const std::size_t granule = contender_->granule();
   const auto granules = static_cast<std::size_t>(std::lround(rate_ * time.count() / granule));
-  // A batch decoder that is given one frame shows only its latency.
+  // With fewer than these, a pipeline shows only how it fills and drains.
   const Setup setup = contender_->setup();
-  const auto in_flight = static_cast<std::size_t>(setup.batch) * setup.batches_in_flight;
-  return std::max({granules * granule, granule, in_flight / granule * granule});
+  const std::size_t least = std::size_t{3} * setup.batch * setup.batches_in_flight;
+  return std::max({granules, least / granule, std::size_t{1}}) * granule;
 }
 
 std::size_t Runner::run_round() {
@@ -114,7 +122,7 @@ std::size_t Runner::run_round() {
         samples.push_back(frame_time.count());
       else
         std::this_thread::sleep_until(begin + Seconds{(next_frame_ - first) / live_rate});
-    } while (Clock::now() - begin < round_);
+    } while (Clock::now() - begin < (pace_ == Pace::live ? round_ : round_ / 3));
   });
   if (pace_ == Pace::live) samples.push_back(100 * spent.cores());
   spent_ += spent;
@@ -141,7 +149,8 @@ Race run_race(std::string subject, std::string title, std::span<const Entry> ent
 
   Race race{std::move(subject), std::move(title), unit_of(pace)};
   for (Lane& lane : lanes) {
-    if (lane.runner) attempt(lane.series, [&] { lane.series = lane.runner->finish(); });
+    if (lane.runner && attempt(lane.series, [&] { lane.series = lane.runner->finish(); }))
+      lane.series.note += lane.setback;
     race.series.push_back(lane.series);
   }
   return race;

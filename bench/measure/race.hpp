@@ -7,12 +7,12 @@ namespace mjpegcl::bench {
 
 enum class Pace {
   flat_out,      ///< A sample is a round's frames a second.
-  one_at_a_time, ///< A sample is a frame's milliseconds.
+  one_at_a_time, ///< A sample is a frame's milliseconds, so a third of a round gives many.
   live,          ///< Frames come 30 a second; a sample is a round's share of a core.
 };
 
 struct Schedule {
-  int rounds = 4;
+  int rounds = 3;
   Seconds round{0.3};
 };
 

@@ -30,7 +30,9 @@ std::string figure_in(const std::optional<Seconds>& time) {
 Table::Row comparison_cells(const Comparison& comparison) {
   const auto& [value, interval, p_value] = comparison.ratio;
   return {comparison.series->name, bench::figure(value) + "x", figure(interval),
-          p_value ? fmt::format("{:.1g}", *p_value) : "",
+          !p_value          ? ""
+          : *p_value < 1e-4 ? "<0.0001"
+                            : fmt::format("{:.1g}", *p_value),
           comparison.peer != nullptr ? comparison.peer->name : "its baseline"};
 }
 
