@@ -24,6 +24,7 @@ add_library(mjpegcl_bench STATIC
   commands/sweep.cpp
   commands/transfers.cpp
   contenders/bursts.cpp
+  contenders/c_api.cpp
   contenders/destinations.cpp
   contenders/libjpeg.cpp
   contenders/library.cpp

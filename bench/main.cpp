@@ -124,6 +124,8 @@ private:
                     const Measure& measure) {
     return *app_.add_subcommand(word, help)
                 ->fallthrough()
+                ->footer("The options of mjpegcl-bench --help, from --json to --memory-budget, "
+                         "hold here too.")
                 ->preparse_callback([this, rounds](std::size_t) {
                   settings_.schedule = {rounds.first, Seconds{rounds.second}};
                 })

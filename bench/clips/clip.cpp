@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <set>
 
 namespace mjpegcl::bench {
 namespace {
@@ -69,17 +70,19 @@ Packet damage(const Packet& packet, unsigned seed) {
 }
 
 std::string describe(const Clip& clip) {
-  const std::string frames = fmt::format("{} frames of {:.0f} kB", clip.packets.size(),
-                                         1e-3 * clip.bytes() / clip.packets.size());
+  std::set<std::string> sizes;
   for (const Packet& packet : clip.packets) {
     try {
       const FrameInfo info = probe(packet.data);
-      return fmt::format("{}x{}, {}", info.width, info.height, frames);
+      sizes.insert(fmt::format("{}x{}", info.width, info.height));
     } catch (const Error&) {
-      continue; // A capture may begin in the middle of a frame.
+      continue; // A capture may hold broken frames.
     }
   }
-  throw std::runtime_error{fmt::format("{}: no frame has a usable header", clip.name)};
+  if (sizes.empty()) throw std::runtime_error{clip.name + ": no frame has a usable header"};
+  return fmt::format("{}, {} frames of {:.0f} kB",
+                     sizes.size() == 1 ? *sizes.begin() : "mixed sizes", clip.packets.size(),
+                     1e-3 * clip.bytes() / clip.packets.size());
 }
 
 } // namespace mjpegcl::bench

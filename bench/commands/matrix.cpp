@@ -3,6 +3,7 @@
 #include "commands/commands.hpp"
 #include "commands/matrix_case.hpp"
 #include "contenders/bursts.hpp"
+#include "contenders/c_api.hpp"
 #include "contenders/destinations.hpp"
 #include "contenders/libjpeg.hpp"
 #include "contenders/library.hpp"
@@ -75,8 +76,10 @@ std::vector<Case> feature_cases(const Options& to_device, const Options& to_host
         library_case(with(to_device, &Options::scale, scale), fmt::format(", scale 1/{}", scale)));
   cases.push_back(
       library_case(with(to_device, &Options::crop, Rect{400, 200, 640, 480}), ", crop 640x480"));
-  for (const Options& options : {to_device, to_host})
+  for (const Options& options : {to_device, to_host}) {
     cases.push_back(library_case(options, ", the app's own", destinations_candidate));
+    cases.push_back(library_case(options, ", C API", c_api_candidate));
+  }
   for (const Start start : {Start::warm, Start::cold})
     cases.push_back(short_clip_case(to_host, start));
   std::ranges::move(program_cases(to_host), std::back_inserter(cases));

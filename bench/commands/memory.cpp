@@ -2,23 +2,14 @@
 #include "commands/commands.hpp"
 #include "contenders/library.hpp"
 #include "contenders/pixels.hpp"
+#include "measure/resident.hpp"
 
 #include <fmt/core.h>
 
-#include <fstream>
 #include <random>
-
-#include <unistd.h>
 
 namespace mjpegcl::bench {
 namespace {
-
-double resident_megabytes() {
-  std::size_t mapped_pages = 0;
-  std::size_t resident_pages = 0;
-  std::ifstream{"/proc/self/statm"} >> mapped_pages >> resident_pages;
-  return 1e-6 * resident_pages * sysconf(_SC_PAGESIZE);
-}
 
 /// Decodes ever longer runs, each ten times the last, until one has lasted a round.
 Race memory_growth(const Clip& clip, const Options& options, Seconds round) {

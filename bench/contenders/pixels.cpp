@@ -54,14 +54,17 @@ Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const O
   return result;
 }
 
+void require_exact(const Frame& frame, const Packet& packet, const Options& options) {
+  if (const int largest = distance_from_libjpeg(frame, packet, options).largest; largest > 0)
+    throw WrongResult{
+        fmt::format("frame {} is up to {} off libjpeg-turbo's", frame.index, largest)};
+}
+
 void ExactnessCheck::add(Frame frame, const Packet& packet) {
   if (std::ssize(pending_) >= core_count()) await_oldest();
   const auto check = [this, packet](Frame decoded) {
     if (decoded.status != Status::failed) decoded = opencl::download(decoded);
-    if (const int largest = distance_from_libjpeg(decoded, packet, options_).largest; largest > 0) {
-      throw WrongResult{
-          fmt::format("frame {} is up to {} away from libjpeg-turbo's", decoded.index, largest)};
-    }
+    require_exact(decoded, packet, options_);
   };
   pending_.push_back(std::async(std::launch::async, check, std::move(frame)));
 }

@@ -22,6 +22,9 @@ struct Distance {
 /// `frame` is in host memory. Throws WrongResult if it has another shape than libjpeg-turbo's.
 Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const Options& options);
 
+/// Throws WrongResult unless that distance is zero.
+void require_exact(const Frame& frame, const Packet& packet, const Options& options);
+
 /// Checks frames on other threads, so that the decoder that they come from stays busy.
 /// Both functions throw WrongResult.
 class ExactnessCheck {

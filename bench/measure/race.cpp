@@ -1,5 +1,7 @@
 #include "measure/race.hpp"
 
+#include "measure/resident.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -79,12 +81,15 @@ void Runner::warm_up() {
   constexpr int max_runs = 20;
   constexpr double settled = 1.25;
   const Seconds length = round_ / 5;
+  const auto megabytes_held = [&] {
+    return 1e-6 * contender_->setup().peak_memory + resident_megabytes();
+  };
   for (int run = 0; run < max_runs; ++run) {
-    const std::size_t memory = contender_->setup().peak_memory;
+    const double memory = megabytes_held();
     const std::size_t frames = frames_for(length);
     const Seconds time = decode(frames);
     const double before = std::exchange(rate_, frames / time.count());
-    const bool grew = contender_->setup().peak_memory > memory;
+    const bool grew = megabytes_held() > memory + 1;
     const bool steady = time > length / 2 && rate_ < settled * before && before < settled * rate_;
     // A slow contender's shortest run is warm-up enough.
     if (!grew && (steady || (run == 0 && time > round_ / 2))) return;

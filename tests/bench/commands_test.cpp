@@ -82,8 +82,8 @@ TEST_F(Commands, SoakMixesInDamage) {
 }
 
 TEST_F(Commands, MatrixRunsWhatTheFilterMatches) {
-  const json races = run({"matrix", clip, "--filter", "160x120.*host|app's own"})["races"];
-  ASSERT_EQ(races.size(), 3);
+  const json races = run({"matrix", clip, "--filter", "160x120.*host|app's own|C API"})["races"];
+  ASSERT_EQ(races.size(), 5);
   for (const json& race : races) EXPECT_EQ(race["ratios"].size(), 1);
 }
 
