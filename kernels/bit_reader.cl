@@ -1,21 +1,27 @@
-// Reads an unstuffed scan. The host pads it, so that a block that begins inside it can be read to
-// its end, whatever the bits are.
+// Reads an unstuffed scan, whose words the host has swapped. It has padded it too, so that a block
+// that begins inside it can be read to its end, whatever the bits are.
 
 typedef struct {
   global const uint* words;
   uint position; ///< In bits.
   uint high;     ///< The word that holds `position`, and the one after it.
   uint low;
-  uint ahead; ///< The third, loaded early so that nothing waits for it.
+  uint4 ahead; ///< Those that follow, loaded early so that nothing waits for them.
+  /// Loads four words at a time. That pays where neighbouring work-items read far apart, so that
+  /// their lines do not stay in the cache from one word to the next.
+  bool wide;
 } BitReader;
 
-INLINE uint big_endian(uint word) {
-  return as_uint(as_uchar4(word).wzyx);
-}
-
-INLINE BitReader open_bits(global const uint* words, uint position) {
-  global const uint* word = words + position / 32;
-  const BitReader reader = {words, position, big_endian(word[0]), big_endian(word[1]), word[2]};
+INLINE BitReader open_bits(global const uint* words, uint position, bool wide) {
+  const uint word = position / 32;
+  BitReader reader = {words, position, words[word], words[word + 1], (uint4)0, wide};
+  if (wide) {
+    reader.ahead = ((global const uint4*)words)[(word + 2) / 4];
+    if ((word + 2) & 2) reader.ahead = reader.ahead.zwzw;
+    if ((word + 2) & 1) reader.ahead = reader.ahead.yzww;
+  } else {
+    reader.ahead.x = words[word + 2];
+  }
   return reader;
 }
 
@@ -28,9 +34,15 @@ INLINE uint peek_bits(const BitReader* reader) {
 INLINE void drop_bits(BitReader* reader, uint count) {
   const uint position = reader->position + count;
   if ((position ^ reader->position) & 32) {
+    const uint word = position / 32 + 2;
     reader->high = reader->low;
-    reader->low = big_endian(reader->ahead);
-    reader->ahead = reader->words[position / 32 + 2];
+    reader->low = reader->ahead.x;
+    reader->ahead = reader->ahead.yzww;
+    if (!reader->wide) {
+      reader->ahead.x = reader->words[word];
+    } else if (word % 4 == 0) {
+      reader->ahead = *(global const uint4*)(reader->words + word);
+    }
   }
   reader->position = position;
 }

@@ -17,6 +17,10 @@ typedef struct Target Target;
 /// The `Type` at a byte offset in a buffer.
 #define AT(Type, buffer, offset) ((global Type*)((buffer) + (offset)))
 
+/// Words from four scalars or vectors of bytes, the first lowest. GPUs multiply and add in one
+/// step.
+#define PACK_BYTES(a, b, c, d) ((a) + (b) * (1U << 8) + (c) * (1U << 16) + (d) * (1U << 24))
+
 INLINE uint divide_up(uint value, uint divisor) {
   return (value + divisor - 1) / divisor;
 }

@@ -16,7 +16,7 @@ INLINE uint interval_of_chunk(global const Interval* intervals, uint interval_co
 /// Black bars and blank slides repeat one empty MCU, and there a wrong walk can stay wrong to the
 /// end. So if such an MCU begins just past `position`, start on it.
 INLINE Crossing guess_start(const Terrain* terrain, global const Picture* picture, uint position) {
-  BitReader reader = open_bits(terrain->scan, position);
+  BitReader reader = open_bits(terrain->scan, position, false);
   const uint high = peek_bits(&reader);
   drop_bits(&reader, 16);
   drop_bits(&reader, 16);

@@ -7,12 +7,7 @@ enum {
   EXTRA_BITS = 2, ///< Of precision, kept between the passes.
   COLUMN_SHIFT = CONSTANT_BITS - EXTRA_BITS,
   ROW_SHIFT = CONSTANT_BITS + EXTRA_BITS + 3,
-
-  // Builds of libjpeg-turbo disagree on a sample outside -512..511. The second pass adds
-  // SAMPLE_BIAS, so that the bits of all samples together tell whether there is one.
-  SAMPLE_BIAS = 512,
-  SAMPLE_LIMIT = 1024,
-  BIASED_BLACK = SAMPLE_BIAS - 128,
+  LEVEL_SHIFT = 128, ///< T.81 A.3.1.
 };
 
 /// One dimension, in place: each result is rounded by `shift` bits and raised by `bias`.
@@ -55,19 +50,32 @@ INLINE void transpose(int8* rows) {
   }
 }
 
-/// Level-shifts and clamps biased samples (T.81 A.3.1).
-INLINE uint8 to_bytes(int8 biased) {
-  return as_uint8(min(max(biased - BIASED_BLACK, 0), 255));
-}
-
+/// Four lines of samples as words, the first line in the low byte.
 INLINE uint8 pack_columns(const int8* columns) {
-  return to_bytes(columns[0]) + to_bytes(columns[1]) * (1U << 8) +
-         to_bytes(columns[2]) * (1U << 16) + to_bytes(columns[3]) * (1U << 24);
+  return PACK_BYTES(as_uint8(columns[0]), as_uint8(columns[1]), as_uint8(columns[2]),
+                    as_uint8(columns[3]));
 }
 
 INLINE uint or_lanes(int8 bits) {
   const int4 four = bits.lo | bits.hi;
   return four.x | four.y | four.z | four.w;
+}
+
+/// Clamps `count` lines of samples to bytes, which most blocks have no need of. Returns false if a
+/// sample was outside -512..511 before the level shift: builds of libjpeg-turbo disagree on those.
+INLINE bool clamp_samples(int8* lines, uint count) {
+  int8 bits = 0;
+#pragma unroll
+  for (uint at = 0; at < count; ++at) bits |= lines[at];
+  if (or_lanes(bits) <= UCHAR_MAX) return true;
+
+  bits = 0;
+#pragma unroll
+  for (uint at = 0; at < count; ++at) {
+    bits |= lines[at] + (512 - LEVEL_SHIFT);
+    lines[at] = max(min(lines[at], UCHAR_MAX), 0);
+  }
+  return or_lanes(bits) < 1024;
 }
 
 /// Writes 8x8 samples. Returns false if libjpeg-turbo's builds could disagree on them. If they all
@@ -78,30 +86,28 @@ INLINE bool idct_8x8(local const Coefficient* coefficients, global uchar* sample
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
   transform(lines, COLUMN_SHIFT, 0);
   transpose(lines);
-  transform(lines, ROW_SHIFT, SAMPLE_BIAS);
+  transform(lines, ROW_SHIFT, LEVEL_SHIFT);
+  const bool in_range = clamp_samples(lines, 8);
 
   // Each line is now a column, and packing them into words transposes them back.
   const uint16 halves = (uint16)(pack_columns(lines), pack_columns(lines + 4));
   const uint2 rows[8] = {halves.s08, halves.s19, halves.s2a, halves.s3b,
                          halves.s4c, halves.s5d, halves.s6e, halves.s7f};
-  int8 bits = 0;
 #pragma unroll
-  for (uint at = 0; at < 8; ++at) {
-    *AT(uint2, samples, at * pitch) = rows[at];
-    bits |= lines[at];
-  }
-  return or_lanes(bits) < SAMPLE_LIMIT;
+  for (uint row = 0; row < 8; ++row) *AT(uint2, samples, row * pitch) = rows[row];
+  return in_range;
 }
 
 /// A block with no AC coefficient, at any size.
 INLINE bool idct_flat(int dc, global uchar* samples, uint pitch, uint size) {
-  const int biased = ((dc + 4) >> 3) + SAMPLE_BIAS;
-  const uint word = to_bytes((int8)biased).s0 * 0x01010101U;
+  int8 line = ((dc + 4) >> 3) + LEVEL_SHIFT;
+  const bool in_range = clamp_samples(&line, 1);
+  const uint word = (uint)line.s0 * 0x01010101U;
   for (uint row = 0; row < size; ++row, samples += pitch) {
     if (size == 8) *(global uint2*)samples = word;
     if (size == 4) *(global uint*)samples = word;
     if (size == 2) *(global ushort*)samples = (ushort)word;
     if (size == 1) *samples = (uchar)word;
   }
-  return (uint)biased < SAMPLE_LIMIT;
+  return in_range;
 }

@@ -42,7 +42,8 @@ INLINE bool idct_reduced(local const Coefficient* coefficients, global uchar* sa
   if (or_lanes(first_pass_bits) >= 2 * limit) return false;
 
   transpose(lines);
-  transform_reduced(lines, size, ROW_SHIFT, SAMPLE_BIAS);
+  transform_reduced(lines, size, ROW_SHIFT, LEVEL_SHIFT);
+  const bool in_range = clamp_samples(lines, 4);
 
   const uint8 packed = pack_columns(lines);
   const uint rows[4] = {packed.s0, packed.s1, packed.s2, packed.s3};
@@ -51,5 +52,5 @@ INLINE bool idct_reduced(local const Coefficient* coefficients, global uchar* sa
     if (size == 4) *AT(uint, samples, row * pitch) = rows[row];
     if (size == 2 && row < 2) *AT(ushort, samples, row * pitch) = (ushort)rows[row];
   }
-  return or_lanes(lines[0] | lines[1] | lines[2] | lines[3]) < SAMPLE_LIMIT;
+  return in_range;
 }

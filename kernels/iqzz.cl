@@ -13,8 +13,9 @@ typedef struct {
 
 INLINE void put_coefficient(Block* block, uint zigzag, int value) {
   const uint dequantizer = block->dequantizers[zigzag];
-  const int coefficient = value * (int)(dequantizer >> 16);
-  block->coefficients[dequantizer & 0xFFFF] = (short)coefficient;
+  const int coefficient = value * (int)(dequantizer & 0xFFFF);
+  *(local Coefficient*)((local uchar*)block->coefficients + (dequantizer >> 16)) =
+      (short)coefficient;
   block->energy += abs(coefficient);
 }
 
@@ -47,9 +48,9 @@ INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_t
     const uint entry =
         resolve(ac_table[window >> (32 - AC_LOOKUP_BITS)], window, AC_LOOKUP_BITS, tables);
     zigzag += symbol_advance(entry);
-    if (zigzag >= BLOCK_COEFFICIENTS) break;
     drop_bits(&reader, symbol_length(entry));
-    put_coefficient(block, zigzag, symbol_value(entry, window));
+    // An end of block goes to the spare bytes past the last coefficient, which costs no branch.
+    put_coefficient(block, min(zigzag, (uint)BLOCK_COEFFICIENTS), symbol_value(entry, window));
   } while (zigzag < BLOCK_COEFFICIENTS - 1);
 }
 

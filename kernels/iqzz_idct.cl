@@ -28,7 +28,7 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global uchar* input, ulong pictures
                                              global const uchar* index,
                                              global uchar* restrict scratch) {
   local uint4 blocks[IDCT_GROUP * BLOCK_STRIDE_BYTES / 16];
-  local uint4 dequantizers[BLOCK_COEFFICIENTS / 4];
+  local uint4 dequantizers[DEQUANTIZERS / 4];
   local uint4 ac_table[DEVICE_HUFFMAN ? AC_ENTRIES / 4 : 1];
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
   global Faults* faults = AT(Faults, input, picture->faults);
@@ -44,7 +44,7 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global uchar* input, ulong pictures
 
   global const uint* tables = AT(const uint, input, picture->tables);
   if (first < block_count) {
-    copy_to_local(dequantizers, component->dequantizers, BLOCK_COEFFICIENTS);
+    copy_to_local(dequantizers, component->dequantizers, DEQUANTIZERS);
     copy_to_local(ac_table, tables + component->table_pair * PAIR_ENTRIES + DC_ENTRIES,
                   DEVICE_HUFFMAN ? AC_ENTRIES : 0);
   }
@@ -60,11 +60,13 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global uchar* input, ulong pictures
     Block block = start_block(blocks + get_local_id(0) * (BLOCK_STRIDE_BYTES / 16),
                               (local const uint*)dequantizers, entry.dc);
     const uint size = SCALED ? component->block_size : 8;
-    if (DEVICE_HUFFMAN && size > 1) {
-      scatter_codes(&block, open_bits(AT(const uint, input, picture->scan), entry.offset),
-                    (local const uint*)ac_table, tables);
-    } else if (size > 1) {
-      scatter_tokens(&block, AT(const ushort, input, picture->scan) + entry.offset);
+    if (size > 1) { // At 1/8 scale only the DC counts.
+      if (DEVICE_HUFFMAN) {
+        scatter_codes(&block, open_bits(AT(const uint, input, picture->scan), entry.offset, false),
+                      (local const uint*)ac_table, tables);
+      } else {
+        scatter_tokens(&block, AT(const ushort, input, picture->scan) + entry.offset);
+      }
     }
 
     global uchar* samples =

@@ -47,28 +47,31 @@ enum {
 
 // An entry describes the symbol that some bits begin with. An AC entry also describes a skip: as
 // many symbols as those bits settle, for a walk that needs no values.
-SHARED uint symbol_fields(uint length, uint size, uint advance) {
-  return length << 5 | size << 10 | advance << 16;
+SHARED uint symbol_fields(uint code_length, uint size, uint advance) {
+  return code_length | size << 5 | advance << 24;
 }
 SHARED uint skip_fields(uint length, uint advance) {
-  return length | advance << 24;
+  return length << 10 | advance << 16;
 }
-/// Bits in the code and its value together. Zero if the code is longer than the look-up.
-SHARED uint symbol_length(uint entry) {
-  return entry >> 5 & 31;
+/// Zero if the code is longer than the look-up.
+SHARED uint symbol_code_length(uint entry) {
+  return entry & 31;
 }
 /// Bits in the value.
 SHARED uint symbol_size(uint entry) {
-  return entry >> 10 & 63;
+  return entry >> 5 & 31;
+}
+SHARED uint symbol_length(uint entry) {
+  return symbol_code_length(entry) + symbol_size(entry);
 }
 SHARED uint symbol_advance(uint entry) {
-  return entry >> 16 & 255;
+  return entry >> 24;
 }
 SHARED uint skip_length(uint entry) {
-  return entry & 31;
+  return entry >> 10 & 31;
 }
 SHARED uint skip_advance(uint entry) {
-  return entry >> 24;
+  return entry >> 16 & 255;
 }
 /// True if several symbols cannot be taken at once from `zigzag`, since they hold a long or bad
 /// code or reach the last coefficient, after which no end-of-block code comes.
@@ -82,22 +85,21 @@ SHARED bool ended_badly(uint zigzag) {
 
 /// The entry that stands for long codes, which are in the table at entry `subtable`.
 SHARED uint long_code_entry(uint subtable) {
-  return subtable / SUBTABLE_UNIT << 10 | skip_fields(0, ADVANCE_BAD_AC);
+  return subtable / SUBTABLE_UNIT << 5 | skip_fields(0, ADVANCE_BAD_AC);
 }
 /// Follows a first-level entry to the second level if need be. `window` is the next 32 bits.
 SHARED uint resolve(uint entry, uint window, uint lookup_bits, GLOBAL const uint* tables) {
-  if (symbol_length(entry) != 0) return entry;
-  const uint subtable = (entry << 8 >> 18) * SUBTABLE_UNIT;
+  if (symbol_code_length(entry) != 0) return entry;
+  const uint subtable = (entry >> 5 & 2047) * SUBTABLE_UNIT;
   return tables[subtable + (window << lookup_bits >> (32 - MAX_CODE_BITS + lookup_bits))];
 }
 
 /// The value of the symbol that `window` begins with: EXTEND of T.81 F.2.2.1.
 SHARED int symbol_value(uint entry, uint window) {
-  const uint size = symbol_size(entry);
-  const uint bits = window << (symbol_length(entry) - size);
-  const int negative = (int)~bits >> 31;
-  const int magnitude = (int)((bits ^ (uint)negative) >> 1 >> (31 - size));
-  return (magnitude ^ negative) - negative;
+  // With the inverse of their first bit put ahead of them, the bits are a one's complement number.
+  const int bits = (int)(window << symbol_code_length(entry));
+  const int number = (int)((uint)(bits >> 1) + 0x80000000U) >> (~symbol_size(entry) & 31);
+  return number + (int)((uint)number >> 31);
 }
 
 // ---- Scans
@@ -113,12 +115,15 @@ struct Interval {
 /// Cameras leave a few bytes ahead of a marker. More is often the only sign of corruption.
 enum { MAX_SPARE_BYTES = 32 };
 
-/// Whether scan[from..to) has too many bytes that are not 00 or FF.
-SHARED bool too_many_spare_bytes(GLOBAL const uchar* scan, uint from, uint to) {
+/// The kernels read a scan as 32-bit words with their bytes swapped: byte n is at n ^ SWAPPED.
+enum { IN_ORDER = 0, SWAPPED = 3 };
+
+/// Whether too many of a scan's bytes `from` to `to` are not 00 or FF.
+SHARED bool too_many_spare_bytes(GLOBAL const uchar* scan, uint order, uint from, uint to) {
   if (to <= from + MAX_SPARE_BYTES) return false;
   uint spare = 0;
   for (uint at = from; at < to && spare <= MAX_SPARE_BYTES; ++at) {
-    if (scan[at] != 0x00 && scan[at] != 0xFF) ++spare;
+    if (scan[at ^ order] != 0x00 && scan[at ^ order] != 0xFF) ++spare;
   }
   return spare > MAX_SPARE_BYTES;
 }
@@ -131,6 +136,7 @@ struct BlockEntry {
 
 // The host route packs each AC coefficient in a 16-bit token: the zeros before it in the top four
 // bits, and below them its value plus TOKEN_BIAS. A block ends at coefficient 63 or at END_TOKEN.
+// Between blocks lies a token that the kernels do not read.
 enum { TOKEN_RUN_SHIFT = 12, TOKEN_BIAS = 1 << MAX_VALUE_BITS, END_TOKEN = 0 };
 
 enum { CHUNK_RECORD_BYTES = 32, MAX_CHUNK_BITS = 8192 };
@@ -147,6 +153,7 @@ enum {
   // One work-item's coefficients in local memory. The 16 spare bytes put the rows of neighbouring
   // work-items in different banks.
   BLOCK_STRIDE_BYTES = 144,
+  DEQUANTIZERS = BLOCK_COEFFICIENTS + 4,
   // The most that the magnitudes of a block's dequantised coefficients may add up to. Eight-bit
   // samples cannot give more, and up to it the IDCT cannot overflow.
   MAX_BLOCK_ENERGY = 16384,
@@ -177,8 +184,9 @@ struct Component {
   uint smooth;    ///< Whether upsampling interpolates.
   uint unused[3]; ///< The kernels load what follows 16 bytes at a time.
 
-  /// By zigzag position: the quantiser << 16 | the coefficient's row * 8 + column.
-  uint dequantizers[BLOCK_COEFFICIENTS];
+  /// By zigzag position: the coefficient's byte offset in its block << 16 | its quantiser.
+  /// Position 64 stands for the end of a block.
+  uint dequantizers[DEQUANTIZERS];
 };
 
 /// Where a rectangle of one output plane goes.
@@ -266,6 +274,10 @@ struct Picture {
 /// The two bits of `place` in Picture::place_pairs or Picture::place_components.
 SHARED uint at_place(uint packed, uint place) {
   return packed >> 2 * place & 3;
+}
+
+SHARED uint next_place(uint place, uint places) {
+  return place + 1 == places ? 0 : place + 1;
 }
 
 #ifndef __OPENCL_C_VERSION__

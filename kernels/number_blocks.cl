@@ -38,32 +38,36 @@ kernel WORK_GROUP(PICTURE_GROUP) void number_blocks(global const uchar* restrict
   accumulate(AT(Chunk, index, picture->chunks), own_run(picture), totals);
 }
 
-/// Where components share their tables, as in RGB-coded frames, a walk cannot tell them apart and
-/// mixes up their DC sums. If a batch has such a picture, this kernel runs after number_blocks: it
-/// adds up the notes of the numbered blocks, and accumulates once more.
+/// Runs after number_blocks if a picture of the batch mixes_dc(). Each block's number now tells its
+/// component, so the notes and the sums are made again.
 kernel WORK_GROUP(PICTURE_GROUP) void sort_dc(global const uchar* restrict input, ulong pictures,
                                               global uchar* restrict index,
                                               global uchar* restrict scratch) {
   local uint4 totals[PICTURE_GROUP];
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
   global Chunk* chunks = AT(Chunk, index, picture->chunks);
-  const Run run = own_run(picture);
+  Run run = own_run(picture);
+  if (!mixes_dc(picture)) run.end = run.first;
 
   uint block = run.first < run.end ? sums_in_interval(input, picture, chunks, run.first).w : 0;
   barrier(CLK_GLOBAL_MEM_FENCE);
   for (uint number = run.first; number < run.end; ++number) {
     const Chunk chunk = chunks[number];
-    global const uint* notes = chunk_notes(scratch, picture, number, chunk.begin);
+    global uint* notes = chunk_notes(scratch, picture, number, chunk.begin);
     if (chunk.entry == STARTS_INTERVAL) block = 0;
 
-    uint4 sums = (uint4)(0, 0, 0, chunk.block_count);
+    DcSums dc_sums = pack_dc_sums((uint4)0);
     uint place = block % picture->blocks_in_mcu;
-    for (uint note = 0; note < chunk.block_count; ++note) {
-      sums = add_to_component(sums, at_place(picture->place_components, place),
-                              note_dc_difference(notes[note]));
+    uint mixed_sum = 0;
+    for (uint at = 0; at < chunk.block_count; ++at) {
+      const uint note = notes[at];
+      const uint dc_sum =
+          add_dc(&dc_sums, at_place(picture->place_components, place), note_dc(note, -mixed_sum));
+      mixed_sum = note_dc(note, 0);
+      notes[at] = make_note(note_offset(note), note_dc_length(note), dc_sum);
       place = next_place(place, picture->blocks_in_mcu);
     }
-    chunks[number].sums = sums;
+    chunks[number].sums = chunk_sums(dc_sums, chunk.block_count);
     block += chunk.block_count;
   }
   accumulate(chunks, run, totals);

@@ -5,8 +5,7 @@ INLINE uint16 apply_levels(int16 samples, Levels levels) {
 }
 
 INLINE uint16 pack_plane(uint16 samples) {
-  const uint4 words = samples.s048c + samples.s159d * (1U << 8) + samples.s26ae * (1U << 16) +
-                      samples.s37bf * (1U << 24);
+  const uint4 words = PACK_BYTES(samples.s048c, samples.s159d, samples.s26ae, samples.s37bf);
   return (uint16)(words, (uint4)0, (uint8)0);
 }
 
@@ -17,10 +16,10 @@ INLINE uint16 pack_pairs(uint16 first, uint16 second) {
 
 /// What libjpeg-turbo gives as grey.
 INLINE int16 luma_strip(const Source* sources, bool rgb_coded, uint x, uint y) {
-  const int16 first = upsampled_strip(sources, x, y);
+  const int16 first = upsampled_strip(sources, x, y, 0);
   if (!rgb_coded) return first;
-  const int16 sum = first * RED_IN_Y + upsampled_strip(sources + 1, x, y) * GREEN_IN_Y +
-                    upsampled_strip(sources + 2, x, y) * BLUE_IN_Y;
+  const int16 sum = first * RED_IN_Y + upsampled_strip(sources + 1, x, y, 0) * GREEN_IN_Y +
+                    upsampled_strip(sources + 2, x, y, 0) * BLUE_IN_Y;
   return (sum + (1 << 15)) >> 16;
 }
 
@@ -43,13 +42,13 @@ INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources,
                            uint y) {
   const uint2 last = (uint2)(picture->width - 1, picture->height - 1);
   int16 chroma = CHROMA_ZERO;
-  if (picture->rgb_coded) {
+  if (is_rgb_coded(picture)) {
     chroma = (strip_sums(sources, last, x, y) * (is_cr ? RED_IN_CR : RED_IN_CB) +
               strip_sums(sources + 1, last, x, y) * (is_cr ? GREEN_IN_CR : GREEN_IN_CB) +
               strip_sums(sources + 2, last, x, y) * (is_cr ? BLUE_IN_CR : BLUE_IN_CB) +
               CHROMA_SUM_OFFSET) >>
              18;
-  } else if (picture->component_count > 1) {
+  } else if (has_color(picture)) {
     chroma = (strip_sums(sources + (is_cr ? 2 : 1), last, x, y) + 2) >> 2;
   }
   return apply_levels(chroma, picture->conversion.chroma);
@@ -59,31 +58,32 @@ INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources,
 kernel void write_output(global const uchar* restrict input, ulong pictures,
                          global const uchar* restrict scratch, TARGET_PARAMETERS) {
   global const Picture* picture = AT(const Picture, input, pictures) + get_global_id(2);
-  const uint row = get_global_id(1);
-  const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture->components),
-                                          open_source(scratch, picture->components + 1),
-                                          open_source(scratch, picture->components + 2)};
+  const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture, 0),
+                                          open_source(scratch, picture, 1),
+                                          open_source(scratch, picture, 2)};
 #pragma unroll
   for (uint plane = 0; plane < PLANES; ++plane) {
-    global const Target* target = picture->targets + plane;
-    if (row >= target->height) continue;
-    const Line line = open_line(target, target_buffer(target->buffer, TARGET_ARGUMENTS), row);
+    const Target target = picture->targets[plane];
+    global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
     const Levels levels = plane == 0 ? picture->conversion.luma : picture->conversion.chroma;
 
-    FOR_EACH_STRIP(x, line) {
-      uint16 samples;
-      if (OWN_PLANES) {
-        samples = apply_levels(load_16(source_row(sources + plane, line.y) + x), levels);
-      } else if (plane == 0) {
-        samples = apply_levels(luma_strip(sources, picture->rgb_coded, x, line.y), levels);
-      } else {
-        samples = chroma_strip(picture, sources, plane == 2, x, line.y);
-      }
-      if (INTERLEAVED && plane == 1) {
-        const uint16 cr = chroma_strip(picture, sources, true, x, line.y);
-        store_strip(&line, x, pack_pairs(samples, cr), 2);
-      } else {
-        store_strip(&line, x, pack_plane(samples), 1);
+    FOR_EACH_ROW(row, target) {
+      const Line line = open_line(&target, buffer, row);
+      FOR_EACH_STRIP(x, line) {
+        uint16 samples;
+        if (OWN_PLANES) {
+          samples = apply_levels(load_16(source_row(sources + plane, line.y) + x), levels);
+        } else if (plane == 0) {
+          samples = apply_levels(luma_strip(sources, is_rgb_coded(picture), x, line.y), levels);
+        } else {
+          samples = chroma_strip(picture, sources, plane == 2, x, line.y);
+        }
+        if (INTERLEAVED && plane == 1) {
+          const uint16 cr = chroma_strip(picture, sources, true, x, line.y);
+          store_strip(&line, x, pack_pairs(samples, cr), 2);
+        } else {
+          store_strip(&line, x, pack_plane(samples), 1);
+        }
       }
     }
   }

@@ -34,16 +34,22 @@ typedef struct {
   uint y;
 } Line;
 
-INLINE Line open_line(global const Target* target, global uchar* buffer, uint row) {
+INLINE Line open_line(const Target* target, global uchar* buffer, uint row) {
   const Line line = {buffer + target->offset + row * target->pitch, target->x,
                      target->x + target->width, target->y + row};
   return line;
 }
 
+/// A work-item takes ROWS_AT_ONCE rows, so that it reads its picture's description less often.
+#define FOR_EACH_ROW(row, target)                                                                  \
+  _Pragma("unroll 1") for (uint row = get_global_id(1) * ROWS_AT_ONCE,                             \
+                           end_row = min(row + ROWS_AT_ONCE, (target).height);                     \
+                           row<end_row; row = ROWS_AT_ONCE> 1 ? row + 1 : UINT_MAX)
+
 /// A GPU has a work-item for each strip. A CPU has one for the line, which takes them all in turn.
 #define FOR_EACH_STRIP(x, line)                                                                    \
   for (uint x = ((line).begin / STRIP_PIXELS + get_global_id(0)) * STRIP_PIXELS; x < (line).end;   \
-       x += get_global_size(0) * STRIP_PIXELS)
+       x = CPU_DEVICE ? x + STRIP_PIXELS : UINT_MAX)
 
 INLINE uchar byte_of(const uint* words, uint at) {
   return (uchar)(words[at / 4] >> at % 4 * 8);
@@ -93,7 +99,7 @@ INLINE void store_strip(const Line* line, uint x, uint16 strip, uint pixel_bytes
   }
 }
 
-/// Takes 16.16 fixed point to bytes.
+/// Takes 16.16 fixed point to bytes. In this order the clamp is one instruction on newer GPUs.
 INLINE uint16 to_samples(int16 fixed) {
-  return as_uint16(min(max(fixed >> 16, 0), 255));
+  return as_uint16(max(min(fixed >> 16, UCHAR_MAX), 0));
 }

@@ -11,10 +11,27 @@ typedef struct {
   bool smooth;
 } Source;
 
-INLINE Source open_source(global const uchar* scratch, global const Component* component) {
-  const Source source = {scratch + component->plane, component->pitch,    component->width - 1,
-                         component->height - 1,      component->expand_x, component->expand_y,
-                         component->smooth != 0};
+// Unless CHROMA_X is zero, the kernel is compiled for YCbCr with whole luma, and with both chroma
+// planes subsampled by CHROMA_X and CHROMA_Y and smoothed. With no branch between its loads, it is
+// twice as fast.
+INLINE bool has_color(global const Picture* picture) {
+  return CHROMA_X != 0 || picture->component_count > 1;
+}
+
+INLINE bool is_rgb_coded(global const Picture* picture) {
+  return CHROMA_X == 0 && picture->rgb_coded;
+}
+
+INLINE Source open_source(global const uchar* scratch, global const Picture* picture, uint index) {
+  global const Component* component = picture->components + index;
+  Source source = {scratch + component->plane, component->pitch,    component->width - 1,
+                   component->height - 1,      component->expand_x, component->expand_y,
+                   component->smooth != 0};
+  if (CHROMA_X != 0) {
+    source.expand_x = index == 0 ? 1 : CHROMA_X;
+    source.expand_y = index == 0 ? 1 : CHROMA_Y;
+    source.smooth = source.expand_x * source.expand_y > 1;
+  }
   return source;
 }
 
@@ -23,6 +40,9 @@ INLINE Source open_source(global const uchar* scratch, global const Component* c
 INLINE int8 load_8(global const uchar* samples) {
 #if CPU_DEVICE
   return convert_int8(*(global const uchar8*)samples);
+#elif BYTES
+  const uint2 words = *(global const uint2*)samples;
+  return (int8)(convert_int4(as_uchar4(words.x)), convert_int4(as_uchar4(words.y)));
 #else
   const uint2 words = *(global const uint2*)samples;
   return as_int8(words.s00001111 >> (uint8)(0, 8, 16, 24, 0, 8, 16, 24) & 255);
@@ -32,6 +52,10 @@ INLINE int8 load_8(global const uchar* samples) {
 INLINE int16 load_16(global const uchar* samples) {
 #if CPU_DEVICE
   return convert_int16(*(global const uchar16*)samples);
+#elif BYTES
+  const uint4 w = *(global const uint4*)samples;
+  return (int16)(convert_int4(as_uchar4(w.x)), convert_int4(as_uchar4(w.y)),
+                 convert_int4(as_uchar4(w.z)), convert_int4(as_uchar4(w.w)));
 #else
   const uint4 words = *(global const uint4*)samples;
   const uint4 shifts = (uint4)(0, 8, 16, 24);
@@ -67,8 +91,9 @@ INLINE int16 replicated_strip(const Source* source, uint x, uint y) {
 
 /// As replicated_strip(), but a smooth source weighs its nearest sample 3 to 1 against the next
 /// nearest. The rounding alternates between even and odd pixels, so that it adds no bias.
-INLINE int16 upsampled_strip(const Source* source, uint x, uint y) {
-  if (!source->smooth) return replicated_strip(source, x, y);
+/// `zero` is subtracted, which costs nothing here.
+INLINE int16 upsampled_strip(const Source* source, uint x, uint y, int zero) {
+  if (!source->smooth) return replicated_strip(source, x, y) - zero;
 
   const bool two_rows = source->expand_y == 2;
   const uint near_y = two_rows ? y / 2 : y;
@@ -76,7 +101,7 @@ INLINE int16 upsampled_strip(const Source* source, uint x, uint y) {
   global const uchar* near = source_row(source, near_y);
   global const uchar* far = source_row(source, far_y);
   if (source->expand_x == 1) {
-    return (3 * load_16(near + x) + load_16(far + x) + (int)(1 + (y & 1))) >> 2;
+    return (3 * load_16(near + x) + load_16(far + x) + ((int)(1 + (y & 1)) - 4 * zero)) >> 2;
   }
 
   const uint first = x / 2;
@@ -91,11 +116,9 @@ INLINE int16 upsampled_strip(const Source* source, uint x, uint y) {
     right_edge = 3 * right_edge + far[after];
   }
   const int8 left = (int8)(left_edge, middle.s012, middle.s3456);
-  int8 right = (int8)(middle.s1234, middle.s567, right_edge);
-  if (first + 8 > source->last_x) {
-    right = lane_numbers().lo + (int)first >= (int)source->last_x ? middle : right;
-  }
+  const int8 right = select((int8)(middle.s1234, middle.s567, right_edge), middle,
+                            lane_numbers().lo >= (int)(source->last_x - first));
   const int shift = two_rows ? 4 : 2;
-  return interleave((3 * middle + left + (two_rows ? 8 : 1)) >> shift,
-                    (3 * middle + right + (two_rows ? 7 : 2)) >> shift);
+  return interleave((3 * middle + left + ((two_rows ? 8 : 1) - (zero << shift))) >> shift,
+                    (3 * middle + right + ((two_rows ? 7 : 2) - (zero << shift))) >> shift);
 }

@@ -38,9 +38,12 @@ INLINE uint crossing_place(Crossing crossing) {
   return crossing & 15;
 }
 
-// A note on a block: its offset in the chunk, and the length and value of its DC symbol.
-INLINE uint make_note(uint offset, uint dc_length, int dc_difference) {
-  return offset + dc_length * MAX_CHUNK_BITS + ((uint)dc_difference << 18);
+// A note on a block: its offset in the chunk, the length of its DC symbol, and the low 14 bits of
+// its component's DC differences, added up from the start of the chunk.
+enum { NOTE_DC_SHIFT = 18 };
+
+INLINE uint make_note(uint offset, uint dc_length, uint dc_sum) {
+  return offset + dc_length * MAX_CHUNK_BITS + (dc_sum << NOTE_DC_SHIFT);
 }
 INLINE uint note_offset(uint note) {
   return note % MAX_CHUNK_BITS;
@@ -48,8 +51,9 @@ INLINE uint note_offset(uint note) {
 INLINE uint note_dc_length(uint note) {
   return note / MAX_CHUNK_BITS & 31;
 }
-INLINE int note_dc_difference(uint note) {
-  return (int)note >> 18;
+/// The note's DC sum plus `base`, as a signed number of 14 bits.
+INLINE int note_dc(uint note, uint base) {
+  return (int)(note + (base << NOTE_DC_SHIFT)) >> NOTE_DC_SHIFT;
 }
 
 /// Each chunk has room for as many notes as the shortest blocks would need.
@@ -64,15 +68,35 @@ INLINE uint chunk_end(global const uchar* input, global const Picture* picture, 
              AT(const Interval, input, picture->intervals)[interval].end * 8);
 }
 
-INLINE uint next_place(uint place, uint places) {
-  return place + 1 == places ? 0 : place + 1;
+// The three components' DC sums share a register, 21 bits each. Each starts half-way up, so that it
+// never borrows from the next. Only the low 14 bits of a sum count.
+typedef ulong DcSums;
+enum { DC_SUM_BITS = 21 };
+
+INLINE DcSums pack_dc_sums(uint4 sums) {
+  const ulong4 fields = convert_ulong4(sums % (1U << 14) + (1U << (DC_SUM_BITS - 1)));
+  return fields.x | fields.y << DC_SUM_BITS | fields.z << 2 * DC_SUM_BITS;
 }
 
-INLINE uint4 add_to_component(uint4 sums, uint component, int difference) {
-  if (component == 0) sums.x += difference;
-  if (component == 1) sums.y += difference;
-  if (component == 2) sums.z += difference;
-  return sums;
+INLINE uint dc_sum_of(DcSums sums, uint component) {
+  return (uint)(sums >> component * DC_SUM_BITS);
+}
+
+/// Returns the component's new sum.
+INLINE uint add_dc(DcSums* sums, uint component, int difference) {
+  *sums += (ulong)(long)difference << component * DC_SUM_BITS;
+  return dc_sum_of(*sums, component);
+}
+
+/// As Chunk::sums has them.
+INLINE uint4 chunk_sums(DcSums sums, uint block_count) {
+  return (uint4)(dc_sum_of(sums, 0), dc_sum_of(sums, 1), dc_sum_of(sums, 2), block_count);
+}
+
+/// Where components share their tables, as in RGB-coded frames, a walk cannot tell them apart. It
+/// then adds all DC differences to the first component's sum, and sort_dc sorts them out.
+INLINE bool mixes_dc(global const Picture* picture) {
+  return picture->period < picture->blocks_in_mcu;
 }
 
 /// What the walks over one picture read.
@@ -91,7 +115,7 @@ INLINE Terrain open_terrain(global const uchar* input, global const Picture* pic
                            AT(const uint, input, picture->tables),
                            (local const uint*)pairs,
                            picture->place_pairs,
-                           picture->place_components,
+                           mixes_dc(picture) ? 0 : picture->place_components,
                            picture->period};
   return terrain;
 }
@@ -105,22 +129,26 @@ INLINE void load_pairs(const Terrain* terrain, global const Picture* picture, lo
 INLINE uint skip_ac(const Terrain* terrain, local const uint* pair, BitReader* reader,
                     uint zigzag) {
   const uint window = peek_bits(reader);
-  uint entry = pair[DC_ENTRIES + (window >> (32 - AC_LOOKUP_BITS))];
-  if (needs_single_step(zigzag, skip_advance(entry))) {
-    entry = resolve(entry, window, AC_LOOKUP_BITS, terrain->tables);
-    entry = skip_fields(symbol_length(entry), symbol_advance(entry));
+  const uint entry = pair[DC_ENTRIES + (window >> (32 - AC_LOOKUP_BITS))];
+  uint length = skip_length(entry);
+  uint advance = skip_advance(entry);
+  if (needs_single_step(zigzag, advance)) {
+    const uint single = resolve(entry, window, AC_LOOKUP_BITS, terrain->tables);
+    length = symbol_length(single);
+    advance = symbol_advance(single);
   }
-  drop_bits(reader, skip_length(entry));
-  return skip_advance(entry);
+  drop_bits(reader, length);
+  return advance;
 }
 
 /// Walks the blocks that begin before `end`, from `entry` past `begin`. Fills in what a walk can
 /// tell of a chunk and, if `take_notes`, a note for each block.
 INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, bool take_notes,
                   global uint* notes) {
-  BitReader reader = open_bits(terrain->scan, begin + crossing_bits(entry));
+  BitReader reader = open_bits(terrain->scan, begin + crossing_bits(entry), WIDE);
   uint place = crossing_place(entry);
-  uint4 sums = 0;
+  DcSums dc_sums = pack_dc_sums((uint4)0);
+  uint block_count = 0;
   uint bad_block = NO_BAD_BLOCK;
   uint zigzag = BLOCK_COEFFICIENTS;
   local const uint* pair = terrain->pairs;
@@ -130,7 +158,7 @@ INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, 
   // cost more, so that those are shared too.
   while (true) {
     if (zigzag >= BLOCK_COEFFICIENTS) {
-      if (ended_badly(zigzag)) bad_block = min(bad_block, sums.w);
+      if (ended_badly(zigzag)) bad_block = min(bad_block, block_count);
       if (reader.position >= end) break;
 
       pair = terrain->pairs + at_place(terrain->place_pairs, place) * PAIR_ENTRIES;
@@ -138,9 +166,9 @@ INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, 
       const uint dc =
           resolve(pair[window >> (32 - DC_LOOKUP_BITS)], window, DC_LOOKUP_BITS, terrain->tables);
       if (take_notes) {
-        const int difference = symbol_value(dc, window);
-        notes[sums.w++] = make_note(reader.position - begin, symbol_length(dc), difference);
-        sums = add_to_component(sums, at_place(terrain->place_components, place), difference);
+        const uint dc_sum =
+            add_dc(&dc_sums, at_place(terrain->place_components, place), symbol_value(dc, window));
+        notes[block_count++] = make_note(reader.position - begin, symbol_length(dc), dc_sum);
       }
       drop_bits(&reader, symbol_length(dc));
       zigzag = symbol_advance(dc);
@@ -152,11 +180,11 @@ INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, 
     }
   }
 
-  const Chunk chunk = {.sums = sums,
+  const Chunk chunk = {.sums = chunk_sums(dc_sums, block_count),
                        .begin = begin,
                        .entry = entry,
                        .exit = make_crossing(reader.position - end, place),
-                       .block_count = (ushort)sums.w,
+                       .block_count = (ushort)block_count,
                        .bad_block = (ushort)bad_block};
   return chunk;
 }

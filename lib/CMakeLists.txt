@@ -25,6 +25,7 @@ add_library(mjpegcl_internal OBJECT
   jpeg/huffman_tables.cpp
   jpeg/parser.cpp
   jpeg/probe.cpp
+  jpeg/strands.cpp
   jpeg/token_tables.cpp
   jpeg/unstuff.cpp
   opencl/buffer_pool.cpp
@@ -55,6 +56,8 @@ add_library(mjpegcl_internal OBJECT
 )
 target_include_directories(mjpegcl_internal PUBLIC include . ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
+# Left to itself, GCC keeps a strand's position and state in one vector register, which is slower.
+set_source_files_properties(jpeg/strands.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 set(dependencies JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads)
 target_link_libraries(mjpegcl_internal PUBLIC ${dependencies})
 

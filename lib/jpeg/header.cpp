@@ -15,6 +15,22 @@ int Header::blocks_in_mcu() const {
   return blocks;
 }
 
+McuPattern Header::pattern() const {
+  McuPattern mcu;
+  for (std::uint32_t index = 0; index < component_count; ++index) {
+    for (int block = 0; block < component_slots[index].blocks_in_mcu(); ++block, ++mcu.places) {
+      mcu.components |= index << 2 * mcu.places;
+      mcu.pairs |= component_slots[index].table_pair << 2 * mcu.places;
+    }
+  }
+  const auto repeats_after = [&](std::uint32_t period) {
+    const std::uint32_t overlap = (1U << 2 * (mcu.places - period)) - 1;
+    return mcu.places % period == 0 && mcu.pairs >> 2 * period == (mcu.pairs & overlap);
+  };
+  while (!repeats_after(mcu.period)) ++mcu.period;
+  return mcu;
+}
+
 bool Header::same_shape(const Header& other) const {
   return width == other.width && height == other.height && color_space == other.color_space &&
          std::ranges::equal(components(), other.components(), {}, &Component::sampling,

@@ -49,6 +49,17 @@ struct Component {
   [[nodiscard]] int quantizer(std::size_t zigzag) const;
 };
 
+/// The blocks of an MCU by their place in it, two bits each.
+struct McuPattern {
+  std::uint32_t places = 0;
+  std::uint32_t components = 0;
+  std::uint32_t pairs = 0; ///< Of tables.
+  /// After how many places the pairs repeat. The bits can tell a block's place only up to this.
+  std::uint32_t period = 1;
+
+  bool operator==(const McuPattern&) const = default;
+};
+
 /// Points into the packet, and holds no memory of its own.
 struct Header {
   Bytes jpeg; ///< From SOI on.
@@ -95,6 +106,7 @@ struct Header {
     return divide_up(mcu_count(), mcus_in_interval());
   }
   [[nodiscard]] int blocks_in_mcu() const;
+  [[nodiscard]] McuPattern pattern() const;
   [[nodiscard]] std::size_t block_count() const { return mcu_count() * blocks_in_mcu(); }
 
   /// Whether the two have the same size and sampling, as the fields of a frame must.

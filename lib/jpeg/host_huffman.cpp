@@ -3,183 +3,181 @@
 #include "jpeg/huffman_tables.hpp"
 #include "jpeg/unstuff.hpp"
 
-#include <bit>
-#include <cstring>
-
 namespace mjpegcl::jpeg {
 namespace {
 
 using namespace layout;
 
-static_assert(std::endian::native == std::endian::little);
+/// A piece of a restart interval, in bits.
+struct Piece {
+  const Interval* interval = nullptr; ///< Null if there is nothing left to read.
+  uint begin = 0;
+  uint end = 0;
 
-/// A step stores its leading tokens whether it has them or not.
-constexpr std::size_t max_tokens_in_mcu = max_blocks_in_mcu * BLOCK_COEFFICIENTS + 2;
+  [[nodiscard]] bool is_first() const { return begin == interval->begin * 8; }
+  [[nodiscard]] bool is_last() const { return end == interval->end * 8; }
+};
 
-class BitReader {
+/// Hands out the pieces of a scan in order.
+class Cutter {
 public:
-  explicit BitReader(const std::uint8_t* bytes) : next_{bytes} {}
+  explicit Cutter(std::span<const Interval> intervals) : rest_{intervals} {}
 
-  /// Makes at least 56 bits ready: enough for two steps. It has no branch, and its load does not
-  /// wait for the steps since the last refill.
-  void refill() {
-    std::uint64_t word = 0;
-    std::memcpy(&word, next_, sizeof word);
-    window_ |= __builtin_bswap64(word) >> (count_ % 64);
-    next_ += (~count_ % 64) / 8;
-    count_ |= 56U;
-  }
-
-  [[nodiscard]] std::uint64_t peek(unsigned bits) const { return window_ >> (-bits % 64); }
-
-  void drop(unsigned bits) {
-    window_ <<= bits % 64;
-    count_ -= bits;
-  }
-
-  /// In bits from `start`.
-  [[nodiscard]] std::size_t position(const std::uint8_t* start) const {
-    return (next_ - start) * 8 - count_ % 64;
+  Piece next() {
+    if (rest_.empty()) return {};
+    const Interval& interval = rest_.front();
+    const uint bits = (interval.end - interval.begin) * 8;
+    // Even pieces, so that the strands end together, and none too short to be worth its run-up.
+    const uint pieces = round_up(divide_up(bits, Strand::max_bits), Strand::abreast);
+    const uint size = std::max(divide_up(bits, pieces), Strand::max_bits / 8);
+    const uint begin = std::max(position_, interval.begin * 8);
+    position_ = begin + std::min(size, interval.end * 8 - begin);
+    const Piece piece{&interval, begin, position_};
+    if (piece.is_last()) rest_ = rest_.subspan(1);
+    return piece;
   }
 
 private:
-  const std::uint8_t* next_;
-  std::uint64_t window_ = 0;
-  unsigned count_ = 0; ///< Only the low six bits count, so that lengths need no mask.
+  std::span<const Interval> rest_;
+  uint position_ = 0;
 };
 
-/// The tables of one place in the MCU.
-struct Place {
-  const uint* pair;
-  const TokenStep* steps;
-  std::size_t component;
-};
+/// Joins the strands' blocks in order, and checks them. With no `entries` it only checks.
+class Joiner {
+public:
+  Joiner(const Header& header, const std::uint8_t* scan, BlockEntry* entries, std::uint16_t* tokens)
+      : pattern_{header.pattern()}, blocks_left_{header.block_count()},
+        blocks_in_interval_{header.mcus_in_interval() * pattern_.places}, scan_{scan},
+        entries_{entries}, tokens_{tokens} {}
 
-/// Reads one or more AC symbols, and returns their advance.
-[[gnu::always_inline]] inline uint read_ac(BitReader& reader, const Place& place,
-                                           const uint* tables, uint zigzag,
-                                           std::uint16_t*& tokens) {
-  const TokenStep& step = place.steps[reader.peek(TokenStep::lookup_bits)];
-  const uint advance = step.advance;
-  if (!needs_single_step(zigzag, advance)) [[likely]] {
-    const unsigned length = step.length_and_count;
-    const std::uint16_t last = step.last_base + reader.peek(length);
-    std::memcpy(tokens, step.leading.data(), sizeof step.leading);
-    tokens += length >> TokenStep::count_shift;
-    tokens[-1] = last;
-    reader.drop(length);
-    return advance;
+  /// Whether the piece holds more than the padding and spare bytes of its interval.
+  [[nodiscard]] bool needs(const Piece& piece) const {
+    return piece.interval != nullptr && (piece.is_first() || missing_ > 0);
   }
-  const auto window = static_cast<uint>(reader.peek(32));
-  const uint entry =
-      resolve(place.pair[DC_ENTRIES + reader.peek(AC_LOOKUP_BITS)], window, AC_LOOKUP_BITS, tables);
-  *tokens++ = symbol_advance(entry) == ADVANCE_END_OF_BLOCK
-                  ? std::uint16_t{END_TOKEN}
-                  : make_token(symbol_advance(entry), symbol_value(entry, window));
-  reader.drop(symbol_length(entry));
-  return symbol_advance(entry);
-}
 
-/// Adds the block's DC difference to `dc`. Returns false for a bad code.
-[[gnu::always_inline]] inline bool read_block(BitReader& reader, const Place& place,
-                                              const uint* tables, uint& dc,
-                                              std::uint16_t*& tokens) {
-  reader.refill();
-  const auto window = static_cast<uint>(reader.peek(32));
-  const uint entry =
-      resolve(place.pair[reader.peek(DC_LOOKUP_BITS)], window, DC_LOOKUP_BITS, tables);
-  dc += symbol_value(entry, window);
-  reader.drop(symbol_length(entry));
-
-  uint zigzag = symbol_advance(entry);
-  while (zigzag < BLOCK_COEFFICIENTS) {
-    zigzag += read_ac(reader, place, tables, zigzag, tokens);
-    if (zigzag >= BLOCK_COEFFICIENTS) break;
-    reader.refill();
-    zigzag += read_ac(reader, place, tables, zigzag, tokens);
-  }
-  return !ended_badly(zigzag);
-}
-
-// The loop is mostly shifts by a variable count, each of which is three steps on x86 without BMI2.
-// ThreadSanitizer cannot run the code that picks a clone, since that runs before it starts.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) &&                  \
-    !defined(__clang__)
-#define WITH_BMI2_CLONE [[gnu::target_clones("arch=x86-64-v3", "default")]]
-#else
-#define WITH_BMI2_CLONE
-#endif
-
-/// With no `entries`, each MCU's tokens overwrite the last one's.
-WITH_BMI2_CLONE Damage decode(const Header& header, const TokenTables& lookups,
-                              const std::uint8_t* scan, std::span<const Interval> intervals,
-                              BlockEntry* entries, std::uint16_t* tokens) {
-  const bool keep = entries != nullptr;
-  const uint* const tables = lookups.symbols();
-  std::array<Place, max_blocks_in_mcu> place_slots{};
-  std::size_t place_count = 0;
-  for (std::size_t index = 0; index < header.component_count; ++index) {
-    const jpeg::Component& component = header.components()[index];
-    const Place place{tables + component.table_pair * PAIR_ENTRIES,
-                      lookups.steps(component.table_pair), index};
-    std::fill_n(&place_slots[place_count], component.blocks_in_mcu(), place);
-    place_count += component.blocks_in_mcu();
-  }
-  const std::span places{place_slots.data(), place_count};
-
-  const std::uint16_t* const first_token = tokens;
-  std::size_t mcus_left = header.mcu_count();
-  for (const Interval& interval : intervals) {
-    BitReader reader{scan + interval.begin};
-    std::array<uint, MAX_COMPONENTS> predictions{};
-    const std::size_t mcus = std::min(mcus_left, header.mcus_in_interval());
-    mcus_left -= mcus;
-    for (std::size_t mcu = 0; mcu < mcus; ++mcu) {
-      std::uint16_t* out = tokens;
-      bool good = true;
-      for (const Place& place : places) {
-        const auto offset = static_cast<uint>(out - first_token);
-        good &= read_block(reader, place, tables, predictions[place.component], out);
-        if (keep) *entries++ = {offset, static_cast<int>(predictions[place.component])};
-      }
-      if (keep) tokens = out;
-      if (reader.position(scan) > std::size_t{interval.end} * 8) return Damage::ends_early;
-      if (!good) return Damage::bad_code;
+  Damage join(const Piece& piece, const Strand& strand) {
+    if (piece.is_first()) {
+      missing_ = std::min(blocks_left_, blocks_in_interval_);
+      blocks_left_ -= missing_;
+      predictions_ = {};
     }
-    const std::size_t used = divide_up(reader.position(scan), 8);
-    if (too_many_spare_bytes(scan, used, interval.padding)) return Damage::spare_bytes;
+    const std::size_t count = std::min(missing_, strand.marks().size() - 1);
+    const std::size_t good = std::min(count, strand.good_blocks());
+    const uint end = piece.interval->end * 8;
+    // Past the end, the padding reads as a bad code.
+    if (good < count) {
+      return strand.marks()[good + 1].position > end ? Damage::ends_early : Damage::bad_code;
+    }
+    const uint last_block_end = strand.marks()[count].position;
+    missing_ -= count;
+    if (last_block_end > end || (missing_ > 0 && piece.is_last())) return Damage::ends_early;
+    if (missing_ == 0 && too_many_spare_bytes(scan_, IN_ORDER, divide_up(last_block_end, 8),
+                                              piece.interval->padding)) {
+      return Damage::spare_bytes;
+    }
+    if (entries_ != nullptr) keep(strand, count);
+    return Damage::none;
   }
-  return Damage::none;
-}
+
+private:
+  void keep(const Strand& strand, std::size_t count) {
+    // Copies, since for all the compiler knows an entry could overwrite any of our members.
+    const McuPattern pattern = pattern_;
+    const uint first_ac = token_count_ + 1;
+    const std::uint16_t* const tokens = strand.marks().front().token;
+    std::array<uint, MAX_COMPONENTS> predictions = predictions_;
+    uint place = place_;
+    BlockEntry* entry = entries_;
+    for (const Mark& mark : strand.marks().first(count)) {
+      uint& dc = predictions[at_place(pattern.components, place)];
+      dc += *mark.token - TOKEN_BIAS;
+      *entry++ = {first_ac + static_cast<uint>(mark.token - tokens), static_cast<int>(dc)};
+      place = next_place(place, pattern.places);
+    }
+    predictions_ = predictions;
+    place_ = place;
+    entries_ = entry;
+    token_count_ = std::copy(tokens, strand.marks()[count].token, tokens_ + token_count_) - tokens_;
+  }
+
+  McuPattern pattern_;
+  std::size_t blocks_left_; ///< In the intervals after this one.
+  std::size_t blocks_in_interval_;
+  const std::uint8_t* scan_;
+  BlockEntry* entries_;
+  std::uint16_t* tokens_;
+  uint token_count_ = 0;
+  std::size_t missing_ = 0; ///< Blocks of this interval.
+  uint place_ = 0;
+  std::array<uint, MAX_COMPONENTS> predictions_{};
+};
 
 } // namespace
 
 std::size_t token_capacity(const Header& header) {
-  // A token but an end of block takes a code and a bit of value, or covers 16 coefficients.
+  // Besides its DC and its end, a block's tokens take a code and a bit of value, or cover 16
+  // coefficients.
   int shortest = MAX_CODE_BITS;
   for (const TablePair& pair : header.pairs())
     shortest = std::min(shortest, shortest_code(pair.ac));
   const std::size_t blocks = header.block_count();
-  const std::size_t by_bits = (header.scan.size() * 8 + blocks * 4) / (shortest + 1);
-  return std::min(by_bits, blocks * BLOCK_COEFFICIENTS) + max_tokens_in_mcu;
+  const std::size_t by_bits = (header.scan.size() * 8 + blocks * 4) / (shortest + 1) + blocks;
+  return std::min(by_bits, blocks * BLOCK_COEFFICIENTS);
 }
 
 Damage HostHuffman::unstuff(const Header& header) {
   if (!could_be_whole(header)) return Damage::ends_early;
   scan_.resize(std::max(scan_.size(), unstuffed_capacity(header)));
   intervals_.resize(header.interval_count());
-  return jpeg::unstuff(header, scan_.data(), intervals_.data());
+  return jpeg::unstuff(header, ScanFor::host, scan_.data(), intervals_.data());
 }
 
+// As on the device (see walk.cl), a strand that starts inside an interval starts early on a guess,
+// and is read again in the rare case that it has not fallen into step by its piece.
 Damage HostHuffman::unpack(const Header& header, BlockEntry* entries, std::uint16_t* tokens) {
-  tables_.prepare(header.pairs());
-  return decode(header, tables_, scan_.data(), intervals_, entries, tokens);
+  constexpr uint run_up_bits = 2048;
+  tables_.prepare(header);
+  strands_.resize(Strand::abreast);
+  const std::span<Strand, Strand::abreast> strands{strands_};
+  Cutter cutter{intervals_};
+  Joiner joiner{header, scan_.data(), entries, tokens};
+  std::pair<uint, unsigned> exit; // The position and place after the last piece joined.
+
+  while (true) {
+    std::array<Piece, Strand::abreast> pieces;
+    std::ranges::generate(pieces, [&] { return cutter.next(); });
+    if (pieces.front().interval == nullptr) return Damage::none;
+
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+      const Piece& piece = pieces[index];
+      const bool guesses = piece.interval != nullptr && !piece.is_first();
+      strands[index].start(tables_, piece.begin - (guesses ? run_up_bits : 0), 0, piece.begin);
+    }
+    Strand::finish(strands, tables_, scan_.data());
+    std::array<std::pair<uint, unsigned>, Strand::abreast> entered;
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+      entered[index] = {strands[index].position(), strands[index].place()};
+      strands[index].start(tables_, entered[index].first, entered[index].second, pieces[index].end);
+    }
+    Strand::finish(strands, tables_, scan_.data());
+
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+      const Piece& piece = pieces[index];
+      Strand& strand = strands[index];
+      if (!joiner.needs(piece)) continue;
+      if (!piece.is_first() && entered[index] != exit) {
+        strand.start(tables_, exit.first, exit.second, piece.end);
+        strand.finish(tables_, scan_.data());
+      }
+      exit = {strand.position(), strand.place()};
+      if (const Damage damage = joiner.join(piece, strand); damage != Damage::none) return damage;
+    }
+  }
 }
 
 Damage HostHuffman::check(const Header& header) {
   const Damage damage = unstuff(header);
-  std::array<std::uint16_t, max_tokens_in_mcu> tokens{};
-  return damage != Damage::none ? damage : unpack(header, nullptr, tokens.data());
+  return damage != Damage::none ? damage : unpack(header, nullptr, nullptr);
 }
 
 } // namespace mjpegcl::jpeg

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jpeg/damage.hpp"
-#include "jpeg/token_tables.hpp"
+#include "jpeg/strands.hpp"
 
 namespace mjpegcl::jpeg {
 
@@ -24,6 +24,7 @@ public:
 
 private:
   TokenTables tables_;
+  std::vector<Strand> strands_;
   std::vector<std::uint8_t> scan_;
   std::vector<layout::Interval> intervals_;
 };

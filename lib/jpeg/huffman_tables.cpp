@@ -14,8 +14,8 @@ constexpr int lookup_bits(TableClass kind) {
 }
 
 /// The entry of a symbol that is skipped by itself.
-constexpr uint single_entry(uint length, uint size, uint advance) {
-  return symbol_fields(length, size, advance) | skip_fields(length, advance);
+constexpr uint single_entry(uint code_length, uint size, uint advance) {
+  return symbol_fields(code_length, size, advance) | skip_fields(code_length + size, advance);
 }
 
 /// A bad code is given the greatest length, so that no walk stalls and no block is too short.
@@ -33,7 +33,7 @@ uint symbol_entry(TableClass kind, uint code_length, uint symbol) {
     return symbol == end_of_block ? single_entry(code_length, 0, ADVANCE_END_OF_BLOCK)
                                   : bad_entry(kind);
   }
-  return single_entry(code_length + size, size, symbol / 16 + 1);
+  return single_entry(code_length, size, symbol / 16 + 1);
 }
 
 /// Calls `visit(code, symbol)` for each code in turn (T.81 annex C).
@@ -92,11 +92,12 @@ uint build_table(const HuffmanSpec& table, TableClass kind, uint* first_level, u
 void lengthen_skips(uint* ac_table) {
   for (uint index = 0; index < AC_ENTRIES; ++index) {
     const uint first = ac_table[index];
+    if (symbol_code_length(first) == 0) continue;
     uint length = skip_length(first);
     uint advance = skip_advance(first);
     while (length < AC_LOOKUP_BITS && advance < BLOCK_COEFFICIENTS) {
       const uint next = ac_table[(index << length) % AC_ENTRIES];
-      const uint code_length = symbol_length(next) - symbol_size(next);
+      const uint code_length = symbol_code_length(next);
       const bool settled = code_length != 0 && length + code_length <= AC_LOOKUP_BITS;
       if (!settled || needs_single_step(advance, symbol_advance(next))) break;
       length += symbol_length(next);

@@ -61,7 +61,10 @@ public:
       at += 2;
       if (stands_alone(code)) continue;
 
-      const std::size_t length = std::max(read_u16(&packet[at]), 2);
+      // A length counts its own two bytes. Only segments that are passed over may state less.
+      const int stated = read_u16(&packet[at]);
+      require(stated >= 2 || code >= marker::app0, "a segment has the wrong length");
+      const std::size_t length = std::max(stated, 2);
       require(at + length <= packet.size(), "the frame ends inside its headers");
       const Bytes body = packet.subspan(at + 2, length - 2);
       at += length;

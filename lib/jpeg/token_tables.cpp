@@ -3,12 +3,56 @@
 #include "jpeg/huffman_tables.hpp"
 
 namespace mjpegcl::jpeg {
-namespace {
 
 using namespace layout;
 
+void TokenTables::prepare(const Header& header) {
+  std::vector<std::uint8_t> source;
+  for (const TablePair& pair : header.pairs()) {
+    source.insert(source.end(), pair.dc.bytes.begin(), pair.dc.bytes.end());
+    source.insert(source.end(), pair.ac.bytes.begin(), pair.ac.bytes.end());
+  }
+  const McuPattern pattern = header.pattern();
+  if (source == source_ && pattern == pattern_) return;
+
+  source_.clear();
+  pattern_ = pattern;
+  symbols_.resize(table_entries(header.pairs()));
+  build_tables(header.pairs(), symbols_.data());
+
+  if (!lookups_) lookups_ = std::make_unique<Lookups>();
+  TokenStep* step = lookups_->steps.data();
+  for (std::size_t pair = 0; pair < header.pair_count; ++pair) {
+    for (const bool starts_block : {true, false}) {
+      for (uint bits = 0; bits < 1U << TokenStep::lookup_bits; ++bits) {
+        *step++ = make_step(pair, starts_block, bits << (32 - TokenStep::lookup_bits));
+      }
+    }
+  }
+  for (State sum = 0; place_of(sum) < pattern_.period; ++sum) {
+    lookups_->transitions[sum] =
+        needs_single_step(zigzag_of(sum), 0) ? single_step : state(place_of(sum), zigzag_of(sum));
+  }
+  source_ = std::move(source);
+}
+
+State TokenTables::state(unsigned place, unsigned zigzag) const {
+  if (zigzag >= BLOCK_COEFFICIENTS) {
+    place = next_place(place, pattern_.period);
+    zigzag = 0;
+  }
+  const unsigned table = 2 * pair_of(place) + (zigzag == 0 ? 0 : 1);
+  return table << TokenStep::lookup_bits << 16 | place << 8 | zigzag;
+}
+
+uint TokenTables::symbol(std::size_t pair, bool is_dc, uint window) const {
+  const uint bits = is_dc ? uint{DC_LOOKUP_BITS} : uint{AC_LOOKUP_BITS};
+  const uint* table = &symbols_[pair * PAIR_ENTRIES + (is_dc ? 0 : DC_ENTRIES)];
+  return resolve(table[window >> (32 - bits)], window, bits, symbols_.data());
+}
+
 /// `window` has the bits that are looked up at its top, and zeros below.
-TokenStep make_step(const uint* ac_table, const uint* tables, uint window) {
+TokenStep TokenTables::make_step(std::size_t pair, bool starts_block, uint window) const {
   TokenStep step;
   uint count = 0;
   uint length = 0;
@@ -17,16 +61,13 @@ TokenStep make_step(const uint* ac_table, const uint* tables, uint window) {
   while (count <= step.leading.size() && length < TokenStep::lookup_bits &&
          advance < ADVANCE_END_OF_BLOCK) {
     const uint rest = window << length;
-    const uint entry =
-        resolve(ac_table[rest >> (32 - AC_LOOKUP_BITS)], rest, AC_LOOKUP_BITS, tables);
+    const uint entry = symbol(pair, starts_block && count == 0, rest);
     const uint size = symbol_size(entry);
-    const uint code_and_sign = symbol_length(entry) - size + (size > 0 ? 1 : 0);
+    const uint code_and_sign = symbol_code_length(entry) + (size > 0 ? 1 : 0);
     if (length + code_and_sign > TokenStep::lookup_bits) break;
 
     if (count > 0) step.leading[count - 1] = last;
-    const bool ends_block = symbol_advance(entry) == ADVANCE_END_OF_BLOCK;
-    last = ends_block ? std::uint16_t{END_TOKEN}
-                      : make_token(symbol_advance(entry), symbol_value(entry, rest));
+    last = make_token(entry, rest);
     length += symbol_length(entry);
     advance += symbol_advance(entry);
     ++count;
@@ -37,29 +78,6 @@ TokenStep make_step(const uint* ac_table, const uint* tables, uint window) {
     step.advance = advance;
   }
   return step;
-}
-
-} // namespace
-
-void TokenTables::prepare(std::span<const TablePair> pairs) {
-  std::vector<std::uint8_t> source;
-  for (const TablePair& pair : pairs) {
-    source.insert(source.end(), pair.dc.bytes.begin(), pair.dc.bytes.end());
-    source.insert(source.end(), pair.ac.bytes.begin(), pair.ac.bytes.end());
-  }
-  if (source == source_) return;
-
-  source_.clear();
-  symbols_.resize(table_entries(pairs));
-  build_tables(pairs, symbols_.data());
-  steps_.clear();
-  for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-    const uint* ac_table = &symbols_[pair * PAIR_ENTRIES + DC_ENTRIES];
-    for (uint bits = 0; bits < 1U << TokenStep::lookup_bits; ++bits) {
-      steps_.push_back(make_step(ac_table, symbols(), bits << (32 - TokenStep::lookup_bits)));
-    }
-  }
-  source_ = std::move(source);
 }
 
 } // namespace mjpegcl::jpeg

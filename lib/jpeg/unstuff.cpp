@@ -1,16 +1,12 @@
 #include "jpeg/unstuff.hpp"
 
-#include "jpeg/copy_data.hpp"
 #include "jpeg/markers.hpp"
+#include "pipeline/tune.hpp"
 
 #include <cstring>
 
 namespace mjpegcl::jpeg {
 namespace {
-
-constexpr bool is_padding(std::uint8_t byte) {
-  return byte == 0x00 || byte == marker::prefix;
-}
 
 /// The marker that ends a stretch of data.
 struct Stop {
@@ -18,14 +14,85 @@ struct Stop {
   bool spare_bytes = false;        ///< Whether too many lay ahead of it.
 };
 
-/// Moves past the next marker. The cursor may be on FF fill, and anything else is spare.
-Stop pass_marker(Cursor& cursor) {
-  const Bytes rest{cursor.in, cursor.end};
-  const std::size_t at = find_marker(rest, 0);
-  Stop stop{.spare_bytes = layout::too_many_spare_bytes(rest.data(), 0, at)};
-  if (at < rest.size()) stop.code = rest[at + 1];
-  cursor.in += std::min(at + 2, rest.size());
-  return stop;
+/// Output for the kernels passes through a small window, which stays in the first-level cache.
+class Unstuffer {
+public:
+  Unstuffer(const Header& header, ScanFor reader, std::uint8_t* out)
+      : streams_{reader == ScanFor::kernels}, out_{out}, base_{streams_ ? window_.data() : out},
+        cursor_{header.scan.data(), header.scan.data() + header.scan.size(), base_,
+                base_ + (streams_ ? TUNE1("WIN", 1024) : header.scan.size())} {}
+
+  /// Copies up to the next marker.
+  layout::Interval copy_interval() {
+    const std::uint8_t* const first = cursor_.in;
+    const std::uint32_t begin = position();
+    while (!copy_data(cursor_)) flush();
+    // Each FF at the end has its 00 here, so the zeros alone count the padding.
+    std::uint32_t padding = position();
+    for (const std::uint8_t* at = cursor_.in;
+         at-- != first && (*at == 0 || *at == marker::prefix);) {
+      if (*at == 0) --padding;
+    }
+    return {begin, position(), padding, 0};
+  }
+
+  /// Moves past the next marker. There may be FF fill ahead of it, and anything else is spare.
+  Stop pass_marker() {
+    const Bytes rest{cursor_.in, cursor_.end};
+    const std::size_t at = find_marker(rest, 0);
+    Stop stop{.spare_bytes = layout::too_many_spare_bytes(rest.data(), layout::IN_ORDER, 0, at)};
+    if (at < rest.size()) stop.code = rest[at + 1];
+    cursor_.in += std::min(at + 2, rest.size());
+    return stop;
+  }
+
+  void finish() {
+    const std::size_t zeros = round_up(position() + scan_padding, cache_line) - position();
+    cursor_.out = std::fill_n(cursor_.out, zeros, 0);
+    if (!streams_) return;
+    flush();
+    finish_streaming();
+  }
+
+private:
+  static constexpr std::size_t window_bytes = 8192;
+
+  [[nodiscard]] std::uint32_t position() const { return flushed_ + (cursor_.out - base_); }
+
+  void flush() {
+    const std::size_t lines = (cursor_.out - base_) / cache_line;
+    stream_swapped(base_, out_ + flushed_, lines);
+    std::memmove(base_, base_ + lines * cache_line, cache_line);
+    cursor_.out -= lines * cache_line;
+    flushed_ += lines * cache_line;
+  }
+
+  alignas(
+      cache_line) std::array<std::uint8_t, window_bytes + scan_padding + 4 * cache_line> window_;
+  bool streams_;
+  std::uint8_t* out_;
+  std::uint8_t* base_;
+  Cursor cursor_;
+  std::size_t flushed_ = 0;
+};
+
+Damage copy_intervals(Unstuffer& unstuffer, std::span<layout::Interval> intervals) {
+  Stop stop;
+  for (std::size_t number = 0; number < intervals.size(); ++number) {
+    if (number > 0 && stop.code != marker::rst0 + (number - 1) % 8) {
+      return is_restart(stop.code) ? Damage::bad_restart : Damage::ends_early;
+    }
+    const layout::Interval interval = intervals[number] = unstuffer.copy_interval();
+    if (interval.begin == interval.end) return Damage::ends_early;
+    stop = unstuffer.pass_marker();
+    if (stop.spare_bytes) return Damage::spare_bytes;
+  }
+  // Some encoders end the last interval with a restart marker too. No data may follow it.
+  while (is_restart(stop.code)) {
+    stop = unstuffer.pass_marker();
+    if (stop.spare_bytes) return Damage::spare_bytes;
+  }
+  return Damage::none;
 }
 
 } // namespace
@@ -36,32 +103,12 @@ bool could_be_whole(const Header& header) {
          header.block_count() / most_blocks_in_a_byte + 2 * (header.interval_count() - 1);
 }
 
-Damage unstuff(const Header& header, std::uint8_t* out, layout::Interval* intervals) {
-  Cursor cursor{header.scan.data(), header.scan.data() + header.scan.size(), out};
-  const std::size_t count = header.interval_count();
-  Stop stop;
-  for (std::size_t number = 0; number < count; ++number) {
-    if (number > 0 && stop.code != marker::rst0 + (number - 1) % 8) {
-      return is_restart(stop.code) ? Damage::bad_restart : Damage::ends_early;
-    }
-    const auto begin = static_cast<std::uint32_t>(cursor.out - out);
-    copy_data(cursor);
-    const auto end = static_cast<std::uint32_t>(cursor.out - out);
-    if (begin == end) return Damage::ends_early;
-
-    std::uint32_t padding = end;
-    while (padding > begin && is_padding(out[padding - 1])) --padding;
-    intervals[number] = {begin, end, padding, 0};
-    stop = pass_marker(cursor);
-    if (stop.spare_bytes) return Damage::spare_bytes;
-  }
-  // Some encoders end the last interval with a restart marker too. No data may follow it.
-  while (is_restart(stop.code)) {
-    stop = pass_marker(cursor);
-    if (stop.spare_bytes) return Damage::spare_bytes;
-  }
-  std::memset(cursor.out, 0, scan_padding);
-  return Damage::none;
+Damage unstuff(const Header& header, ScanFor reader, std::uint8_t* out,
+               layout::Interval* intervals) {
+  Unstuffer unstuffer{header, reader, out};
+  const Damage damage = copy_intervals(unstuffer, {intervals, header.interval_count()});
+  unstuffer.finish();
+  return damage;
 }
 
 } // namespace mjpegcl::jpeg

@@ -2,24 +2,29 @@
 // reader is a load, a byte swap and a shift.
 #pragma once
 
+#include "jpeg/copy_data.hpp"
 #include "jpeg/damage.hpp"
 #include "jpeg/header.hpp"
 #include "layout.h"
 
 namespace mjpegcl::jpeg {
 
-/// Zeros after an unstuffed scan: enough to read an MCU that begins inside it, whatever its bits.
-inline constexpr std::size_t scan_padding = max_blocks_in_mcu * layout::MAX_BLOCK_BYTES + 16;
+/// Zeros after an unstuffed scan: enough to read a block that begins inside it, whatever its bits.
+inline constexpr std::size_t scan_padding = layout::MAX_BLOCK_BYTES + 32;
 
 /// The room that unstuff() needs.
 inline std::size_t unstuffed_capacity(const Header& header) {
-  return header.scan.size() + scan_padding;
+  return round_up(header.scan.size() + scan_padding, cache_line);
 }
 
 /// False if the scan has too few bytes for its blocks and markers. Ask before making room for them.
 bool could_be_whole(const Header& header);
 
+/// Who reads the result: the host's decoder takes bytes, and the kernels swapped words.
+enum class ScanFor { host, kernels };
+
 /// Fills in header.interval_count() intervals, all but their first_chunk. None is empty.
-Damage unstuff(const Header& header, std::uint8_t* out, layout::Interval* intervals);
+Damage unstuff(const Header& header, ScanFor reader, std::uint8_t* out,
+               layout::Interval* intervals);
 
 } // namespace mjpegcl::jpeg

@@ -47,6 +47,7 @@ void Queue::finish(bool urgent) {
   wait(commands_.back().event, urgent);
   for (const Command& command : commands_) {
     if (!profiler_.enabled()) break;
+    command.event.wait(); // NVIDIA's driver may not have noticed yet that an earlier one is done.
     const cl_ulong queued = command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
     const cl_ulong start = command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();

@@ -91,12 +91,11 @@ void describe_components(const Slot& slot, Picture& picture) {
     for (std::size_t zigzag = 0; zigzag < zigzag_order.size(); ++zigzag) {
       // A larger quantiser is out of range with any coefficient but zero, and could overflow.
       const int quantizer = std::min(coded.quantizer(zigzag), layout::MAX_BLOCK_ENERGY + 1);
-      component.dequantizers[zigzag] = quantizer << 16 | zigzag_order[zigzag];
+      component.dequantizers[zigzag] =
+          zigzag_order[zigzag] * sizeof(std::int16_t) << 16 | quantizer;
     }
-    for (int block = 0; block < coded.blocks_in_mcu(); ++block, ++place) {
-      picture.place_pairs |= component.table_pair << 2 * place;
-      picture.place_components |= index << 2 * place;
-    }
+    component.dequantizers[zigzag_order.size()] = zigzag_order.size() * sizeof(std::int16_t) << 16;
+    place += coded.blocks_in_mcu();
   }
 }
 
@@ -114,19 +113,6 @@ void describe_targets(const Slot& slot, Picture& picture) {
     target.width = rect.width;
     target.height = rect.height;
   }
-}
-
-/// The bits can tell a block's place in the MCU only up to this.
-std::uint32_t table_period(const Picture& picture) {
-  const std::uint32_t places = picture.blocks_in_mcu;
-  const auto repeats_after = [&](std::uint32_t period) {
-    const std::uint32_t mask = (1U << 2 * (places - period)) - 1;
-    return places % period == 0 &&
-           picture.place_pairs >> 2 * period == (picture.place_pairs & mask);
-  };
-  std::uint32_t period = 1;
-  while (!repeats_after(period)) ++period;
-  return period;
 }
 
 /// An empty block is a DC difference of zero and an end of block, which both have the symbol 0.
@@ -181,7 +167,10 @@ Picture describe(const Slot& slot) {
     picture.run_up_bits = slot.chunking.run_up_bits;
     picture.note_shift = slot.chunking.note_shift;
     picture.pair_count = header.pair_count;
-    picture.period = table_period(picture);
+    const jpeg::McuPattern pattern = header.pattern();
+    picture.place_pairs = pattern.pairs;
+    picture.place_components = pattern.components;
+    picture.period = pattern.period;
     describe_flat_pattern(header, picture);
   }
   return picture;

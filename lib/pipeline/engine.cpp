@@ -1,6 +1,5 @@
 #include "pipeline/engine.hpp"
 
-#include "opencl/program_cache.hpp"
 #include "picture/geometry.hpp"
 #include "pipeline/tune.hpp"
 
@@ -72,19 +71,11 @@ Engine::Engine(const Options& given)
   if (options.tuning.batches_in_flight == 0) {
     // One for each step that can overlap: CPU work, upload, the kernels' tails, and download.
     options.tuning.batches_in_flight = options.route == Route::libjpeg ? 1
-                                       : options.route == Route::host  ? 4
+                                       : device->is_cpu()              ? 3
                                                                        : TUNE("LANES", 6);
   }
 
-  if (options.route != Route::libjpeg) {
-    profiler.time(Stage::build_kernels, [&] {
-      const ProgramSource source = assemble_program(*device, options, options.route);
-      groups = source.groups;
-      program = opencl::build_program(*device, source.text, source.flags,
-                                      options.kernel_cache.value_or(opencl::default_cache_folder()),
-                                      *log);
-    });
-  }
+  if (options.route != Route::libjpeg) programs.emplace(*device, options, *log, profiler);
   workspaces.resize(options.threads);
   threads = std::make_unique<ThreadPool>(options.threads);
   buffers =
@@ -103,7 +94,8 @@ std::size_t Engine::batch_pixels(Memory memory) const {
   if (options.route == Route::libjpeg) return full_hd / 8;
   if (device->is_cpu()) return full_hd * jpeg::divide_up(options.threads, 2);
   // Every thread gets a frame. To host memory the link sets the pace, and pinning is slow.
-  if (options.route == Route::host) return full_hd * std::clamp(options.threads / 2, 4, 32);
+  if (options.route == Route::host)
+    return full_hd * TUNE("HB", std::clamp(options.threads / 2, 4, 32));
   return full_hd * (memory == Memory::host ? TUNE1("HOSTBATCH", 4) : TUNE1("BATCH", 64));
 }
 

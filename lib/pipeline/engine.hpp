@@ -37,8 +37,7 @@ struct Engine {
   opencl::Profiler profiler;
 
   std::optional<opencl::Device> device;
-  cl::Program program; ///< Only on the kernel routes.
-  WorkGroups groups;
+  std::optional<Programs> programs; ///< Only on the kernel routes.
 
   std::shared_ptr<opencl::BufferPool> buffers;
   std::vector<Workspace> workspaces; ///< One for each of the pool's threads.

@@ -26,6 +26,8 @@ struct DeviceWork {
   std::vector<OutputLaunch> launches;
 };
 
+struct Grid;
+
 /// What one batch in flight has to itself: a queue, and kernels to set arguments on.
 class Lane {
 public:
@@ -39,11 +41,10 @@ public:
 
 private:
   void enqueue(const DeviceWork& work);
-  void enqueue_huffman(const DeviceWork& work, std::size_t chunks, bool mixed_dc);
-  void enqueue_output(const DeviceWork& work, const OutputLaunch& launch,
-                      std::array<std::size_t, 2> strips_and_rows);
+  void enqueue_huffman(const DeviceWork& work, const Grid& grid);
+  void enqueue_output(const DeviceWork& work, const Grid& grid, const OutputLaunch& launch);
 
-  const Engine& engine_;
+  Engine& engine_;
   std::optional<opencl::Queue> queue_; ///< Like the kernels, not on the libjpeg route.
   cl::Kernel find_blocks_;
   cl::Kernel repair_;
@@ -52,6 +53,7 @@ private:
   cl::Kernel gather_;
   cl::Kernel iqzz_idct_;
   cl::Kernel write_output_;
+  std::optional<Subsampling> output_chroma_; ///< What write_output_ was compiled for.
 };
 
 } // namespace mjpegcl::pipeline

@@ -118,7 +118,8 @@ Configuration Decoder::Pipeline::configuration() const {
           .batch = static_cast<int>(batch_frames_),
           .batches_in_flight = options.tuning.batches_in_flight,
           .max_frames_in_flight = static_cast<int>(frame_bound()),
-          .work_group_size = static_cast<int>(engine_.groups.idct),
+          .work_group_size =
+              engine_.programs ? static_cast<int>(engine_.programs->groups().idct) : 0,
           .memory_budget = options.memory_budget,
           .peak_memory = engine_.buffers->peak()};
 }

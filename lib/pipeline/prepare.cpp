@@ -25,7 +25,8 @@ std::uint32_t cut_into_chunks(const jpeg::Header& header, std::span<layout::Inte
     return !pair.ac.symbols().empty() && pair.ac.symbols().front() == 0;
   });
   const std::size_t blocks = header.mcus_in_interval() * header.blocks_in_mcu();
-  const std::size_t kept_padding = jpeg::scan_padding + (zeros_end_blocks ? blocks : 0);
+  const std::size_t kept_padding =
+      jpeg::max_blocks_in_mcu * layout::MAX_BLOCK_BYTES + (zeros_end_blocks ? blocks : 0);
 
   std::uint32_t chunks = 0;
   for (layout::Interval& interval : intervals) {
@@ -44,7 +45,7 @@ Damage stage_scan(const Slot& slot, std::uint8_t* input, layout::Picture& pictur
   profiler.time(Stage::unstuff, [&] {
     if (slot.builds_tables) build_tables(header.pairs(), at<std::uint32_t>(input, slot.tables));
     picture = describe(slot);
-    damage = unstuff(header, input + slot.scan, intervals.data());
+    damage = unstuff(header, jpeg::ScanFor::kernels, input + slot.scan, intervals.data());
     if (damage != Damage::none) return;
     picture.chunk_count = cut_into_chunks(header, intervals, picture.chunk_bits);
   });

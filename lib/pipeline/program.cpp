@@ -1,6 +1,7 @@
 #include "pipeline/program.hpp"
 
 #include "layout.h"
+#include "opencl/program_cache.hpp"
 #include "picture/geometry.hpp"
 #include "pipeline/kernel_sources.hpp"
 #include "pipeline/tune.hpp"
@@ -10,9 +11,28 @@
 namespace mjpegcl::pipeline {
 namespace {
 
-WorkGroups choose_groups(const opencl::Device& device, const Tuning& tuning) {
+void add(ProgramSource& source, std::initializer_list<const char*> files) {
+  for (const char* file : files) source.text += kernel_file(file);
+}
+
+void define(ProgramSource& source, std::string_view name, std::size_t value) {
+  source.flags += fmt::format(" -D{}={}", name, value);
+}
+
+ProgramSource common_source(const opencl::Device& device) {
+  // No warnings: some drivers print them on the app's standard error.
+  ProgramSource source{.text = {}, .flags = "-cl-std=CL1.2 -w"};
+  add(source, {"layout.h", "common.cl"});
+  define(source, "CPU_DEVICE", device.is_cpu());
+  if (const char* more = std::getenv("T_FLAGS")) source.flags += std::string{" "} + more;
+  return source;
+}
+
+} // namespace
+
+WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning) {
   const auto at_most = [&](std::size_t size) { return std::min(size, device.max_work_group); };
-  constexpr std::size_t table_bytes = (layout::AC_ENTRIES + layout::BLOCK_COEFFICIENTS) * 4;
+  constexpr std::size_t table_bytes = 4 * layout::AC_ENTRIES + 4 * layout::DEQUANTIZERS;
   const std::size_t largest_idct =
       at_most((device.local_memory - table_bytes) / layout::BLOCK_STRIDE_BYTES);
   if (static_cast<std::size_t>(tuning.work_group_size) > largest_idct) {
@@ -20,58 +40,82 @@ WorkGroups choose_groups(const opencl::Device& device, const Tuning& tuning) {
                                                          largest_idct, device.info.name)};
   }
   const bool cpu = device.is_cpu();
-  const std::size_t idct = tuning.work_group_size > 0
-                               ? tuning.work_group_size
-                               : std::min<std::size_t>(TUNE("IDCT", 128), largest_idct);
-  const std::size_t strips = cpu ? 1 : at_most(TUNE("STRIPS", 16));
+  const std::size_t strips = cpu ? 1 : at_most(TUNE("STRIPS", 32));
   return {.walk = at_most(TUNE("WALK", 256)),
           .picture = at_most(cpu ? 16 : TUNE("PICTURE", 512)),
-          .gather = at_most(64),
-          .idct = idct,
+          .gather = at_most(128),
+          .gather_team = static_cast<std::size_t>(TUNE("TEAM", 16)),
+          .idct = tuning.work_group_size > 0
+                      ? tuning.work_group_size
+                      : std::min<std::size_t>(TUNE("IDCT", 128), largest_idct),
           .output_strips = strips,
-          .output_rows = at_most(cpu ? 16 : TUNE("OUT", 128)) / strips};
+          .output_rows = at_most(cpu ? 16 : TUNE("OUT", 128)) / strips,
+          .rows_at_once = static_cast<std::size_t>(TUNE("ROWS", 2))};
 }
 
-} // namespace
-
-ProgramSource assemble_program(const opencl::Device& device, const Options& options, Route route) {
-  ProgramSource program{
-      .text = {}, .flags = "-cl-std=CL1.2", .groups = choose_groups(device, options.tuning)};
-  const auto add = [&](std::initializer_list<const char*> files) {
-    for (const char* file : files) program.text += kernel_file(file);
-  };
-  const auto define = [&](std::string_view name, std::size_t value) {
-    program.flags += fmt::format(" -D{}={}", name, value);
-  };
-
-  add({"layout.h", "common.cl", "bit_reader.cl"});
-  define("CPU_DEVICE", device.is_cpu());
-  define("DEVICE_HUFFMAN", route == Route::device);
-  if (route == Route::device) {
-    add({"walk.cl", "find_blocks.cl", "repair.cl", "number_blocks.cl", "gather.cl"});
-    define("AC_STEPS", TUNE("STEPS", 3));
-    define("WALK_GROUP", program.groups.walk);
-    define("PICTURE_GROUP", program.groups.picture);
-    define("GATHER_GROUP", program.groups.gather);
+ProgramSource transform_source(const opencl::Device& device, const Options& options) {
+  const WorkGroups groups = choose_work_groups(device, options.tuning);
+  ProgramSource source = common_source(device);
+  add(source, {"bit_reader.cl"});
+  define(source, "DEVICE_HUFFMAN", options.route == Route::device);
+  if (options.route == Route::device) {
+    add(source, {"walk.cl", "find_blocks.cl", "repair.cl", "number_blocks.cl", "gather.cl"});
+    define(source, "AC_STEPS", TUNE("STEPS", 1));
+    define(source, "WIDE", TUNE("WIDE", 1));
+    define(source, "WALK_GROUP", groups.walk);
+    define(source, "PICTURE_GROUP", groups.picture);
+    define(source, "GATHER_GROUP", groups.gather);
+    define(source, "GATHER_TEAM", groups.gather_team);
   }
+  add(source, {"iqzz.cl", "idct.cl", "idct_scaled.cl", "iqzz_idct.cl"});
+  define(source, "IDCT_GROUP", groups.idct);
+  define(source, "SCALED", options.scale > 1);
+  return source;
+}
 
-  add({"iqzz.cl", "idct.cl", "idct_scaled.cl", "iqzz_idct.cl"});
-  define("IDCT_GROUP", program.groups.idct);
-  define("SCALED", options.scale > 1);
-
+ProgramSource output_source(const opencl::Device& device, const Options& options,
+                            Subsampling chroma) {
   const PixelFormat format = options.format;
-  add({"upsample.cl", "store.cl"});
+  ProgramSource source = common_source(device);
+  add(source, {"upsample.cl", "store.cl"});
+  define(source, "ROWS_AT_ONCE", choose_work_groups(device, options.tuning).rows_at_once);
+  define(source, "BYTES", TUNE("BYTES", 0));
+  define(source, "CHROMA_X", chroma.horizontal);
+  define(source, "CHROMA_Y", chroma.vertical);
   if (picture::is_packed_rgb(format)) {
-    add({"output_rgb.cl"});
-    define("PIXEL_BYTES", picture::pixel_bytes(format, 0));
-    define("BLUE_FIRST", format == PixelFormat::bgr24 || format == PixelFormat::bgra);
+    add(source, {"output_rgb.cl"});
+    define(source, "PIXEL_BYTES", picture::pixel_bytes(format, 0));
+    define(source, "BLUE_FIRST", format == PixelFormat::bgr24 || format == PixelFormat::bgra);
   } else {
-    add({"output_planar.cl"});
-    define("PLANES", picture::plane_count(format, max_planes));
-    define("OWN_PLANES", format == PixelFormat::yuv);
-    define("INTERLEAVED", format == PixelFormat::nv12);
+    add(source, {"output_planar.cl"});
+    define(source, "PLANES", picture::plane_count(format, max_planes));
+    define(source, "OWN_PLANES", format == PixelFormat::yuv);
+    define(source, "INTERLEAVED", format == PixelFormat::nv12);
   }
-  if (const char* more = std::getenv("T_FLAGS")) program.flags += std::string{" "} + more;
+  return source;
+}
+
+Programs::Programs(const opencl::Device& device, const Options& options, spdlog::logger& log,
+                   opencl::Profiler& profiler)
+    : device_{device}, options_{options}, log_{log}, profiler_{profiler},
+      groups_{choose_work_groups(device, options.tuning)}, transform_{build(
+                                                               transform_source(device, options))} {
+}
+
+const cl::Program& Programs::output(Subsampling chroma) {
+  const std::scoped_lock lock{mutex_};
+  cl::Program& program = outputs_[{chroma.horizontal, chroma.vertical}];
+  if (program() == nullptr) program = build(output_source(device_, options_, chroma));
+  return program;
+}
+
+cl::Program Programs::build(const ProgramSource& source) {
+  cl::Program program;
+  profiler_.time(Stage::build_kernels, [&] {
+    program =
+        opencl::build_program(device_, source.text, source.flags,
+                              options_.kernel_cache.value_or(opencl::default_cache_folder()), log_);
+  });
   return program;
 }
 

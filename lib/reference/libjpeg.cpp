@@ -82,8 +82,9 @@ struct Libjpeg::State {
   /// Whether the bytes just passed over are more than a camera's habit. Junk among headers is one.
   [[nodiscard]] bool skipped_too_much(std::ptrdiff_t count) const {
     const std::uint8_t* end = reached_end ? jpeg.data() + jpeg.size() : info.src->next_input_byte;
-    return end > scan && layout::too_many_spare_bytes(end - std::min(count, end - scan), 0,
-                                                      std::min(count, end - scan));
+    return end > scan &&
+           layout::too_many_spare_bytes(end - std::min(count, end - scan), layout::IN_ORDER, 0,
+                                        std::min(count, end - scan));
   }
 
   void start() {
