@@ -52,7 +52,10 @@ add_library(mjpegcl_internal OBJECT
   reference/libjpeg.cpp
   reference/reference_decoder.cpp
   reference/render.cpp
+  jpeg/frame_finder.cpp
+  jpeg/frame_signs.cpp
   jpeg/markers.cpp
+  jpeg/splitter.cpp
 )
 target_include_directories(mjpegcl_internal PUBLIC include . ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
@@ -73,3 +76,5 @@ target_compile_features(mjpegcl PUBLIC cxx_std_20)
 target_include_directories(mjpegcl PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mjpegcl PRIVATE ${dependencies})
 set_target_properties(mjpegcl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_subdirectory(input)

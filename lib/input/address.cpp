@@ -1,0 +1,31 @@
+#include "input/address.hpp"
+
+namespace mjpegcl {
+
+using input::NameKind;
+
+NameKind input::kind_of(std::string_view input) {
+  if (input == "-") return NameKind::standard_input;
+  if (input.starts_with("http://") || input.starts_with("https://")) return NameKind::http;
+  return input.starts_with("rtsp://") ? NameKind::rtsp : NameKind::file;
+}
+
+std::string display_name(std::string_view input) {
+  if (input == "-") return "standard input";
+  // Any scheme counts: a mistyped address is taken for a file, and still holds its password.
+  constexpr std::string_view separator = "://";
+  const std::size_t scheme_size = input.find(separator);
+  if (scheme_size == input.npos) return std::string{input};
+  const std::string scheme{input.substr(0, scheme_size + separator.size())};
+  std::string_view rest = input.substr(scheme.size());
+
+  // Cameras take passwords as user:password@, in the query, and as /password=... in the path.
+  const std::size_t parameters = rest.find_first_of("?=#");
+  const std::size_t user_end = rest.rfind('@');
+  if (user_end != rest.npos && parameters < user_end) return scheme + "..."; // Either may hold it.
+  rest = rest.substr(0, parameters);
+  if (user_end != rest.npos) rest.remove_prefix(user_end + 1);
+  return scheme + std::string{rest} + (parameters == rest.npos ? "" : "...");
+}
+
+} // namespace mjpegcl

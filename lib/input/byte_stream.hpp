@@ -1,0 +1,37 @@
+#pragma once
+
+#include <mjpegcl/reader.hpp>
+
+namespace mjpegcl::input {
+
+/// Thrown where ReaderOptions::interrupted ends a wait. It never leaves the Reader.
+struct Interrupted : std::exception {};
+
+/// The bytes of a file, a pipe or an http body. All calls throw Error, with the name in it.
+class ByteStream {
+public:
+  explicit ByteStream(std::string name) : name_{std::move(name)} {}
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  virtual ~ByteStream() = default;
+
+  /// The first `count` bytes, or all if there are fewer, without using them up.
+  Bytes peek(std::size_t count);
+  /// Waits only until there is something to read. Returns zero at the end.
+  std::size_t read(std::span<std::uint8_t> buffer);
+  /// Only for a stream that has a size.
+  void seek(std::uint64_t offset);
+  /// Unset if it cannot seek.
+  [[nodiscard]] virtual std::optional<std::uint64_t> size() const = 0;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+private:
+  virtual std::size_t read_some(std::span<std::uint8_t> buffer) = 0;
+  virtual void move_to(std::uint64_t offset) = 0;
+
+  std::string name_;
+  std::vector<std::uint8_t> peeked_;
+};
+
+} // namespace mjpegcl::input

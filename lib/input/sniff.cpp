@@ -1,0 +1,74 @@
+#include "input/sniff.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace mjpegcl::input {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Signature {
+  std::string_view pattern; ///< '?' stands for any byte.
+  Format format;
+};
+
+constexpr Format movie{"a MOV or MP4 file", "mov"};
+
+// The refused ones can hold JPEGs too, which the splitter would dig out in bits or out of context.
+constexpr std::array signatures = std::to_array<Signature>({
+    {"RIFF????AVI ", {"an AVI file", "avi"}},
+    {"RIFF????AMV ", {"an AMV file"}},
+    {"RIFF????WEBP", {"a WebP image"}},
+    {"RIFF????WAVE", {"a WAV file"}},
+    {"????ftyp", movie},
+    {"????moov", movie},
+    {"????mdat", movie},
+    {"????wide", movie},
+    {"????free", movie},
+    {"????skip", movie},
+    {"????pnot", movie},
+    {"\x1A\x45\xDF\xA3", {"a Matroska file", "matroska"}},
+    {"\x30\x26\xB2\x75\x8E\x66", {"an ASF file"}},
+    {"\x06\x0E\x2B\x34", {"an MXF file"}},
+    {"\0\0\1\xBA"sv, {"an MPEG program stream"}},
+    {"\x47\x40?\x10\0"sv, {"an MPEG transport stream"}},
+    {"FLV\x01", {"an FLV file"}},
+    {"OggS", {"an Ogg file"}},
+    {"nut/multimedia", {"a NUT file"}},
+    {"YUV4MPEG2", {"a y4m file"}},
+    {"\x89PNG", {"a PNG image"}},
+    {"GIF8", {"a GIF image"}},
+    {"II*\0"sv, {"a TIFF or camera raw image"}},
+    {"MM\0*"sv, {"a TIFF or camera raw image"}},
+    {"????jP  ", {"a JPEG 2000 image"}},
+    {"????JXL ", {"a JPEG XL image"}},
+    {"%PDF", {"a PDF document"}},
+    {"PK\x03\x04", {"a ZIP archive"}},
+    {"#EXTM3U", {"a playlist"}},
+    {"ffconcat", {"a playlist"}},
+});
+
+bool matches(ByteStream& stream, std::string_view pattern) {
+  constexpr std::size_t longest_pattern = 16;
+  const Bytes head = stream.peek(longest_pattern);
+  return head.size() >= pattern.size() &&
+         std::equal(pattern.begin(), pattern.end(), head.begin(), [](char want, std::uint8_t byte) {
+           return want == '?' || static_cast<std::uint8_t>(want) == byte;
+         });
+}
+
+} // namespace
+
+bool starts_as_jpeg(ByteStream& stream) {
+  return matches(stream, "\xFF\xD8\xFF");
+}
+
+std::optional<Format> sniff(ByteStream& stream) {
+  for (const Signature& signature : signatures) {
+    if (matches(stream, signature.pattern)) return signature.format;
+  }
+  return {};
+}
+
+} // namespace mjpegcl::input

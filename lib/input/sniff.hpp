@@ -1,0 +1,19 @@
+// Tells what an input is by its first bytes.
+#pragma once
+
+#include "input/byte_stream.hpp"
+
+namespace mjpegcl::input {
+
+struct Format {
+  std::string_view title;   ///< For messages, with its article.
+  const char* demuxer = {}; ///< libavformat's name for it; null if it is refused.
+};
+
+/// Unset for all that is left to the splitter. A raw stream may start anywhere in a frame, so it
+/// has no signature.
+std::optional<Format> sniff(ByteStream& stream);
+
+bool starts_as_jpeg(ByteStream& stream);
+
+} // namespace mjpegcl::input

@@ -1,0 +1,160 @@
+#include "jpeg/frame_finder.hpp"
+
+#include "jpeg/markers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace mjpegcl::jpeg {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t page_bytes = 1024;
+
+std::size_t find_beyond_restarts(Bytes bytes, std::size_t from) {
+  std::size_t at = find_marker(bytes, from);
+  while (at < bytes.size() && is_restart(bytes[at + 1])) at = find_marker(bytes, at + 2);
+  return at;
+}
+
+std::size_t find_beyond_restarts(const Window& window, std::size_t from) {
+  const Bytes bytes = window.bytes;
+  if (window.marked_pages == nullptr) return find_beyond_restarts(bytes, from);
+  for (std::size_t page = from / page_bytes; page < window.marked_pages->size(); ++page) {
+    if (!(*window.marked_pages)[page]) continue;
+    const Bytes up_to_page = bytes.first(std::min(bytes.size(), (page + 1) * page_bytes + 1));
+    const std::size_t at = find_beyond_restarts(up_to_page, std::max(from, page * page_bytes));
+    if (at < up_to_page.size()) return at;
+  }
+  return bytes.size();
+}
+
+} // namespace
+
+std::vector<bool> mark_pages(Bytes bytes) {
+  std::vector<bool> marked(bytes.size() / page_bytes + 1);
+  for (std::size_t at = find_beyond_restarts(bytes, 0); at < bytes.size();
+       at = find_beyond_restarts(bytes, (at / page_bytes + 1) * page_bytes)) {
+    marked[at / page_bytes] = true;
+  }
+  return marked;
+}
+
+bool FrameFinder::Attachments::include(const Extent& extent) const {
+  if (index.empty()) return false;
+  // An entry has the size and then the offset, 32 bits each, in the byte order of a TIFF header.
+  const bool big_endian = index.front() == 'M';
+  std::array<std::uint8_t, 8> entry{};
+  for (std::size_t byte = 0; byte < 4; ++byte) {
+    const std::size_t shift = 8 * (big_endian ? 3 - byte : byte);
+    entry[byte] = static_cast<std::uint8_t>(extent.size >> shift);
+    entry[byte + 4] = static_cast<std::uint8_t>((extent.offset - origin) >> shift);
+  }
+  return !std::ranges::search(index, entry).empty();
+}
+
+std::optional<Extent> FrameFinder::next(const Window& window) {
+  const std::size_t size = window.bytes.size();
+  while (true) {
+    const std::size_t from = cursor_ - window.offset;
+    const std::size_t at = find_beyond_restarts(window, from);
+    // The last byte may be the first half of a marker.
+    cursor_ = window.offset + (at == size && from < size && !window.is_last ? size - 1 : at);
+    if (const auto extent = enforce_limit()) return extent;
+    if (at == size) return window.is_last ? close(window) : std::nullopt;
+
+    Lookahead ahead{window.bytes.subspan(at), window.is_last};
+    const auto extent = visit_marker(window, ahead);
+    if (extent || ahead.starved()) return extent;
+  }
+}
+
+// Like visit_segment(), it changes nothing once `ahead` is starved: the marker is visited again.
+std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead& ahead) {
+  if (ahead[1] == marker::eoi) {
+    cursor_ += 2;
+    return close(window);
+  }
+  const bool is_start = starts_frame(ahead);
+  const Sign sign = recognize(ahead);
+  if (ahead.starved()) return {};
+
+  if (is_start) {
+    const auto extent = close(window);
+    frame_ = {.place = Place::headers, .begin = cursor_};
+    cursor_ += 2;
+    return extent;
+  }
+  if (frame_.place == Place::between_frames && sign != Sign::none) {
+    frame_.place = Place::headers; // Of a frame that has lost its SOI.
+  } else if (frame_.place == Place::scan) {
+    if (frame_.has_more_scans ? sign == Sign::frame_header : sign != Sign::none)
+      return close(window);
+  }
+  // In a frame's only scan a marker is damage, and the length after it means nothing.
+  const bool expects_segments = frame_.place == Place::headers || frame_.has_more_scans;
+  if (expects_segments && is_header(ahead[1])) return visit_segment(window, ahead, sign);
+  cursor_ += 2;
+  return {};
+}
+
+std::optional<Extent> FrameFinder::visit_segment(const Window& window, Lookahead& ahead,
+                                                 Sign sign) {
+  const auto cut = find_cut(ahead);
+  if (ahead.starved()) return {};
+  const std::size_t size = cut.value_or(std::min(ahead.segment_end(0), ahead.bytes().size()));
+  Lookahead segment{ahead.bytes().first(size), true};
+  note_segment(segment, sign);
+  cursor_ += size;
+  return cut ? close(window) : std::nullopt;
+}
+
+void FrameFinder::note_segment(Lookahead& segment, Sign sign) {
+  const bool lost_here = sign == Sign::frame_header || sign == Sign::scan_header;
+  if (lost_here && !frame_.begin && !frame_.is_past_limit) frame_.begin = cursor_;
+  frame_.is_real = frame_.is_real || sign != Sign::none;
+
+  constexpr std::size_t frame_components_at = 9;
+  constexpr std::size_t scan_components_at = 4;
+  constexpr std::size_t index_at = 8;
+  constexpr std::size_t longest_index = 1024;
+  const std::uint8_t code = segment[1];
+  if (sign == Sign::frame_header && segment.has(frame_components_at + 1)) {
+    frame_.components = segment[frame_components_at];
+    frame_.has_more_scans = (code - marker::sof0) % 4 == 2; // The progressive processes.
+  } else if (code == marker::sos) {
+    frame_.place = Place::scan;
+    if (segment.has(scan_components_at + 1) && segment[scan_components_at] != frame_.components)
+      frame_.has_more_scans = true;
+  } else if (code == marker::app0 + 2 && segment.holds(4, "MPF\0"sv)) {
+    Bytes index = segment.bytes().subspan(index_at);
+    index = index.first(std::min(index.size(), longest_index));
+    frame_.attachments = {cursor_ + index_at, {index.begin(), index.end()}};
+  }
+}
+
+std::optional<Extent> FrameFinder::close(const Window& window) {
+  OpenFrame frame = std::exchange(frame_, {});
+  if (!frame.begin || !frame.is_real) return {};
+  const Bytes bytes = window.bytes.subspan(*frame.begin - window.offset, cursor_ - *frame.begin);
+  Extent extent{*frame.begin, bytes.size() - trailing_boundary(bytes)};
+  if (attachments_.include(extent)) return {};
+  attachments_ = std::move(frame.attachments);
+  if (extent.size > max_frame_bytes_) extent.size = max_frame_bytes_ + 1;
+  return extent;
+}
+
+std::optional<Extent> FrameFinder::enforce_limit() {
+  if (!frame_.begin) return {};
+  const std::uint64_t begin = *frame_.begin;
+  if (cursor_ - begin <= longest_boundary || cursor_ - begin - longest_boundary <= max_frame_bytes_)
+    return {};
+  frame_.begin.reset();
+  frame_.is_past_limit = true;
+  if (!frame_.is_real) return {};
+  return Extent{begin, max_frame_bytes_ + 1};
+}
+
+} // namespace mjpegcl::jpeg

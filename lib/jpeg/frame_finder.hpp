@@ -1,0 +1,71 @@
+// Walks the markers of a stream, and says where each frame begins and ends. It keeps no bytes.
+#pragma once
+
+#include "jpeg/frame_signs.hpp"
+
+#include <vector>
+
+namespace mjpegcl::jpeg {
+
+/// Which stretches of `bytes` hold a marker other than RSTn. A search can pass over the rest.
+std::vector<bool> mark_pages(Bytes bytes);
+
+/// The part of the stream that is at hand.
+struct Window {
+  Bytes bytes{};
+  std::uint64_t offset = 0;
+  bool is_last = false;
+  const std::vector<bool>* marked_pages = nullptr; ///< From mark_pages(), if there are any.
+};
+
+struct Extent {
+  std::uint64_t offset = 0;
+  std::size_t size = 0;
+};
+
+class FrameFinder {
+public:
+  explicit FrameFinder(std::size_t max_frame_bytes) : max_frame_bytes_{max_frame_bytes} {}
+
+  /// The next frame, or nothing if that takes more of the stream. `window` must start at or before
+  /// needed_from(). A frame past the limit is cut off one byte past it.
+  std::optional<Extent> next(const Window& window);
+
+  /// The offset of the oldest byte that it may still look at, or name as part of a frame.
+  [[nodiscard]] std::uint64_t needed_from() const { return frame_.begin.value_or(cursor_); }
+
+private:
+  /// CIPA DC-007: a photo's list of the previews and gain maps that follow it in its file.
+  struct Attachments {
+    std::uint64_t origin = 0;
+    std::vector<std::uint8_t> index{};
+
+    [[nodiscard]] bool include(const Extent& extent) const;
+  };
+
+  enum class Place { between_frames, headers, scan };
+
+  struct OpenFrame {
+    Place place = Place::between_frames;
+    std::optional<std::uint64_t> begin{}; ///< Unset while its bytes are of no use.
+    bool is_real = false;                 ///< It showed a Sign, and is no accident in a trailer.
+    bool is_past_limit = false;
+    int components = 0;
+    bool has_more_scans = false;
+    Attachments attachments{};
+  };
+
+  std::optional<Extent> visit_marker(const Window& window, Lookahead& ahead);
+  std::optional<Extent> visit_segment(const Window& window, Lookahead& ahead, Sign sign);
+  void note_segment(Lookahead& segment, Sign sign);
+  /// Ends the open frame, if there is one, at the cursor.
+  std::optional<Extent> close(const Window& window);
+  std::optional<Extent> enforce_limit();
+
+  std::size_t max_frame_bytes_;
+  std::uint64_t cursor_ = 0;
+  OpenFrame frame_;
+  Attachments attachments_;
+};
+
+} // namespace mjpegcl::jpeg

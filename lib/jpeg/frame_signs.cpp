@@ -1,0 +1,185 @@
+#include "jpeg/frame_signs.hpp"
+
+#include "jpeg/markers.hpp"
+
+#include <algorithm>
+
+namespace mjpegcl::jpeg {
+namespace {
+
+using namespace std::string_view_literals;
+
+// These bound the work that one marker can cause, whatever the bytes are.
+constexpr std::size_t longest_gap = 1024;
+constexpr int most_inner_frames = 16;
+constexpr int most_inner_segments = 32;
+
+constexpr std::size_t payload_offset = 4;
+
+std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+bool holds_any_bytes(std::uint8_t code) {
+  return (code >= marker::app0 && code <= marker::app15) || code == marker::com;
+}
+
+/// The position of the header segment that stands at `at`, or after FF fill there.
+std::optional<std::size_t> header_at(Lookahead& ahead, std::size_t at) {
+  for (const auto limit = at + longest_gap; at < limit && ahead.has(at + 2); ++at) {
+    if (ahead[at] != marker::prefix) break;
+    if (is_header(ahead[at + 1])) return at;
+  }
+  return {};
+}
+
+/// True for an APPn segment that begins with a name, such as Exif. JFIF's never holds a JPEG.
+bool is_named_for_thumbnails(Lookahead& ahead, std::size_t at = 0) {
+  constexpr std::size_t letters = 4;
+  if (!holds_any_bytes(ahead[at + 1]) || !ahead.has(at + payload_offset + letters)) return false;
+  const auto name = as_text(ahead.bytes()).substr(at + payload_offset, letters);
+  return name != "JFIF" && std::ranges::all_of(name, [](char c) { return c >= 'A' && c <= 'z'; });
+}
+
+/// How a JPEG that starts inside a segment stands to that segment's end.
+enum class Inner {
+  ends,     ///< It is whole, or breaks off, before the end.
+  runs_on,  ///< The end falls inside one of its segments, or its scan.
+  takes_up, ///< What follows the end can only be its own.
+};
+
+Inner follow(Lookahead& ahead, std::size_t start, std::size_t end) {
+  // A quantisation table or a comment may well end in the bytes of an SOI.
+  const bool may_end_in_soi = ahead[1] == marker::dqt || holds_any_bytes(ahead[1]);
+  std::size_t at = start + 2;
+  for (int count = 0; at <= end && count < most_inner_segments; ++count) {
+    const auto segment = header_at(ahead, at);
+    if (!segment) return Inner::ends;
+    if (*segment >= end) return count == 0 && may_end_in_soi ? Inner::runs_on : Inner::takes_up;
+    // No segment has room for another of its own length.
+    if (ahead.holds(*segment, as_text(ahead.bytes().first(payload_offset)))) return Inner::takes_up;
+    at = ahead.segment_end(*segment);
+    if (at > end && recognize(ahead, *segment) == Sign::identifier &&
+        !is_named_for_thumbnails(ahead)) {
+      return Inner::takes_up;
+    }
+    const auto rest = as_text(ahead.bytes()).substr(*segment, end + 1 - *segment);
+    if (ahead[*segment + 1] == marker::sos) {
+      const bool ends = rest.find("\xFF\xD9") != rest.npos || rest.find("\xFF\xD8") != rest.npos;
+      return ends ? Inner::ends : Inner::runs_on;
+    }
+    // If it is cut in this segment, the headers that follow are not its own.
+    if (at <= end && rest.substr(0, at - *segment).find("\xFF\xD8") != rest.npos &&
+        !is_named_for_thumbnails(ahead, *segment)) {
+      return Inner::ends;
+    }
+  }
+  return Inner::runs_on;
+}
+
+/// True if the first marker after `at` is near, and surely begins a header.
+bool sign_follows_junk(Lookahead& ahead, std::size_t at) {
+  const Bytes near = ahead.bytes().first(std::min(ahead.bytes().size(), at + longest_gap));
+  const std::size_t next = find_marker(near, at);
+  if (next < near.size()) return recognize(ahead, next) != Sign::none;
+  ahead.has(at + longest_gap);
+  return false;
+}
+
+} // namespace
+
+bool Lookahead::holds(std::size_t at, std::string_view text) {
+  return has(at + text.size()) && as_text(bytes_).substr(at).starts_with(text);
+}
+
+std::size_t Lookahead::segment_end(std::size_t at) {
+  if (!has(at + payload_offset)) return bytes_.size();
+  return at + 2 + static_cast<std::size_t>(std::max(read_u16(&bytes_[at + 2]), 2));
+}
+
+bool is_header(std::uint8_t code) {
+  return is_frame_header(code) || holds_any_bytes(code) || code == marker::dht ||
+         code == marker::dac || code == marker::sos || code == marker::dqt || code == marker::dri ||
+         code == marker::sof55;
+}
+
+Sign recognize(Lookahead& ahead, std::size_t at) {
+  const std::uint8_t code = ahead[at + 1];
+  const std::size_t payload = at + payload_offset;
+  // The length of a frame or scan header follows from its number of components (T.81 B.2.2, B.2.3).
+  const auto lists_components = [&](std::size_t count_at, std::size_t fixed, std::size_t each) {
+    if (!ahead.has(payload + count_at + 1)) return false;
+    const std::size_t count = ahead[payload + count_at];
+    return count >= 1 && count <= 4 && ahead.segment_end(at) == payload + fixed + count * each;
+  };
+  if (is_frame_header(code) || code == marker::sof55)
+    return lists_components(5, 6, 3) ? Sign::frame_header : Sign::none;
+  if (code == marker::sos) return lists_components(0, 4, 2) ? Sign::scan_header : Sign::none;
+  if (code == marker::dqt && ahead.has(payload + 1)) {
+    constexpr std::size_t table_bytes = 65;
+    const std::size_t size = ahead.segment_end(at) - payload;
+    const bool fits = size != 0 && size % table_bytes == 0 && size <= 4 * table_bytes;
+    return fits && ahead[payload] < 4 ? Sign::quantization : Sign::none;
+  }
+  if (code == marker::app0 || code == marker::app0 + 1) {
+    for (const auto identifier : {"JFIF"sv, "AVI1"sv, "Exif"sv}) {
+      if (ahead.holds(payload, identifier)) return Sign::identifier;
+    }
+  }
+  return Sign::none;
+}
+
+bool starts_frame(Lookahead& ahead, std::size_t at) {
+  if (ahead[at + 1] != marker::soi) return false;
+  if (header_at(ahead, at + 2) || ahead.holds(at + 2, "\xFF\xD8")) return true;
+  // Any 64 kB of binary trailer hold an SOI, so after junk it takes a sure sign.
+  return sign_follows_junk(ahead, at + 2);
+}
+
+std::optional<std::size_t> find_cut(Lookahead& ahead) {
+  // The next frame's SOI in place of the length: do not wait for the 65,496 bytes that it claims.
+  if (ahead.holds(2, "\xFF\xD8\xFF") && starts_frame(ahead, 2)) return 2;
+
+  const std::size_t claimed_end = ahead.segment_end(0);
+  const bool whole = ahead.has(claimed_end + 1);
+  const std::size_t end = std::min(claimed_end, ahead.bytes().size());
+  if (ahead.starved()) return {};
+  const Bytes segment = ahead.bytes().first(whole ? end + 1 : end);
+
+  std::optional<std::size_t> likely;
+  int tried = 0;
+  for (std::size_t at = find_marker(segment, 2); at < end && tried < most_inner_frames;
+       at = find_marker(segment, at + 1)) {
+    if (!starts_frame(ahead, at)) continue;
+    ++tried;
+    const Inner inner = follow(ahead, at, end);
+    if (inner == Inner::takes_up) return at;
+    // Where the frame goes on as its length says, this is a thumbnail, or part of a large preview.
+    if (header_at(ahead, end)) continue;
+    // Else junk follows the segment, or it was cut, perhaps in its thumbnail.
+    const bool may_be_thumbnail =
+        at >= payload_offset &&
+        (is_named_for_thumbnails(ahead) ||
+         (inner == Inner::ends && holds_any_bytes(ahead[1]) && sign_follows_junk(ahead, end)));
+    if (!may_be_thumbnail) return at;
+    if (inner == Inner::runs_on && !likely) likely = at;
+  }
+  return likely;
+}
+
+std::size_t trailing_boundary(Bytes frame) {
+  const auto tail = as_text(frame.last(std::min(frame.size(), longest_boundary)));
+  const auto is_text = [](char c) { return (c >= ' ' && c <= '~') || c == '\r' || c == '\n'; };
+  const std::string_view text{std::find_if_not(tail.rbegin(), tail.rend(), is_text).base(),
+                              tail.end()};
+  // Fewer bytes than this pass as spare bytes, and might be the scan's own.
+  constexpr std::size_t shortest = 16;
+  for (const auto opening : {"\r\n--"sv, "\n--"sv, "--"sv, "\r\n"sv}) {
+    const std::size_t at = text.find(opening);
+    if (at != text.npos && text.size() - at >= shortest && text.find('\n', at) != text.npos)
+      return text.size() - at;
+  }
+  return 0;
+}
+
+} // namespace mjpegcl::jpeg

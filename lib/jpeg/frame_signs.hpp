@@ -1,0 +1,56 @@
+// Tells real headers from bytes that only look like markers, in a stream that may be broken.
+#pragma once
+
+#include <mjpegcl/types.hpp>
+
+#include <optional>
+
+namespace mjpegcl::jpeg {
+
+/// The bytes from a marker on. It remembers whether more were asked for than have arrived, since
+/// an answer that was reached without them may still change.
+class Lookahead {
+public:
+  /// `is_last`: the stream ends with these bytes.
+  Lookahead(Bytes bytes, bool is_last) : bytes_{bytes}, is_last_{is_last} {}
+
+  bool has(std::size_t count) {
+    starved_ = starved_ || (count > bytes_.size() && !is_last_);
+    return count <= bytes_.size();
+  }
+  /// True if `text` stands at `at`.
+  bool holds(std::size_t at, std::string_view text);
+  /// Where the segment whose marker is at `at` claims to end.
+  std::size_t segment_end(std::size_t at);
+
+  [[nodiscard]] bool starved() const { return starved_; }
+  [[nodiscard]] Bytes bytes() const { return bytes_; }
+  std::uint8_t operator[](std::size_t at) const { return bytes_[at]; }
+
+private:
+  Bytes bytes_;
+  bool is_last_;
+  bool starved_ = false;
+};
+
+/// A segment whose first bytes are too regular to come about by chance.
+enum class Sign { none, identifier, quantization, frame_header, scan_header };
+
+/// What the marker at `at` begins.
+Sign recognize(Lookahead& ahead, std::size_t at = 0);
+
+/// True for the markers whose segments stand ahead of a scan.
+bool is_header(std::uint8_t code);
+
+/// True if the marker at `at` is an SOI that headers, or another SOI, follow.
+bool starts_frame(Lookahead& ahead, std::size_t at = 0);
+
+/// Where the next frame starts, if the stream was cut inside the segment that `ahead` begins with.
+std::optional<std::size_t> find_cut(Lookahead& ahead);
+
+inline constexpr std::size_t longest_boundary = 2048;
+
+/// How many bytes at the end of a frame with no EOI are a multipart boundary and its header lines.
+std::size_t trailing_boundary(Bytes frame);
+
+} // namespace mjpegcl::jpeg

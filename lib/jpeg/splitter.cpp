@@ -1,0 +1,116 @@
+#include <mjpegcl/splitter.hpp>
+
+#include "jpeg/frame_finder.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+namespace mjpegcl {
+
+class Splitter::State {
+public:
+  explicit State(const Limits& limits) : finder_{limits.max_packet_bytes} {}
+
+  void push(Bytes data, const std::shared_ptr<const void>& owner,
+            const std::vector<bool>* marked_pages) {
+    const std::uint64_t offset = std::exchange(pushed_, pushed_ + data.size());
+    // What began in an earlier piece is completed in the carry, in steps, so that little of what
+    // follows it is copied.
+    for (Bytes rest = data; finder_.needed_from() < offset;) {
+      if (rest.empty()) return;
+      const std::size_t step = std::min(rest.size(), std::max(least_step, carry_->size() / 8));
+      carry(finder_.needed_from() - carry_offset_, rest.first(step));
+      rest = rest.subspan(step);
+      split_carry(false);
+    }
+    split({.bytes = data, .offset = offset, .marked_pages = marked_pages}, owner);
+    carry(carry_->size(), data.subspan(finder_.needed_from() - offset));
+  }
+
+  void finish() {
+    carry(finder_.needed_from() - carry_offset_, {});
+    split_carry(true);
+  }
+
+  std::optional<Packet> next() {
+    if (ready_.empty()) return {};
+    Packet packet = std::move(ready_.front());
+    ready_.pop_front();
+    return packet;
+  }
+
+private:
+  using Buffer = std::vector<std::uint8_t>;
+
+  static constexpr std::size_t least_step = 4096;
+  static constexpr std::size_t most_reserved = std::size_t{16} << 20;
+
+  /// Returns true if it found a packet.
+  bool split(const jpeg::Window& window, const std::shared_ptr<const void>& owner) {
+    const std::int64_t count_before = count_;
+    while (const auto extent = finder_.next(window)) {
+      const Bytes data = window.bytes.subspan(extent->offset - window.offset, extent->size);
+      Packet& packet = ready_.emplace_back(owner ? Packet{.data = data, .owner = owner}
+                                                 : Packet::from({data.begin(), data.end()}));
+      packet.timestamp = count_++;
+      packet.tag = extent->offset;
+      latest_size_ = extent->size;
+    }
+    return count_ != count_before;
+  }
+
+  void split_carry(bool is_last) {
+    carry_is_lent_ = split({.bytes = *carry_, .offset = carry_offset_, .is_last = is_last}, carry_);
+  }
+
+  /// Drops the first `done` bytes of the carry, and appends `more`.
+  void carry(std::size_t done, Bytes more) {
+    const auto needed = carry_->begin() + static_cast<std::ptrdiff_t>(done);
+    if (std::exchange(carry_is_lent_, false)) {
+      auto fresh = std::make_shared<Buffer>();
+      fresh->reserve(std::min(latest_size_ + latest_size_ / 4 + least_step, most_reserved));
+      fresh->assign(needed, carry_->end());
+      carry_ = std::move(fresh);
+    } else {
+      carry_->erase(carry_->begin(), needed);
+    }
+    carry_offset_ = finder_.needed_from();
+    carry_->insert(carry_->end(), more.begin(), more.end());
+  }
+
+  jpeg::FrameFinder finder_;
+  std::uint64_t pushed_ = 0;
+  std::shared_ptr<Buffer> carry_ = std::make_shared<Buffer>();
+  std::uint64_t carry_offset_ = 0;
+  bool carry_is_lent_ = false; ///< Packets point into it, so it must not change.
+  std::deque<Packet> ready_;
+  std::int64_t count_ = 0;
+  std::size_t latest_size_ = 0;
+};
+
+Splitter::Piece::Piece(Bytes data, std::shared_ptr<const void> owner)
+    : data_{data}, owner_{std::move(owner)}, marked_pages_{jpeg::mark_pages(data)} {}
+
+Splitter::Splitter(const Limits& limits) : state_{std::make_unique<State>(limits)} {}
+Splitter::Splitter(Splitter&&) noexcept = default;
+Splitter& Splitter::operator=(Splitter&&) noexcept = default;
+Splitter::~Splitter() = default;
+
+void Splitter::push(Bytes data) {
+  state_->push(data, nullptr, nullptr);
+}
+
+void Splitter::push(const Piece& piece) {
+  state_->push(piece.data_, piece.owner_, &piece.marked_pages_);
+}
+
+void Splitter::finish() {
+  state_->finish();
+}
+
+std::optional<Packet> Splitter::next() {
+  return state_->next();
+}
+
+} // namespace mjpegcl
