@@ -21,3 +21,8 @@ add_subdirectory(pipeline)
 if(MJPEGCL_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
+
+add_subdirectory(input)
+if(TARGET mjpegcl_cli)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,39 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(LIBMD REQUIRED IMPORTED_TARGET libmd)
+
+add_executable(mjpegcl_cli
+  command_line.cpp
+  commands/check.cpp
+  commands/compare.cpp
+  commands/decode.cpp
+  commands/describe.cpp
+  commands/json.cpp
+  commands/pixel_errors.cpp
+  feed.cpp
+  input.cpp
+  main.cpp
+  ordered_pool.cpp
+  output/image_writer.cpp
+  output/md5_writer.cpp
+  output/output_file.cpp
+  output/video_writer.cpp
+  output/writer.cpp
+  output/y4m_writer.cpp
+  signals.cpp
+  summary.cpp
+)
+target_include_directories(mjpegcl_cli PRIVATE .)
+target_link_libraries(mjpegcl_cli PRIVATE
+  mjpegcl::input CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PNG::PNG PkgConfig::LIBMD
+  Threads::Threads)
+set_target_properties(mjpegcl_cli PROPERTIES OUTPUT_NAME mjpegcl)
+# Each runs once, and optimising their templates would take most of the program's build time.
+set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+install(TARGETS mjpegcl_cli)
+install(FILES mjpegcl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

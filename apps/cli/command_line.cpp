@@ -1,0 +1,183 @@
+#include "settings.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+#include <regex>
+
+namespace mjpegcl::cli {
+namespace {
+
+template <typename Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+template <typename Value>
+Choices<Value> named(std::initializer_list<Value> values) {
+  Choices<Value> choices;
+  for (const Value value : values) choices.emplace_back(name(value), value);
+  return choices;
+}
+
+template <typename Target, typename Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& flags, Target& target,
+                        const Choices<Value>& choices, const std::string& help) {
+  const auto store = [&target, choices](const std::string& word) {
+    target = std::ranges::find(choices, word, &Choices<Value>::value_type::first)->second;
+  };
+  return app.add_option_function<std::string>(flags, store, help)->check(CLI::IsMember(choices));
+}
+
+/// Adds an option whose text must match `pattern`. `store` gets the match.
+template <typename Store>
+void add_pattern(CLI::App& app, const std::string& flag, const std::string& form,
+                 const char* pattern, const std::string& help, Store store) {
+  const auto parse = [=](const std::string& text) {
+    std::smatch match;
+    if (!std::regex_match(text, match, std::regex{pattern}) || !store(match))
+      throw CLI::ValidationError{flag, "expected " + form + ", not " + text};
+  };
+  app.add_option_function<std::string>(flag, parse, help)->type_name(form);
+}
+
+const auto counting = CLI::Range(std::int64_t{1}, std::int64_t{INT_MAX}, "N");
+
+void add_size(CLI::App& app, const std::string& flag, std::size_t& size, const std::string& help) {
+  app.add_option(flag, size, help)
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+}
+
+void add_input_options(CLI::App& app, Settings& settings) {
+  app.add_option("INPUT", settings.inputs,
+                 "A file, a folder of JPEGs, - for a pipe, or an http or rtsp address")
+      ->required();
+  add_choice(app, "--field-order", settings.reader.field_order,
+             named({FieldOrder::progressive, FieldOrder::top_first, FieldOrder::bottom_first}),
+             "Which of two fields comes first, whatever the container says");
+  app.add_option_function<double>(
+         "--timeout",
+         [&](double seconds) {
+           settings.reader.timeout = std::chrono::milliseconds{std::llround(seconds * 1000)};
+         },
+         "Seconds that a camera may keep silent (10)")
+      ->check(CLI::Range(0.001, 1e6, "SECONDS"));
+
+  Limits& limits = settings.decoder.limits;
+  app.add_option("--max-width", limits.max_width, "Refuse wider frames (16384)")->check(counting);
+  app.add_option("--max-height", limits.max_height, "Refuse taller frames (16384)")
+      ->check(counting);
+  app.add_option("--max-scans", limits.max_scans, "Refuse frames of more scans (256)")
+      ->check(counting);
+  add_size(app, "--max-packet-bytes", limits.max_packet_bytes, "Refuse larger packets (256M)");
+}
+
+void add_decoder_options(CLI::App& app, Options& options) {
+  app.add_option("--device", options.device, "auto, gpu, cpu, or a number from `mjpegcl devices`");
+  add_choice(app, "--route", options.route,
+             named({Route::automatic, Route::host, Route::device, Route::libjpeg}),
+             "Who unpacks the Huffman codes; the pixels are the same");
+  app.add_option("--threads", options.threads, "CPU threads (one a core)")
+      ->check(CLI::Range(0, 1024, "N"));
+  app.add_option("--batch", options.batch, "The most frames in a batch")
+      ->check(CLI::Range(0, INT_MAX, "N"));
+  add_size(app, "--memory-budget", options.memory_budget,
+           "The most memory for the decoder's buffers, such as 256M");
+  app.add_flag_callback(
+      "-v,--verbose", [&] { options.log_level = LogLevel::info; }, "Say what the decoder chooses");
+}
+
+void add_picture_options(CLI::App& app, Settings& settings) {
+  Options& options = settings.decoder;
+  using enum PixelFormat;
+  add_choice(app, "-p,--pixel-format", options.format,
+             named({rgb24, bgr24, rgba, bgra, gray, yuv, nv12, yuv420p}),
+             "rgb24 unless the output needs another; yuv is the frame's own planes")
+      ->each([&](const std::string&) { settings.has_pixel_format = true; });
+  add_choice(app, "--scale", options.scale,
+             Choices<int>{{"1", 1}, {"1/1", 1}, {"1/2", 2}, {"1/4", 4}, {"1/8", 8}},
+             "Decode at a smaller size");
+  add_pattern(app, "--crop", "WxH+X+Y", R"((\d{1,9})[x:](\d{1,9})[+:](\d{1,9})[+:](\d{1,9}))",
+              "Keep this rectangle of the scaled picture", [&](const std::smatch& match) {
+                options.crop = {std::stoi(match[3]), std::stoi(match[4]), std::stoi(match[1]),
+                                std::stoi(match[2])};
+                return true;
+              });
+  const auto ranges = named({Range::full, Range::limited});
+  add_choice(app, "--input-range", options.input_range, ranges, "Override what the frames state");
+  add_choice(app, "--output-range", options.output_range, ranges, "Convert gray and YUV to this");
+
+  Selection& selection = settings.selection;
+  app.add_option("--skip", selection.skip, "Pass over the first N frames")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT64_MAX}, "N"));
+  app.add_option("--every", selection.every, "Take one frame in N")->check(counting);
+  app.add_option("--limit", selection.limit, "Stop after taking N frames")->check(counting);
+}
+
+void add_output_options(CLI::App& app, Settings& settings) {
+  OutputSettings& output = settings.output;
+  app.add_option("-o,--output", output.path, "A file, - for a pipe, or a pattern: frame%05d.png");
+  using enum OutputFormat;
+  add_choice(app, "-f,--format", output.format,
+             Choices<OutputFormat>{{"raw", raw},
+                                   {"y4m", y4m},
+                                   {"ppm", ppm},
+                                   {"png", png},
+                                   {"framemd5", framemd5},
+                                   {"null", null}},
+             "By default, what the output's extension says");
+  app.add_flag("-y,--overwrite", output.overwrite, "Replace existing files, but never an input");
+  add_pattern(
+      app, "--fps", "RATE", R"((\d{1,6})(?:/(\d{1,6})|\.(\d{1,3}))?)",
+      "The frame rate to state, such as 30, 12.5 or 30000/1001", [&](const std::smatch& match) {
+        const int numerator = std::stoi(match.str(1) + match.str(3));
+        const int denominator =
+            std::stoi(match[2].matched ? match.str(2) : "1" + std::string(match.length(3), '0'));
+        if (numerator == 0 || denominator == 0) return false;
+        const int common = std::gcd(numerator, denominator);
+        output.frame_rate = {numerator / common, denominator / common};
+        return true;
+      });
+  app.add_flag("--strict", settings.strict, "Stop at the first frame that is not clean");
+  app.add_flag("-q,--quiet", settings.quiet, "Say nothing unless something is wrong");
+}
+
+void add_commands(CLI::App& app, Settings& settings) {
+  const auto add = [&](Command command, const std::string& word, const std::string& help) {
+    CLI::App* added = app.add_subcommand(word, help);
+    added->callback([&settings, command] { settings.command = command; });
+    if (command != Command::decode) added->add_flag("--json", settings.json, "Answer in JSON");
+    if (command == Command::devices) return;
+    add_input_options(*added, settings);
+    if (command == Command::decode) add_output_options(*added, settings);
+    if (command == Command::decode || command == Command::compare)
+      add_picture_options(*added, settings);
+    add_decoder_options(*added, settings.decoder);
+  };
+  add(Command::decode, "decode", "Decode to raw video, y4m, images or checksums");
+  add(Command::compare, "compare", "Hold the pixels and the speed against libjpeg-turbo's");
+  add(Command::check, "check", "Count the clean, damaged and failed frames of each input");
+  add(Command::info, "info", "Describe an input, and the route that its frames will take");
+  add(Command::devices, "devices", "List the OpenCL devices");
+}
+
+} // namespace
+
+std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* const* argv) {
+  Settings settings;
+  CLI::App app{"Decodes Motion JPEG on a GPU, to the same bytes as libjpeg-turbo.", "mjpegcl"};
+  app.set_version_flag("--version",
+                       fmt::format("mjpegcl {} (libjpeg-turbo {})", version(), libjpeg_version()));
+  app.footer("Exit status: 0 all frames clean, 2 some damaged or lost, 1 failure.");
+  app.require_subcommand(1);
+  add_commands(app, settings);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_clean : exit_failed;
+  }
+  return settings;
+}
+
+} // namespace mjpegcl::cli

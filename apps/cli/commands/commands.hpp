@@ -1,0 +1,70 @@
+// The commands, and the answers that they can give as JSON.
+#pragma once
+
+#include "summary.hpp"
+
+#include <mjpegcl/probe.hpp>
+
+namespace mjpegcl::cli {
+
+ExitStatus decode(Settings settings);
+ExitStatus compare(Settings settings);
+ExitStatus check(Settings settings);
+ExitStatus info(const Settings& settings);
+ExitStatus list_devices(const Settings& settings);
+
+struct Difference {
+  Origin origin{};
+  /// Not empty if the pictures cannot be laid over each other. The rest then means nothing.
+  std::string mismatch{};
+  std::size_t plane = 0;
+  int x = 0;
+  int y = 0;
+  int ours = 0;
+  int theirs = 0;
+};
+
+struct Comparison {
+  std::uint64_t frames = 0; ///< That either decoder has pixels for.
+  std::uint64_t identical = 0;
+  int largest_difference = 0;
+  std::optional<double> psnr{}; ///< In dB over all samples. Unset if it is infinite.
+  std::optional<Difference> first_difference{};
+  Summary summary{};
+  std::string device{};
+
+  std::size_t timed_frames = 0;
+  std::size_t threads = 0;
+  double our_rate = 0; ///< Frames a second.
+  double libjpeg_rate = 0;
+};
+
+struct Verdict {
+  std::string name{};
+  Summary summary{};
+  std::string error{}; ///< Why it could not be read, or not to its end.
+
+  [[nodiscard]] ExitStatus exit_status() const {
+    return error.empty() ? summary.exit_status() : exit_failed;
+  }
+};
+
+struct Description {
+  StreamInfo stream{};
+  FrameInfo first_frame{};
+  int height = 0; ///< Of the woven picture.
+  std::string sampling{};
+  Route route = Route::libjpeg;
+  std::string reason{};
+  std::string device{};
+};
+
+std::string to_json_text(const Comparison& comparison);
+std::string to_json_text(std::span<const Verdict> verdicts);
+std::string to_json_text(const Description& description);
+std::string to_json_text(std::span<const DeviceInfo> devices);
+
+using mjpegcl::name;
+std::string_view name(DeviceType type);
+
+} // namespace mjpegcl::cli

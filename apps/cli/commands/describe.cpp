@@ -1,0 +1,113 @@
+// `info` and `devices`.
+#include "commands/commands.hpp"
+#include "output/video_writer.hpp"
+#include "signals.hpp"
+
+#include <fmt/core.h>
+
+namespace mjpegcl::cli {
+namespace {
+
+std::string sampling_of(const FrameInfo& frame) {
+  const auto components = std::span{frame.sampling}.first(frame.component_count);
+  SamplingFactors most;
+  for (const auto [horizontal, vertical] : components)
+    most = {std::max(most.horizontal, horizontal), std::max(most.vertical, vertical)};
+  std::vector<Subsampling> planes;
+  for (const auto [horizontal, vertical] : components)
+    planes.push_back({most.horizontal / horizontal, most.vertical / vertical});
+  return describe_sampling(planes, frame.color_space);
+}
+
+/// Describes the first frame that has usable headers.
+void probe_first(Input& input, const Limits& limits, Description& description) {
+  constexpr std::uint64_t most_tries = 100;
+  std::string first_fault = input.info().name + ": interrupted";
+  while (const auto job = input.next()) {
+    try {
+      description.first_frame = probe(job->packet.data, limits);
+      const int fields = job->packet.field_order == FieldOrder::progressive ? 1 : 2;
+      description.height = description.first_frame.height * fields - job->packet.hidden_rows;
+      description.sampling = sampling_of(description.first_frame);
+      return;
+    } catch (const Error& error) {
+      if (job->origin.number == 0) first_fault = job->origin.describe() + ": " + error.what();
+      if (input.frames_read() == most_tries) break;
+    }
+  }
+  throw std::runtime_error{first_fault};
+}
+
+std::pair<Route, std::string> predict_route(const FrameInfo& frame, const Options& options,
+                                            Route chosen) {
+  if (chosen != Route::libjpeg && !frame.libjpeg_reason.empty())
+    return {Route::libjpeg, frame.libjpeg_reason};
+  if (options.route != Route::automatic) return {chosen, "--route asks for it"};
+  if (chosen == Route::libjpeg && devices().empty()) return {chosen, "there is no OpenCL device"};
+  return {chosen, "the fastest on this device"};
+}
+
+std::string describe(const Description& description) {
+  const StreamInfo& stream = description.stream;
+  const FrameInfo& frame = description.first_frame;
+  const auto ratio = [](const std::optional<Ratio>& value, char sign) {
+    return value ? fmt::format("{}{}{}", value->numerator, sign, value->denominator) : "not stated";
+  };
+  std::string text;
+  const auto line = [&](std::string_view label, const auto& value) {
+    text += fmt::format("{:18}{}\n", label, value);
+  };
+  line("input", stream.name);
+  line("container", stream.container);
+  line("frames", stream.frame_count ? std::to_string(*stream.frame_count) : "unknown (live)");
+  line("frame rate", ratio(stream.frame_rate, '/'));
+  line("size", fmt::format("{}x{}", frame.width, description.height));
+  line("pixel aspect", ratio(stream.pixel_aspect, ':'));
+  line("rotation", stream.rotation);
+  line("field order", name(stream.field_order));
+  line("process", frame.process);
+  line("sampling", description.sampling);
+  line("range", name(frame.range));
+  line("restart interval", frame.restart_interval);
+  line("device", description.device);
+  line("route", fmt::format("{}: {}", name(description.route), description.reason));
+  return text;
+}
+
+} // namespace
+
+std::string_view name(DeviceType type) {
+  return type == DeviceType::gpu ? "gpu" : type == DeviceType::cpu ? "cpu" : "other";
+}
+
+ExitStatus info(const Settings& settings) {
+  auto [input, decoder] = open_side_by_side(settings, [&] { return Decoder{settings.decoder}; });
+  Description description;
+  description.stream = input.info();
+  description.device = describe_device(decoder);
+  probe_first(input, settings.decoder.limits, description);
+  if (!description.stream.frame_count && !description.stream.is_live) {
+    while (input.next()) {
+    }
+    description.stream.frame_count = input.frames_read();
+  }
+  if (caught_signal() != 0) return exit_failed;
+  std::tie(description.route, description.reason) =
+      predict_route(description.first_frame, settings.decoder, decoder.configuration().route);
+  print(settings.json ? to_json_text(description) : describe(description));
+  return exit_clean;
+}
+
+ExitStatus list_devices(const Settings& settings) {
+  const std::vector<DeviceInfo> found = devices();
+  std::string text = found.empty() ? "No OpenCL device: libjpeg-turbo decodes all frames.\n" : "";
+  for (const DeviceInfo& device : found) {
+    text += fmt::format("{}  {}  {}: {} compute units, {} MB\n   {}; {}; driver {}\n", device.index,
+                        name(device.type), device.name, device.compute_units,
+                        device.memory_bytes >> 20, device.platform, device.version, device.driver);
+  }
+  print(settings.json ? to_json_text(found) : text);
+  return exit_clean;
+}
+
+} // namespace mjpegcl::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "input.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace mjpegcl::cli {
+
+struct Decoded {
+  Frame frame{};
+  Origin origin{};
+  Packet packet{}; ///< Only with Feed::Setup::keeps_packets.
+};
+
+/// Reads and sends packets on a thread of its own, so that a silent camera never holds back a
+/// frame that is ready, and reading does not wait for writing.
+class Feed {
+public:
+  struct Setup {
+    std::function<std::optional<Job>()> supply{};
+    /// Called if frames that the caller holds fill the memory budget. It must drop them.
+    std::function<void()> release_frames = [] {};
+    bool keeps_packets = false;
+  };
+
+  Feed(Decoder& decoder, Setup setup);
+  ~Feed();
+
+  /// The next frame; nothing at the end or after Ctrl-C. What `supply` threw is thrown here, after
+  /// the frames ahead of it.
+  std::optional<Decoded> next();
+
+private:
+  void send_all();
+  Frame receive();
+
+  Decoder& decoder_;
+  Setup setup_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Job> sent_;
+  bool is_finished_ = false;
+  std::exception_ptr failure_;
+  std::jthread thread_;
+};
+
+} // namespace mjpegcl::cli

@@ -1,0 +1,141 @@
+#include "ordered_pool.hpp"
+#include "output/writer.hpp"
+
+#include <fmt/core.h>
+#include <png.h>
+
+#include <charconv>
+#include <utility>
+
+namespace mjpegcl::cli {
+namespace {
+
+/// The bytes of one image file.
+struct Image {
+  std::shared_ptr<const void> made; ///< What the parts point into, beside the frame.
+  std::vector<Bytes> parts;
+};
+
+Image encode_ppm(const Frame& frame) {
+  const auto header = std::make_shared<std::string>(fmt::format(
+      "P{}\n{} {}\n255\n", frame.format == PixelFormat::gray ? 5 : 6, frame.width, frame.height));
+  Image image{header, picture_parts(frame)};
+  image.parts.insert(image.parts.begin(), as_bytes(*header));
+  return image;
+}
+
+png_uint_32 png_format(PixelFormat format) {
+  switch (format) {
+  case PixelFormat::gray: return PNG_FORMAT_GRAY;
+  case PixelFormat::bgr24: return PNG_FORMAT_BGR;
+  case PixelFormat::rgba: return PNG_FORMAT_RGBA;
+  case PixelFormat::bgra: return PNG_FORMAT_BGRA;
+  default: return PNG_FORMAT_RGB;
+  }
+}
+
+Image encode_png(const Frame& frame) {
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  png.width = frame.width;
+  png.height = frame.height;
+  png.format = png_format(frame.format);
+  png.flags = PNG_IMAGE_FLAG_FAST;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  const std::shared_ptr<std::uint8_t[]> bytes{std::make_unique_for_overwrite<std::uint8_t[]>(size)};
+  const Plane& plane = frame.planes[0];
+  if (png_image_write_to_memory(&png, bytes.get(), &size, 0, plane.data,
+                                static_cast<png_int_32>(plane.pitch), nullptr) == 0) {
+    throw std::runtime_error{std::string{"cannot encode a PNG: "} + png.message};
+  }
+  return {bytes, {{bytes.get(), size}}};
+}
+
+/// A file name with one %d or %05d in it, and %% for a percent sign. It is never a format string.
+struct NamePattern {
+  std::string before;
+  std::string after;
+  int digits = 1;
+
+  /// Unset if the name has no place for a number.
+  static std::optional<NamePattern> parse(std::string_view name) {
+    NamePattern pattern;
+    std::string* text = &pattern.before;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+      const std::size_t end = name.find_first_not_of("0123456789", at + 1);
+      constexpr std::size_t longest_field = 3; // %010d
+      if (name[at] != '%' || end == name.npos || name[end] != 'd' || end - at - 1 > longest_field) {
+        *text += name[at];
+        if (name.substr(at).starts_with("%%")) ++at;
+        continue;
+      }
+      if (text == &pattern.after)
+        throw std::runtime_error{std::string{name} + ": has more than one %d; %% is a plain %"};
+      std::from_chars(&name[at + 1], &name[end], pattern.digits);
+      text = &pattern.after;
+      at = end;
+    }
+    return text == &pattern.after ? std::optional{pattern} : std::nullopt;
+  }
+
+  [[nodiscard]] std::string name(std::uint64_t number) const {
+    return fmt::format("{}{:0{}}{}", before, number, std::max(digits, 1), after);
+  }
+};
+
+/// Images, each in a file of its own or one after another in a single output.
+class ImageWriter final : public Writer {
+public:
+  explicit ImageWriter(const Target& target)
+      : target_{target}, encode_{target.format == OutputFormat::png ? encode_png : encode_ppm},
+        pattern_{NamePattern::parse(target.path)}, pool_{target.threads} {
+    if (!pattern_) single_.emplace(target.path, target.policy);
+  }
+
+  void write(Frame frame, const Origin& origin) override {
+    if (pattern_) return write_file(std::move(frame), pattern_->name(origin.number));
+    // Readers of a PNG file see only its first image, whereas a PPM file may hold many.
+    if (std::exchange(has_image_, true) && target_.format == OutputFormat::png &&
+        target_.path != "-") {
+      throw std::runtime_error{fmt::format("{}: {} holds one picture and has it; name a pattern "
+                                           "(-o frame%05d.png), or say --limit 1",
+                                           origin.describe(), target_.path)};
+    }
+    pool_.submit([this, frame = std::move(frame)] {
+      return [this, frame, image = encode_(frame)] { single_->write(image.parts); };
+    });
+  }
+
+  void release_frames() override { pool_.drain(); }
+
+  void finish(std::uint64_t) override {
+    pool_.drain();
+    if (single_) single_->close();
+  }
+
+private:
+  void write_file(Frame frame, const std::string& path) {
+    // Made here, so that a file in the way stops the run before any later one is written.
+    auto file = std::make_shared<OutputFile>(path, target_.policy);
+    pool_.submit([this, frame = std::move(frame), file] {
+      file->write(encode_(frame).parts);
+      file->close();
+      return [] {};
+    });
+  }
+
+  const Target& target_;
+  Image (*encode_)(const Frame&);
+  std::optional<NamePattern> pattern_;
+  std::optional<OutputFile> single_;
+  bool has_image_ = false;
+  OrderedPool pool_;
+};
+
+} // namespace
+
+std::unique_ptr<Writer> make_image_writer(const Target& target) {
+  return std::make_unique<ImageWriter>(target);
+}
+
+} // namespace mjpegcl::cli

@@ -1,0 +1,141 @@
+#include "output/output_file.hpp"
+
+#include <cerrno>
+#include <climits>
+#include <optional>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace mjpegcl::cli {
+namespace {
+
+/// Unset unless `path`, or `standard` for "-", is a thing that keeps what is written to it.
+std::optional<std::pair<dev_t, ino_t>> stored_file(const std::string& path, int standard) {
+  struct stat status {};
+  if ((path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status)) != 0) return {};
+  if (!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode)) return {};
+  return std::pair{status.st_dev, status.st_ino};
+}
+
+std::string display_name(const std::string& path) {
+  return path == "-" ? "standard output" : path;
+}
+
+} // namespace
+
+OverwritePolicy::OverwritePolicy(std::span<const std::string> inputs, bool may_replace)
+    : may_replace_{may_replace} {
+  for (const std::string& path : inputs) {
+    if (const auto file = stored_file(path, STDIN_FILENO)) inputs_.insert(*file);
+  }
+}
+
+void OverwritePolicy::check(const std::string& path) const {
+  const auto file = stored_file(path, STDOUT_FILENO);
+  if (!file) return;
+  if (inputs_.contains(*file))
+    throw std::runtime_error{display_name(path) + ": is also the input, which is never replaced"};
+  if (!may_replace_ && path != "-")
+    throw std::runtime_error{path + ": already exists; -y replaces it"};
+}
+
+OutputFile::OutputFile(std::string path, const OverwritePolicy& policy)
+    : path_{std::move(path)}, policy_{policy} {
+  policy_.check(path_);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (is_new_and_empty_) unlink(path_.c_str());
+}
+
+void OutputFile::open() {
+  constexpr int flags = O_WRONLY | O_CLOEXEC;
+  constexpr mode_t permissions = 0666;
+  descriptor_ = path_ == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : ::open(path_.c_str(), flags | O_CREAT | O_EXCL, permissions);
+  is_new_and_empty_ = descriptor_ >= 0 && path_ != "-";
+  if (descriptor_ < 0 && errno == EEXIST) {
+    policy_.check(path_); // It may have appeared since.
+    descriptor_ = ::open(path_.c_str(), flags | O_CREAT | O_TRUNC, permissions);
+  }
+  if (descriptor_ < 0) fail(errno);
+  // Only a wish, and only for a pipe: the usual 64 kB are a hundredth of a frame.
+  fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
+}
+
+void OutputFile::write(std::span<const Bytes> parts) {
+  if (descriptor_ < 0) open();
+  std::vector<iovec> vectors;
+  vectors.reserve(parts.size());
+  for (const Bytes part : parts)
+    vectors.push_back({const_cast<std::uint8_t*>(part.data()), part.size()});
+
+  off_t written = 0;
+  for (std::span rest{vectors}; !rest.empty();) {
+    const ssize_t count =
+        writev(descriptor_, rest.data(), std::min(static_cast<int>(rest.size()), IOV_MAX));
+    if (count < 0 && (errno == EINTR || errno == EAGAIN)) {
+      pollfd request{.fd = descriptor_, .events = POLLOUT, .revents = 0};
+      poll(&request, 1, -1);
+      continue;
+    }
+    if (count < 0) {
+      const int error = errno;
+      // What cannot be truncated is no file, and keeps nothing.
+      if (written != 0)
+        std::ignore = ftruncate(descriptor_, lseek(descriptor_, 0, SEEK_CUR) - written);
+      fail(error);
+    }
+    written += count;
+    std::size_t done = count;
+    for (; !rest.empty() && done >= rest[0].iov_len; rest = rest.subspan(1))
+      done -= rest[0].iov_len;
+    if (done != 0) rest[0] = {static_cast<char*>(rest[0].iov_base) + done, rest[0].iov_len - done};
+  }
+  if (written != 0) is_new_and_empty_ = false;
+}
+
+void OutputFile::write(std::string_view text) {
+  const Bytes part = as_bytes(text);
+  write({&part, 1});
+}
+
+void OutputFile::close() {
+  if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+}
+
+void OutputFile::fail(int error) const {
+  if (error == EPIPE) throw PipeClosed{};
+  throw std::system_error{error, std::generic_category(), display_name(path_)};
+}
+
+Bytes as_bytes(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+std::vector<Bytes> picture_parts(const Frame& frame) {
+  std::vector<Bytes> parts;
+  for (const Plane& plane : std::span{frame.planes}.first(frame.plane_count)) {
+    if (plane.pitch == plane.row_bytes) {
+      parts.emplace_back(plane.data, plane.row_bytes * plane.height);
+      continue;
+    }
+    for (int y = 0; y < plane.height; ++y) parts.push_back(plane.row(y));
+  }
+  return parts;
+}
+
+void print(std::string_view text) {
+  const OverwritePolicy no_inputs{{}, false};
+  OutputFile{"-", no_inputs}.write(text);
+}
+
+} // namespace mjpegcl::cli

@@ -1,0 +1,63 @@
+// Writing that loses nothing: no file is replaced unasked, and none ends in half a frame.
+#pragma once
+
+#include <mjpegcl/frame.hpp>
+
+#include <set>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace mjpegcl::cli {
+
+/// Whoever read the output has seen enough.
+struct PipeClosed : std::exception {};
+
+/// Knows which files may be written. Any thread may use it.
+class OverwritePolicy {
+public:
+  /// Among the inputs, "-" is whatever file standard input comes from.
+  OverwritePolicy(std::span<const std::string> inputs, bool may_replace);
+
+  /// Throws if `path` is an input, under whatever name, or a file that may not be replaced.
+  void check(const std::string& path) const;
+
+private:
+  std::set<std::pair<dev_t, ino_t>> inputs_;
+  bool may_replace_;
+};
+
+/// A file, or standard output for "-". It is opened by the first write, so a run that decodes
+/// nothing leaves what was there.
+class OutputFile {
+public:
+  OutputFile(std::string path, const OverwritePolicy& policy);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Writes the parts at once, unbuffered. If that fails, a file keeps none of them.
+  void write(std::span<const Bytes> parts);
+  void write(std::string_view text);
+  /// Some file systems tell of a full disk only here.
+  void close();
+
+private:
+  void open();
+  [[noreturn]] void fail(int error) const;
+
+  std::string path_;
+  const OverwritePolicy& policy_;
+  int descriptor_ = -1;
+  bool is_new_and_empty_ = false;
+};
+
+Bytes as_bytes(std::string_view text);
+
+/// The rows of the picture, plane after plane, in as few parts as their pitch allows.
+std::vector<Bytes> picture_parts(const Frame& frame);
+
+/// Writes a command's answer to standard output.
+void print(std::string_view text);
+
+} // namespace mjpegcl::cli

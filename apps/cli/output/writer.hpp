@@ -1,0 +1,51 @@
+// One class for each output format.
+#pragma once
+
+#include "input.hpp"
+#include "output/output_file.hpp"
+
+namespace mjpegcl::cli {
+
+class Writer {
+public:
+  Writer() = default;
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  virtual ~Writer() = default;
+
+  /// Takes the frames that have pixels, in order.
+  virtual void write(Frame frame, const Origin& origin) = 0;
+  /// Drops every frame that it holds.
+  virtual void release_frames() = 0;
+  /// Completes an output that is `slots` long.
+  virtual void finish(std::uint64_t slots) = 0;
+};
+
+/// What a writer is made from. It must outlive the writer.
+struct Target {
+  Target(const Settings& settings, const StreamInfo& stream);
+
+  OutputFormat format;
+  std::string path;
+  OverwritePolicy policy;
+  int threads;
+  /// Of the slots. Its terms may outgrow a Ratio's.
+  std::pair<std::int64_t, std::int64_t> frame_rate;
+  std::optional<Ratio> pixel_aspect;
+  FieldOrder field_order;
+  std::optional<Range> range;
+};
+
+/// Fills in what the output format leaves no choice about, or has a better default for.
+/// Throws if the settings contradict each other.
+void settle_output(Settings& settings);
+
+std::unique_ptr<Writer> make_writer(const Target& target);
+
+// For make_writer().
+std::unique_ptr<Writer> make_raw_writer(const Target& target);
+std::unique_ptr<Writer> make_y4m_writer(const Target& target);
+std::unique_ptr<Writer> make_md5_writer(const Target& target);
+std::unique_ptr<Writer> make_image_writer(const Target& target);
+
+} // namespace mjpegcl::cli

@@ -1,0 +1,45 @@
+// What the command line asks for.
+#pragma once
+
+#include <mjpegcl/reader.hpp>
+
+#include <variant>
+
+namespace mjpegcl::cli {
+
+enum ExitStatus { exit_clean = 0, exit_failed = 1, exit_damaged = 2 };
+
+enum class Command { decode, compare, check, info, devices };
+
+enum class OutputFormat { raw, y4m, ppm, png, framemd5, null };
+
+struct Selection {
+  std::uint64_t skip = 0;
+  std::uint64_t every = 1;
+  std::optional<std::uint64_t> limit{};
+};
+
+struct OutputSettings {
+  std::string path{};
+  std::optional<OutputFormat> format{};
+  std::optional<Ratio> frame_rate{};
+  bool overwrite = false;
+};
+
+struct Settings {
+  Command command = Command::decode;
+  std::vector<std::string> inputs{};
+  ReaderOptions reader{};
+  Selection selection{};
+  Options decoder{}; ///< Its format stands only if `has_pixel_format`.
+  bool has_pixel_format = false;
+  OutputSettings output{};
+  bool strict = false;
+  bool json = false;
+  bool quiet = false;
+};
+
+/// Gives an exit status where it has already answered: with the help, the version or a complaint.
+std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* const* argv);
+
+} // namespace mjpegcl::cli

@@ -1,0 +1,102 @@
+// compare, check, info and devices.
+#include "cli/program.hpp"
+#include "commands/pixel_errors.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace mjpegcl::test {
+namespace {
+
+using Json = nlohmann::json;
+using testing::HasSubstr;
+
+class Commands : public InFolder {
+protected:
+  const std::vector<std::string> frames = clip(3, {.restart_interval = 2, .limited_range = true});
+  const std::string good = write("good.mjpeg", join(frames));
+  const std::string bad = write("bad.mjpeg", frames[0] + damaged(frames[1]) + lost(frames[2]));
+
+  /// Expects that `answer` has the members of `expected`.
+  static void expect_members(const Json& answer, const char* expected) {
+    const Json members = Json::parse(expected);
+    for (const auto& member : members.items())
+      EXPECT_EQ(answer.at(member.key()), member.value()) << member.key();
+  }
+};
+
+TEST_F(Commands, CompareUsesTheKernelsUnlessToldNotTo) {
+  const Outcome outcome = run("compare good.mjpeg --json");
+  EXPECT_THAT(outcome, Exits(0, ""));
+  const Json answer = Json::parse(outcome.out);
+  expect_members(answer, R"({"frames": 3, "identical": 3, "largest_difference": 0, "psnr": null})");
+  EXPECT_EQ(answer["routes"]["libjpeg"], 0);
+  EXPECT_GT(answer["frames_per_second"]["mjpegcl"], 0);
+  EXPECT_GT(answer["frames_per_second"]["libjpeg"], 0);
+  EXPECT_THAT(run("compare good.mjpeg --route libjpeg").out, HasSubstr("libjpeg 3"));
+}
+
+TEST_F(Commands, CompareCountsDamagedFramesAndNeedsOneFrame) {
+  expect_members(Json::parse(run("compare bad.mjpeg --json --route device -p yuv").out),
+                 R"({"frames": 2, "identical": 2, "failed": 1,
+                     "routes": {"host": 0, "device": 1, "libjpeg": 1}})");
+  EXPECT_THAT(run("compare bad.mjpeg --skip 2"), Exits(1, "no frame could be decoded"));
+}
+
+TEST(PixelErrors, FindTheFirstAndTheLargestDifference) {
+  const auto picture = [](const Buffer& rgb) {
+    return Frame{
+        .status = Status::clean,
+        .plane_count = 1,
+        .planes = {{{.data = rgb.data(), .pitch = 7, .row_bytes = 6, .width = 2, .height = 2}}}};
+  };
+  const Buffer ours{1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4, 5, 6};
+  const Buffer theirs{1, 2, 3, 4, 5, 6, 99, 1, 2, 3, 4, 7, 1};
+  const auto errors = cli::measure_errors(picture(ours), picture(theirs), {});
+  const cli::Difference first = errors.first.value();
+  EXPECT_EQ(std::tuple(first.x, first.y, first.ours, first.theirs), std::tuple(1, 1, 5, 7));
+  EXPECT_EQ(std::tuple(errors.largest, errors.sum_of_squares, errors.samples),
+            std::tuple(5, 29U, 12U));
+  EXPECT_THAT(cli::measure_errors({}, picture(theirs), {}).first.value().mismatch,
+              HasSubstr("no picture"));
+}
+
+TEST_F(Commands, CheckGoesOnPastBadFiles) {
+  write("odd \"\xFF name", frames[0]);
+  const Outcome outcome = run("check absent bad.mjpeg good.mjpeg odd* --json");
+  EXPECT_EQ(outcome.status, 1);
+  const Json files = Json::parse(outcome.out).at("files");
+  ASSERT_EQ(files.size(), 4);
+  EXPECT_THAT(files[0]["error"].get<std::string>(), HasSubstr("No such file"));
+  expect_members(files[1], R"({"file": "bad.mjpeg", "clean": 1, "damaged": 1, "failed": 1})");
+  EXPECT_EQ(files[1]["faults"][0]["offset"], frames[0].size());
+  expect_members(files[2], R"({"clean": 3, "damaged": 0, "failed": 0, "error": null})");
+  expect_members(files[3], R"({"clean": 1})");
+}
+
+TEST_F(Commands, CheckExitsWithTheWorstVerdict) {
+  EXPECT_EQ(run("check good.mjpeg --route libjpeg").status, 0);
+  const Outcome outcome = run("check bad.mjpeg good.mjpeg --route libjpeg");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.out, testing::StartsWith("bad.mjpeg: 1 clean, 1 damaged, 1 failed\n"));
+  EXPECT_THAT(outcome.out, testing::EndsWith("good.mjpeg: 3 clean, 0 damaged, 0 failed\n"));
+}
+
+TEST_F(Commands, InfoDescribesTheStreamAndItsRoute) {
+  expect_members(Json::parse(run("info good.mjpeg --route host --json").out),
+                 R"({"container": "raw", "frames": 3, "frame_rate": null, "rotation": 0,
+                     "width": 64, "height": 48, "sampling": "4:2:2", "range": "limited",
+                     "restart_interval": 2, "route": "host"})");
+  write("other.mjpeg", lost(frames[0]) + jpeg({.progressive = true}));
+  EXPECT_THAT(run("info other.mjpeg --route host").out,
+              testing::ContainsRegex("route +libjpeg: .*progressive"));
+}
+
+TEST_F(Commands, DevicesListsWhatTheLibraryFinds) {
+  const std::vector<DeviceInfo> found = devices();
+  ASSERT_FALSE(found.empty());
+  EXPECT_THAT(run("devices").out, HasSubstr(found.back().name));
+  EXPECT_EQ(Json::parse(run("devices --json").out).at("devices").size(), found.size());
+}
+
+} // namespace
+} // namespace mjpegcl::test

@@ -1,0 +1,15 @@
+add_library(mjpegcl_test_files STATIC files.cpp)
+target_compile_options(mjpegcl_test_files PRIVATE -O0)
+target_link_libraries(mjpegcl_test_files PUBLIC mjpegcl_test_support mjpegcl::input)
+
+mjpegcl_add_test(splitter SOURCES ../jpeg/splitter_test.cpp LIBRARIES mjpegcl_test_files)
+mjpegcl_add_test(input SOURCES reader_test.cpp LIBRARIES mjpegcl_test_files)
+
+if(MJPEGCL_WITH_LIBAVFORMAT)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(MUXER REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil)
+  target_sources(mjpegcl_test_files PRIVATE muxer.cpp)
+  target_link_libraries(mjpegcl_test_files PRIVATE PkgConfig::MUXER)
+  target_compile_definitions(mjpegcl_test_files PUBLIC MJPEGCL_WITH_LIBAVFORMAT)
+  target_sources(input-test PRIVATE container_test.cpp network_test.cpp)
+endif()

@@ -1,0 +1,147 @@
+#include "input/muxer.hpp"
+
+#include <future>
+
+#include <sys/stat.h>
+
+namespace mjpegcl::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using Containers = InFolder;
+
+class EachContainer : public InFolder, public testing::WithParamInterface<const char*> {
+protected:
+  const std::vector<std::string> frames = clip(6);
+  const std::string path = "clip."s + GetParam();
+};
+
+INSTANTIATE_TEST_SUITE_P(All, EachContainer, testing::Values("avi", "mov", "mp4", "mkv"));
+
+TEST_P(EachContainer, GivesItsVideoWithTimesAndOffsets) {
+  const std::vector<std::int64_t> timestamps{0, 1, 2, 5, 6, 7};
+  mux(path, {.packets = frames,
+             .timestamps = timestamps,
+             .rate = {30000, 1001},
+             .pixel_aspect = Ratio{3, 2},
+             .has_audio = path != "clip.mp4"});
+  fs::rename(path, "misnamed.jpg");
+  Reader reader{"misnamed.jpg"};
+  const auto packets = read_all(reader);
+  ASSERT_EQ(contents(packets), frames);
+  EXPECT_EQ(reader.info().frame_rate, (Ratio{30000, 1001}));
+  EXPECT_EQ(reader.info().pixel_aspect, (Ratio{3, 2}));
+  EXPECT_EQ(reader.missing_frames(), 0);
+
+  const Ratio unit = reader.info().time_base.value();
+  const std::string file = read_file("misnamed.jpg");
+  for (std::size_t index = 0; index < packets.size(); ++index) {
+    EXPECT_NEAR(1.0 * packets[index].timestamp * unit.numerator / unit.denominator,
+                timestamps[index] * 1.001 / 30, 0.001);
+    EXPECT_LE(file.find(frames[index]) - packets[index].tag, 4); // Matroska's block header.
+  }
+}
+
+TEST_P(EachContainer, TellsOfTheFramesThatACutFileLacks) {
+  const std::string file =
+      read_file(mux(path, {.packets = frames, .options = "movflags=faststart"}));
+  Reader reader{write(path, file.substr(0, file.find(frames[3]) + frames[3].size()))};
+  EXPECT_EQ(contents(read_all(reader)), std::vector(frames.begin(), frames.begin() + 4));
+  EXPECT_EQ(reader.missing_frames(), 2);
+}
+
+TEST_P(EachContainer, ComesThroughAPipe) {
+  const std::string file =
+      read_file(mux(path, {.packets = frames, .options = "movflags=faststart"}));
+  ASSERT_EQ(mkfifo("pipe", S_IRWXU), 0);
+  const auto writing = std::async(std::launch::async, [&] { write("pipe", file); });
+  Reader reader{"pipe"};
+  EXPECT_EQ(contents(read_all(reader)), frames);
+}
+
+TEST_F(Containers, AnUnfinishedAviGivesAllThatItHolds) {
+  std::string file = read_file(mux("clip.avi", {.packets = clip(3)}));
+  file.resize(file.find("idx1"));
+  for (const std::size_t at :
+       {4UL, file.find("avih") + 24, file.find("strh") + 40, file.find("movi") - 4})
+    file.replace(at, 4, 4, '\0');
+  Reader reader{write("clip.avi", file + std::string(100'000, '\0'))};
+  EXPECT_EQ(contents(read_all(reader)), clip(3));
+  EXPECT_EQ(reader.missing_frames(), 0);
+}
+
+TEST_F(Containers, AMovieStatesItsRotation) {
+  std::string file = read_file(mux("clip.mov", {.packets = clip(2)}));
+  const std::string one = "\0\1\0\0"s;
+  const std::string zero(4, '\0');
+  const std::string quarter_turn = zero + one + zero + "\xFF\xFF\0\0"s + zero;
+  file.replace(file.find("tkhd") + 44, quarter_turn.size(), quarter_turn);
+  EXPECT_EQ(Reader{write("clip.mov", file)}.info().rotation, 90);
+}
+
+TEST_F(Containers, WhatCannotBeDecodedIsRefusedByName) {
+  const std::vector<std::string> packets{"\0\0\0\1 not a JPEG"s};
+  EXPECT_THAT(refusal({mux("a.avi", {.packets = packets, .codec = "h264"})}), HasSubstr("H.264"));
+  EXPECT_THAT(refusal({mux("b.mov", {.packets = packets, .codec = "mjpegb"})}),
+              HasSubstr("Motion JPEG B"));
+  const std::string movie = read_file(mux("c.mov", {.packets = clip(2)}));
+  EXPECT_THAT(refusal({write("c.mov", movie.substr(0, 2000))}), HasSubstr("moov"));
+}
+
+TEST_F(Containers, APacketFarPastTheLimitIsNotRead) {
+  mux("clip.avi", {.packets = {jpeg() + std::string(24 << 20, '\0')}});
+  EXPECT_THAT(refusal({"clip.avi"}, {.limits = {.max_packet_bytes = 5000}}),
+              HasSubstr("limit of 5000 bytes"));
+}
+
+TEST_F(Containers, FieldsAreOrderedAsFFmpegOrdersThem) {
+  using enum FieldOrder;
+  const std::string field = jpeg({.height = 24});
+  const auto avid = [](char standard) {
+    return "\x2C\0\0\0\x18\0\0\0\0\0\0\0"s + standard + "\0\0\0"s;
+  };
+  const std::string ntsc =
+      "\xFF\xD8" + segment(0xFE, "AVID\0\0\0\0\0\0\0\0\1\0\0\0"s) + field.substr(2);
+  struct Case {
+    const char* path;
+    Movie movie;
+    FieldOrder order;
+    int hidden_rows = 0;
+    std::optional<FieldOrder> asked{};
+  };
+  const std::vector two{field + "\0\0"s + field};
+  const Case cases[] = {
+      {"unstated.avi", {.packets = two}, bottom_first},
+      {"unstated.mov", {.packets = two}, top_first},
+      {"other-tag.avi", {.packets = two, .tag = "dmb1"}, top_first},
+      {"motion-jpeg-a.mov",
+       {.packets = two, .tag = "mjpa", .field_order = bottom_first},
+       bottom_first},
+      {"stated.mkv", {.packets = two, .field_order = bottom_first}, bottom_first},
+      {"overridden.avi", {.packets = two}, top_first, 0, top_first},
+      {"first-is-cut.avi", {.packets = {field.substr(0, 700), two[0]}}, bottom_first},
+      {"wrong-header.avi", {.packets = {field}}, progressive},
+      {"woven-already.mov", {.packets = {jpeg()}, .field_order = top_first}, progressive},
+      {"avid-ntsc.avi",
+       {.packets = two, .tag = "AVRn", .height = 38, .codec_data = avid(1)},
+       bottom_first,
+       10},
+      {"avid-pal.avi", {.packets = two, .codec_data = avid(2)}, top_first},
+      {"avid-comment.mov",
+       {.packets = {ntsc + ntsc}, .tag = "AVDJ", .height = 40},
+       bottom_first,
+       8},
+  };
+  for (const Case& each : cases) {
+    Reader reader{mux(each.path, each.movie), {.field_order = each.asked}};
+    for (const Packet& packet : read_all(reader)) {
+      EXPECT_EQ(packet.field_order, each.order) << each.path;
+      EXPECT_EQ(packet.hidden_rows, each.hidden_rows) << each.path;
+    }
+    EXPECT_EQ(reader.info().field_order, each.movie.field_order.value_or(each.order)) << each.path;
+  }
+}
+
+} // namespace
+} // namespace mjpegcl::test

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "input/files.hpp"
+
+namespace mjpegcl::test {
+
+struct Movie {
+  std::vector<std::string> packets{};
+  std::vector<std::int64_t> timestamps{}; ///< In frames. Empty: one after another.
+  const char* codec = "mjpeg";
+  std::string tag{};
+  int width = 64;
+  int height = 48;
+  Ratio rate{30, 1};
+  std::optional<Ratio> pixel_aspect{};
+  std::optional<FieldOrder> field_order{};
+  std::string codec_data{};
+  bool has_audio = false;
+  const char* options = ""; ///< The muxer's, as key=value:key=value.
+};
+
+/// Writes the container that the extension of `path` names, and returns `path`.
+std::string mux(const std::string& path, const Movie& movie);
+
+} // namespace mjpegcl::test
