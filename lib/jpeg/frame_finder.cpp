@@ -52,7 +52,7 @@ bool FrameFinder::Attachments::include(const Extent& extent) const {
     entry[byte] = static_cast<std::uint8_t>(extent.size >> shift);
     entry[byte + 4] = static_cast<std::uint8_t>((extent.offset - origin) >> shift);
   }
-  return !std::ranges::search(index, entry).empty();
+  return std::search(index.begin(), index.end(), entry.begin(), entry.end()) != index.end();
 }
 
 std::optional<Extent> FrameFinder::next(const Window& window) {
