@@ -26,7 +26,11 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flags, Target& target,
   const auto store = [&target, choices](const std::string& word) {
     target = std::ranges::find(choices, word, &Choices<Value>::value_type::first)->second;
   };
-  return app.add_option_function<std::string>(flags, store, help)->check(CLI::IsMember(choices));
+  CLI::IsMember is_choice{choices};
+  const std::string words = is_choice.get_description();
+  return app.add_option_function<std::string>(flags, store, help)
+      ->check(is_choice.description(""))
+      ->type_name(words);
 }
 
 /// Adds an option whose text must match `pattern`. `store` gets the match.
@@ -41,7 +45,13 @@ void add_pattern(CLI::App& app, const std::string& flag, const std::string& form
   app.add_option_function<std::string>(flag, parse, help)->type_name(form);
 }
 
-const auto counting = CLI::Range(std::int64_t{1}, std::int64_t{INT_MAX}, "N");
+template <typename Target>
+void add_count(CLI::App& app, const std::string& flag, Target& target, const std::string& help,
+               std::int64_t least = 1, std::int64_t most = INT_MAX) {
+  app.add_option(flag, target, help)
+      ->check(CLI::Range(least, most).description(""))
+      ->type_name("N");
+}
 
 void add_size(CLI::App& app, const std::string& flag, std::size_t& size, const std::string& help) {
   app.add_option(flag, size, help)
@@ -62,14 +72,12 @@ void add_input_options(CLI::App& app, Settings& settings) {
            settings.reader.timeout = std::chrono::milliseconds{std::llround(seconds * 1000)};
          },
          "Seconds that a camera may keep silent (10)")
-      ->check(CLI::Range(0.001, 1e6, "SECONDS"));
+      ->check(CLI::Range(0.001, 1e6).description(""));
 
   Limits& limits = settings.decoder.limits;
-  app.add_option("--max-width", limits.max_width, "Refuse wider frames (16384)")->check(counting);
-  app.add_option("--max-height", limits.max_height, "Refuse taller frames (16384)")
-      ->check(counting);
-  app.add_option("--max-scans", limits.max_scans, "Refuse frames of more scans (256)")
-      ->check(counting);
+  add_count(app, "--max-width", limits.max_width, "Refuse wider frames (16384)");
+  add_count(app, "--max-height", limits.max_height, "Refuse taller frames (16384)");
+  add_count(app, "--max-scans", limits.max_scans, "Refuse frames of more scans (256)");
   add_size(app, "--max-packet-bytes", limits.max_packet_bytes, "Refuse larger packets (256M)");
 }
 
@@ -78,10 +86,8 @@ void add_decoder_options(CLI::App& app, Options& options) {
   add_choice(app, "--route", options.route,
              named({Route::automatic, Route::host, Route::device, Route::libjpeg}),
              "Who unpacks the Huffman codes; the pixels are the same");
-  app.add_option("--threads", options.threads, "CPU threads (one a core)")
-      ->check(CLI::Range(0, 1024, "N"));
-  app.add_option("--batch", options.batch, "The most frames in a batch")
-      ->check(CLI::Range(0, INT_MAX, "N"));
+  add_count(app, "--threads", options.threads, "CPU threads (one a core)", 0, 1024);
+  add_count(app, "--batch", options.batch, "The most frames in a batch", 0);
   add_size(app, "--memory-budget", options.memory_budget,
            "The most memory for the decoder's buffers, such as 256M");
   app.add_flag_callback(
@@ -109,10 +115,9 @@ void add_picture_options(CLI::App& app, Settings& settings) {
   add_choice(app, "--output-range", options.output_range, ranges, "Convert gray and YUV to this");
 
   Selection& selection = settings.selection;
-  app.add_option("--skip", selection.skip, "Pass over the first N frames")
-      ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT64_MAX}, "N"));
-  app.add_option("--every", selection.every, "Take one frame in N")->check(counting);
-  app.add_option("--limit", selection.limit, "Stop after taking N frames")->check(counting);
+  add_count(app, "--skip", selection.skip, "Pass over the first N frames", 0, INT64_MAX);
+  add_count(app, "--every", selection.every, "Take one frame in N");
+  add_count(app, "--limit", selection.limit, "Stop after taking N frames");
 }
 
 void add_output_options(CLI::App& app, Settings& settings) {
@@ -149,11 +154,11 @@ void add_commands(CLI::App& app, Settings& settings) {
     added->callback([&settings, command] { settings.command = command; });
     if (command != Command::decode) added->add_flag("--json", settings.json, "Answer in JSON");
     if (command == Command::devices) return;
-    add_input_options(*added, settings);
     if (command == Command::decode) add_output_options(*added, settings);
     if (command == Command::decode || command == Command::compare)
       add_picture_options(*added, settings);
     add_decoder_options(*added, settings.decoder);
+    add_input_options(*added, settings);
   };
   add(Command::decode, "decode", "Decode to raw video, y4m, images or checksums");
   add(Command::compare, "compare", "Hold the pixels and the speed against libjpeg-turbo's");
@@ -172,6 +177,16 @@ std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* cons
   app.footer("Exit status: 0 all frames clean, 2 some damaged or lost, 1 failure.");
   app.require_subcommand(1);
   add_commands(app, settings);
+  app.failure_message([&](const CLI::App*, const CLI::Error& error) {
+    if (argc <= 1) return app.help();
+    std::string text = error.what();
+    // It quotes what it could not place, which may be an address with a password.
+    for (const std::string_view word : std::span{argv, argv + argc}) {
+      if (const std::size_t at = text.find(word); at != text.npos && word != "-")
+        text.replace(at, word.size(), display_name(word));
+    }
+    return fmt::format("mjpegcl: {}\nSee --help.\n", text);
+  });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,5 +1,7 @@
 #include "ordered_pool.hpp"
 
+#include "signals.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -56,6 +58,7 @@ void OrderedPool::commit_in_order(std::unique_lock<std::mutex>& lock) {
       std::exchange(commit, nullptr)();
     } catch (...) {
       failure = std::current_exception();
+      stop_reading(); // The owner may be waiting for a camera, and would not learn of it.
     }
     lock.lock();
     failure_ = failure;

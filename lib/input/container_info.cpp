@@ -42,6 +42,19 @@ AVRational movie_rate(AVStream& stream) {
   return steps.back() - 1 <= steps.front() ? stream.avg_frame_rate : usual;
 }
 
+/// Unset unless the index ends where the file does: one of the two may be unfinished.
+std::optional<std::uint64_t> count_in_index(const AVFormatContext& container, AVStream& stream) {
+  const int entries = avformat_index_get_entries_count(&stream);
+  if (entries == 0 || container.pb == nullptr || short_name(container) == "matroska") return {};
+  const AVIndexEntry& last = *avformat_index_get_entry(&stream, entries - 1);
+  const std::int64_t size = avio_size(container.pb);
+  if (last.pos > size - last.size || last.pos + last.size < size - size / 100) return {};
+  std::uint64_t count = 0;
+  for (int index = 0; index < entries; ++index)
+    count += (avformat_index_get_entry(&stream, index)->flags & AVINDEX_DISCARD_FRAME) == 0 ? 1 : 0;
+  return count;
+}
+
 int rotation_of(const AVStream& stream) {
 #if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100)
   const AVPacketSideData* side_data =
@@ -107,6 +120,7 @@ void describe_stream(const AVFormatContext& container, AVStream& stream, StreamI
   info.frame_rate = to_ratio(info.container == "mov" ? movie_rate(stream) : stream.avg_frame_rate);
   info.pixel_aspect = to_ratio(stream.sample_aspect_ratio);
   if (!info.pixel_aspect) info.pixel_aspect = to_ratio(stream.codecpar->sample_aspect_ratio);
+  info.frame_count = count_in_index(container, stream);
   info.rotation = rotation_of(stream);
   switch (stream.codecpar->field_order) {
   case AV_FIELD_TT:

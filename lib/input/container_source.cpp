@@ -129,7 +129,6 @@ public:
   void describe(StreamInfo& info) const override {
     describe_stream(*container_, video_, info);
     info.is_live = is_live();
-    if (tally_.listed() != 0) info.frame_count = tally_.listed();
   }
 
   [[nodiscard]] std::uint64_t missing_frames() const override { return tally_.missing(); }

@@ -21,7 +21,9 @@ public:
       io_.reset(opened);
       return status;
     });
-    supervisor_.check(result, "open it");
+    const bool may_be_certificate = result == AVERROR(EIO) && address.starts_with("https");
+    supervisor_.check(result, may_be_certificate ? "open it, perhaps for an untrusted certificate"
+                                                 : "open it");
     length_ = avio_size(io_.get());
   }
 

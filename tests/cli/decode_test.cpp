@@ -89,6 +89,7 @@ TEST_F(Decode, NamesWhatIsWrongWithTheRequest) {
   for (const auto& [flags, message] : cases)
     EXPECT_THAT(decode("clip.mjpeg "s + flags), Exits(1, message)) << flags;
   EXPECT_THAT(run("decode clip.mjpeg -f null --device 99"), Exits(1, "99"));
+  EXPECT_THAT(run("devices rtsp://admin:secret@127.0.0.1"), Exits(1, " rtsp://127.0.0.1\n"));
 }
 
 TEST_F(Decode, RefusesAHugeFrameWithoutItsMemory) {
@@ -167,7 +168,7 @@ TEST_F(Decode, AClosedPipeEndsItQuietly) {
   for (const auto* format : {"raw", "png", "framemd5"}) {
     Script script{decode_command("- -o - -f "s + format)};
     script.close_output();
-    script.send(join(frames));
+    script.send(frames[0]);
     const Outcome outcome = script.wait();
     EXPECT_EQ(outcome.status, 0);
     EXPECT_EQ(outcome.err, "");

@@ -80,6 +80,31 @@ TEST_F(Containers, AMovieStatesItsRotation) {
   EXPECT_EQ(Reader{write("clip.mov", file)}.info().rotation, 90);
 }
 
+TEST_F(Containers, AReferenceMovieOpensNoOtherFile) {
+  std::string file = read_file(mux("media.mov", {.packets = clip(2)}));
+  const std::string path = "media.mov\0"s;
+  const std::string alias = std::string(150, '\0') + "\0\2\0\x0A"s + path + "\xFF\xFF\0\0"s;
+  const std::size_t entry = file.find("dref") + 16;
+  file.replace(entry, 8, "alis\0\0\0\0"s + alias);
+  for (const char* atom : {"moov", "trak", "mdia", "minf", "dinf", "dref", "alis"}) {
+    char* size = &file[file.rfind(atom, entry) - 2];
+    const std::size_t grown = (size[0] & 0xFF) * 256 + (size[1] & 0xFF) + alias.size();
+    size[0] = static_cast<char>(grown >> 8U);
+    size[1] = static_cast<char>(grown);
+  }
+  EXPECT_THAT(refusal({write("reference.mov", file)}), HasSubstr("refers to other files"));
+}
+
+TEST_F(Containers, FramesAreCountedOnlyByAnIndexThatFitsTheFile) {
+  const auto frames = clip(20, {.width = 320, .height = 240, .content = Content::noise});
+  for (const auto* path : {"clip.avi", "clip.mov"}) {
+    const std::string file =
+        read_file(mux(path, {.packets = frames, .options = "movflags=faststart"}));
+    EXPECT_EQ(Reader{path}.info().frame_count, 20);
+    EXPECT_FALSE(Reader{write(path, file.substr(0, file.size() / 2))}.info().frame_count);
+  }
+}
+
 TEST_F(Containers, WhatCannotBeDecodedIsRefusedByName) {
   const std::vector<std::string> packets{"\0\0\0\1 not a JPEG"s};
   EXPECT_THAT(refusal({mux("a.avi", {.packets = packets, .codec = "h264"})}), HasSubstr("H.264"));
