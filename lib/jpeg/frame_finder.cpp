@@ -102,9 +102,15 @@ std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead&
 
 std::optional<Extent> FrameFinder::visit_segment(const Window& window, Lookahead& ahead,
                                                  Sign sign) {
-  const auto cut = find_cut(ahead);
+  // A cut means that the rest of the segment is read again. Real streams never use up this
+  // allowance, which keeps the time linear in one that is nothing but cuts.
+  constexpr std::size_t allowance = std::size_t{4} << 20;
+  const auto cut = reread_bytes_ < allowance + cursor_ ? find_cut(ahead) : std::nullopt;
+  const std::size_t claimed_size = ahead.segment_end(0);
+  if (!cut) ahead.has(claimed_size);
   if (ahead.starved()) return {};
-  const std::size_t size = cut.value_or(std::min(ahead.segment_end(0), ahead.bytes().size()));
+  const std::size_t size = cut.value_or(std::min(claimed_size, ahead.bytes().size()));
+  reread_bytes_ += claimed_size - size;
   Lookahead segment{ahead.bytes().first(size), true};
   note_segment(segment, sign);
   cursor_ += size;

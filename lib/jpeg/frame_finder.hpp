@@ -64,6 +64,7 @@ private:
 
   std::size_t max_frame_bytes_;
   std::uint64_t cursor_ = 0;
+  std::uint64_t reread_bytes_ = 0;
   OpenFrame frame_;
   Attachments attachments_;
 };
