@@ -32,8 +32,7 @@ INLINE Crossing guess_start(const Terrain* terrain, global const Picture* pictur
 
 kernel WORK_GROUP(WALK_GROUP) void find_blocks(global const uchar* restrict input, ulong pictures,
                                                global uchar* restrict index,
-                                               global uchar* restrict scratch) {
-  local uint4 pairs[MAX_COMPONENTS * PAIR_ENTRIES / 4];
+                                               global uchar* restrict scratch, local uint4* pairs) {
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
   const Terrain terrain = open_terrain(input, picture, pairs);
   if (get_group_id(0) * WALK_GROUP < picture->chunk_count) load_pairs(&terrain, picture, pairs);

@@ -7,6 +7,11 @@ enum {
   EXTRA_BITS = 2, ///< Of precision, kept between the passes.
   COLUMN_SHIFT = CONSTANT_BITS - EXTRA_BITS,
   ROW_SHIFT = CONSTANT_BITS + EXTRA_BITS + 3,
+
+  // Builds of libjpeg-turbo disagree on a sample outside -512..511. The second pass adds
+  // SAMPLE_BIAS, so that the bits of all samples together tell whether there is one.
+  SAMPLE_BIAS = 512,
+  SAMPLE_LIMIT = 1024,
   LEVEL_SHIFT = 128, ///< T.81 A.3.1.
 };
 
@@ -61,21 +66,15 @@ INLINE uint or_lanes(int8 bits) {
   return four.x | four.y | four.z | four.w;
 }
 
-/// Clamps `count` lines of samples to bytes, which most blocks have no need of. Returns false if a
-/// sample was outside -512..511 before the level shift: builds of libjpeg-turbo disagree on those.
+/// Turns `count` lines of biased samples into bytes. Returns false if one was out of range.
 INLINE bool clamp_samples(int8* lines, uint count) {
   int8 bits = 0;
 #pragma unroll
-  for (uint at = 0; at < count; ++at) bits |= lines[at];
-  if (or_lanes(bits) <= UCHAR_MAX) return true;
-
-  bits = 0;
-#pragma unroll
   for (uint at = 0; at < count; ++at) {
-    bits |= lines[at] + (512 - LEVEL_SHIFT);
-    lines[at] = max(min(lines[at], UCHAR_MAX), 0);
+    bits |= lines[at];
+    lines[at] = max(min(lines[at] + (LEVEL_SHIFT - SAMPLE_BIAS), UCHAR_MAX), 0);
   }
-  return or_lanes(bits) < 1024;
+  return or_lanes(bits) < SAMPLE_LIMIT;
 }
 
 /// Writes 8x8 samples. Returns false if libjpeg-turbo's builds could disagree on them. If they all
@@ -86,7 +85,7 @@ INLINE bool idct_8x8(local const Coefficient* coefficients, global uchar* sample
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
   transform(lines, COLUMN_SHIFT, 0);
   transpose(lines);
-  transform(lines, ROW_SHIFT, LEVEL_SHIFT);
+  transform(lines, ROW_SHIFT, SAMPLE_BIAS);
   const bool in_range = clamp_samples(lines, 8);
 
   // Each line is now a column, and packing them into words transposes them back.
@@ -100,7 +99,7 @@ INLINE bool idct_8x8(local const Coefficient* coefficients, global uchar* sample
 
 /// A block with no AC coefficient, at any size.
 INLINE bool idct_flat(int dc, global uchar* samples, uint pitch, uint size) {
-  int8 line = ((dc + 4) >> 3) + LEVEL_SHIFT;
+  int8 line = ((dc + 4) >> 3) + SAMPLE_BIAS;
   const bool in_range = clamp_samples(&line, 1);
   const uint word = (uint)line.s0 * 0x01010101U;
   for (uint row = 0; row < size; ++row, samples += pitch) {

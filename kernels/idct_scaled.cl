@@ -42,7 +42,7 @@ INLINE bool idct_reduced(local const Coefficient* coefficients, global uchar* sa
   if (or_lanes(first_pass_bits) >= 2 * limit) return false;
 
   transpose(lines);
-  transform_reduced(lines, size, ROW_SHIFT, LEVEL_SHIFT);
+  transform_reduced(lines, size, ROW_SHIFT, SAMPLE_BIAS);
   const bool in_range = clamp_samples(lines, 4);
 
   const uint8 packed = pack_columns(lines);

@@ -45,8 +45,7 @@ INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_t
   uint zigzag = 0;
   do {
     const uint window = peek_bits(&reader);
-    const uint entry =
-        resolve(ac_table[window >> (32 - AC_LOOKUP_BITS)], window, AC_LOOKUP_BITS, tables);
+    const uint entry = resolve(ac_table[lookup_index(window)], window, tables);
     zigzag += symbol_advance(entry);
     drop_bits(&reader, symbol_length(entry));
     // An end of block goes to the spare bytes past the last coefficient, which costs no branch.

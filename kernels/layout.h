@@ -31,12 +31,10 @@ enum {
 
   // A picture's tables begin with a pair of first-level tables, DC and then AC, for each distinct
   // pair that its components use. Second-level tables for the longer codes follow.
-  DC_LOOKUP_BITS = 8,
-  AC_LOOKUP_BITS = 10,
-  DC_ENTRIES = 1 << DC_LOOKUP_BITS,
-  AC_ENTRIES = 1 << AC_LOOKUP_BITS,
-  PAIR_ENTRIES = DC_ENTRIES + AC_ENTRIES,
-  SUBTABLE_UNIT = 1 << (MAX_CODE_BITS - AC_LOOKUP_BITS),
+  LOOKUP_BITS = 10,
+  TABLE_ENTRIES = 1 << LOOKUP_BITS,
+  PAIR_ENTRIES = 2 * TABLE_ENTRIES,
+  SUBTABLE_ENTRIES = 1 << (MAX_CODE_BITS - LOOKUP_BITS),
 
   // A decoder adds each symbol's advance to the zigzag position of the next coefficient, and the
   // block ends at 64 or more. These are chosen so that the sum also tells how it ended.
@@ -45,8 +43,8 @@ enum {
   ADVANCE_BAD_DC = 65,
 };
 
-// An entry describes the symbol that some bits begin with. An AC entry also describes a skip: as
-// many symbols as those bits settle, for a walk that needs no values.
+// An entry describes the symbol that some bits begin with. It also describes a skip: as many
+// symbols of the block as those bits settle, for a walk that needs no values.
 SHARED uint symbol_fields(uint code_length, uint size, uint advance) {
   return code_length | size << 5 | advance << 24;
 }
@@ -85,13 +83,17 @@ SHARED bool ended_badly(uint zigzag) {
 
 /// The entry that stands for long codes, which are in the table at entry `subtable`.
 SHARED uint long_code_entry(uint subtable) {
-  return subtable / SUBTABLE_UNIT << 5 | skip_fields(0, ADVANCE_BAD_AC);
+  return subtable / SUBTABLE_ENTRIES << 5 | skip_fields(0, ADVANCE_BAD_AC);
 }
-/// Follows a first-level entry to the second level if need be. `window` is the next 32 bits.
-SHARED uint resolve(uint entry, uint window, uint lookup_bits, GLOBAL const uint* tables) {
+/// Where a first-level table has the entry for `window`, the next 32 bits.
+SHARED uint lookup_index(uint window) {
+  return window >> (32 - LOOKUP_BITS);
+}
+/// Follows a first-level entry to the second level if need be.
+SHARED uint resolve(uint entry, uint window, GLOBAL const uint* tables) {
   if (symbol_code_length(entry) != 0) return entry;
-  const uint subtable = (entry >> 5 & 2047) * SUBTABLE_UNIT;
-  return tables[subtable + (window << lookup_bits >> (32 - MAX_CODE_BITS + lookup_bits))];
+  const uint subtable = (entry >> 5 & 2047) * SUBTABLE_ENTRIES;
+  return tables[subtable + (window >> (32 - MAX_CODE_BITS)) % SUBTABLE_ENTRIES];
 }
 
 /// The value of the symbol that `window` begins with: EXTEND of T.81 F.2.2.1.

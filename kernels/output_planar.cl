@@ -58,32 +58,31 @@ INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources,
 kernel void write_output(global const uchar* restrict input, ulong pictures,
                          global const uchar* restrict scratch, TARGET_PARAMETERS) {
   global const Picture* picture = AT(const Picture, input, pictures) + get_global_id(2);
+  const uint row = get_global_id(1);
   const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture, 0),
                                           open_source(scratch, picture, 1),
                                           open_source(scratch, picture, 2)};
 #pragma unroll
   for (uint plane = 0; plane < PLANES; ++plane) {
     const Target target = picture->targets[plane];
-    global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
+    if (row >= target.height) continue;
+    const Line line = open_line(&target, target_buffer(target.buffer, TARGET_ARGUMENTS), row);
     const Levels levels = plane == 0 ? picture->conversion.luma : picture->conversion.chroma;
 
-    FOR_EACH_ROW(row, target) {
-      const Line line = open_line(&target, buffer, row);
-      FOR_EACH_STRIP(x, line) {
-        uint16 samples;
-        if (OWN_PLANES) {
-          samples = apply_levels(load_16(source_row(sources + plane, line.y) + x), levels);
-        } else if (plane == 0) {
-          samples = apply_levels(luma_strip(sources, is_rgb_coded(picture), x, line.y), levels);
-        } else {
-          samples = chroma_strip(picture, sources, plane == 2, x, line.y);
-        }
-        if (INTERLEAVED && plane == 1) {
-          const uint16 cr = chroma_strip(picture, sources, true, x, line.y);
-          store_strip(&line, x, pack_pairs(samples, cr), 2);
-        } else {
-          store_strip(&line, x, pack_plane(samples), 1);
-        }
+    FOR_EACH_STRIP(x, line) {
+      uint16 samples;
+      if (OWN_PLANES) {
+        samples = apply_levels(load_16(source_row(sources + plane, line.y) + x), levels);
+      } else if (plane == 0) {
+        samples = apply_levels(luma_strip(sources, is_rgb_coded(picture), x, line.y), levels);
+      } else {
+        samples = chroma_strip(picture, sources, plane == 2, x, line.y);
+      }
+      if (INTERLEAVED && plane == 1) {
+        const uint16 cr = chroma_strip(picture, sources, true, x, line.y);
+        store_strip(&line, x, pack_pairs(samples, cr), 2);
+      } else {
+        store_strip(&line, x, pack_plane(samples), 1);
       }
     }
   }

@@ -48,14 +48,13 @@ kernel void write_output(global const uchar* restrict input, ulong pictures,
   const Conversion conversion = picture->conversion;
   const bool gray = !has_color(picture);
   const bool rgb_coded = is_rgb_coded(picture);
-  global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
+  const uint row = get_global_id(1);
+  if (row >= target.height) return;
 
-  FOR_EACH_ROW(row, target) {
-    const Line line = open_line(&target, buffer, row);
-    FOR_EACH_STRIP(x, line) {
-      const uint16 strip = rgb_coded ? copy_strip(sources, x, line.y)
-                                     : convert_strip(sources, &conversion, gray, x, line.y);
-      store_strip(&line, x, strip, PIXEL_BYTES);
-    }
+  const Line line = open_line(&target, target_buffer(target.buffer, TARGET_ARGUMENTS), row);
+  FOR_EACH_STRIP(x, line) {
+    const uint16 strip = rgb_coded ? copy_strip(sources, x, line.y)
+                                   : convert_strip(sources, &conversion, gray, x, line.y);
+    store_strip(&line, x, strip, PIXEL_BYTES);
   }
 }

@@ -49,8 +49,7 @@ INLINE bool mend_run(const Terrain* terrain, global const uchar* input,
 
 kernel WORK_GROUP(PICTURE_GROUP) void repair(global uchar* input, ulong pictures,
                                              global uchar* restrict index,
-                                             global uchar* restrict scratch) {
-  local uint4 pairs[MAX_COMPONENTS * PAIR_ENTRIES / 4];
+                                             global uchar* restrict scratch, local uint4* pairs) {
   local uint rounds_needed;
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
   global Chunk* chunks = AT(Chunk, index, picture->chunks);

@@ -40,12 +40,6 @@ INLINE Line open_line(const Target* target, global uchar* buffer, uint row) {
   return line;
 }
 
-/// A work-item takes ROWS_AT_ONCE rows, so that it reads its picture's description less often.
-#define FOR_EACH_ROW(row, target)                                                                  \
-  _Pragma("unroll 1") for (uint row = get_global_id(1) * ROWS_AT_ONCE,                             \
-                           end_row = min(row + ROWS_AT_ONCE, (target).height);                     \
-                           row<end_row; row = ROWS_AT_ONCE> 1 ? row + 1 : UINT_MAX)
-
 /// A GPU has a work-item for each strip. A CPU has one for the line, which takes them all in turn.
 #define FOR_EACH_STRIP(x, line)                                                                    \
   for (uint x = ((line).begin / STRIP_PIXELS + get_global_id(0)) * STRIP_PIXELS; x < (line).end;   \

@@ -40,9 +40,6 @@ INLINE Source open_source(global const uchar* scratch, global const Picture* pic
 INLINE int8 load_8(global const uchar* samples) {
 #if CPU_DEVICE
   return convert_int8(*(global const uchar8*)samples);
-#elif BYTES
-  const uint2 words = *(global const uint2*)samples;
-  return (int8)(convert_int4(as_uchar4(words.x)), convert_int4(as_uchar4(words.y)));
 #else
   const uint2 words = *(global const uint2*)samples;
   return as_int8(words.s00001111 >> (uint8)(0, 8, 16, 24, 0, 8, 16, 24) & 255);
@@ -52,10 +49,6 @@ INLINE int8 load_8(global const uchar* samples) {
 INLINE int16 load_16(global const uchar* samples) {
 #if CPU_DEVICE
   return convert_int16(*(global const uchar16*)samples);
-#elif BYTES
-  const uint4 w = *(global const uint4*)samples;
-  return (int16)(convert_int4(as_uchar4(w.x)), convert_int4(as_uchar4(w.y)),
-                 convert_int4(as_uchar4(w.z)), convert_int4(as_uchar4(w.w)));
 #else
   const uint4 words = *(global const uint4*)samples;
   const uint4 shifts = (uint4)(0, 8, 16, 24);

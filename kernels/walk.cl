@@ -125,58 +125,41 @@ INLINE void load_pairs(const Terrain* terrain, global const Picture* picture, lo
   copy_to_local(pairs, terrain->tables, picture->pair_count * PAIR_ENTRIES);
 }
 
-/// Passes over one or more AC symbols, and returns their advance.
-INLINE uint skip_ac(const Terrain* terrain, local const uint* pair, BitReader* reader,
-                    uint zigzag) {
-  const uint window = peek_bits(reader);
-  const uint entry = pair[DC_ENTRIES + (window >> (32 - AC_LOOKUP_BITS))];
-  uint length = skip_length(entry);
-  uint advance = skip_advance(entry);
-  if (needs_single_step(zigzag, advance)) {
-    const uint single = resolve(entry, window, AC_LOOKUP_BITS, terrain->tables);
-    length = symbol_length(single);
-    advance = symbol_advance(single);
-  }
-  drop_bits(reader, length);
-  return advance;
-}
-
 /// Walks the blocks that begin before `end`, from `entry` past `begin`. Fills in what a walk can
 /// tell of a chunk and, if `take_notes`, a note for each block.
 INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, bool take_notes,
                   global uint* notes) {
-  BitReader reader = open_bits(terrain->scan, begin + crossing_bits(entry), WIDE);
+  BitReader reader = open_bits(terrain->scan, begin + crossing_bits(entry), true);
   uint place = crossing_place(entry);
   DcSums dc_sums = pack_dc_sums((uint4)0);
   uint block_count = 0;
   uint bad_block = NO_BAD_BLOCK;
-  uint zigzag = BLOCK_COEFFICIENTS;
-  local const uint* pair = terrain->pairs;
+  uint zigzag = 0;
 
-  // One flat loop, not a loop over blocks around a loop over symbols: work-items that run in
-  // lockstep would each wait for the longest block. A few AC steps go between block starts, which
-  // cost more, so that those are shared too.
-  while (true) {
-    if (zigzag >= BLOCK_COEFFICIENTS) {
-      if (ended_badly(zigzag)) bad_block = min(bad_block, block_count);
-      if (reader.position >= end) break;
-
-      pair = terrain->pairs + at_place(terrain->place_pairs, place) * PAIR_ENTRIES;
-      const uint window = peek_bits(&reader);
-      const uint dc =
-          resolve(pair[window >> (32 - DC_LOOKUP_BITS)], window, DC_LOOKUP_BITS, terrain->tables);
-      if (take_notes) {
-        const uint dc_sum =
-            add_dc(&dc_sums, at_place(terrain->place_components, place), symbol_value(dc, window));
-        notes[block_count++] = make_note(reader.position - begin, symbol_length(dc), dc_sum);
-      }
-      drop_bits(&reader, symbol_length(dc));
-      zigzag = symbol_advance(dc);
-      place = next_place(place, terrain->period);
+  // One flat loop whose steps are all alike, not a loop over blocks around a loop over symbols:
+  // work-items that run in lockstep would each wait for the longest block.
+  while (zigzag != 0 || reader.position < end) {
+    const uint window = peek_bits(&reader);
+    const uint table = at_place(terrain->place_pairs, place) * 2 + min(zigzag, 1U);
+    uint symbol = terrain->pairs[table * TABLE_ENTRIES + lookup_index(window)];
+    uint length = skip_length(symbol);
+    uint advance = skip_advance(symbol);
+    if (needs_single_step(zigzag, advance)) {
+      symbol = resolve(symbol, window, terrain->tables);
+      length = symbol_length(symbol);
+      advance = symbol_advance(symbol);
+      if (ended_badly(zigzag + advance)) bad_block = min(bad_block, block_count + (zigzag == 0));
     }
-#pragma unroll
-    for (uint step = 0; step < AC_STEPS; ++step) {
-      if (zigzag < BLOCK_COEFFICIENTS) zigzag += skip_ac(terrain, pair, &reader, zigzag);
+    if (take_notes && zigzag == 0) {
+      const uint dc_sum = add_dc(&dc_sums, at_place(terrain->place_components, place),
+                                 symbol_value(symbol, window));
+      notes[block_count++] = make_note(reader.position - begin, symbol_length(symbol), dc_sum);
+    }
+    drop_bits(&reader, length);
+    zigzag += advance;
+    if (zigzag >= BLOCK_COEFFICIENTS) {
+      zigzag = 0;
+      place = next_place(place, terrain->period);
     }
   }
 

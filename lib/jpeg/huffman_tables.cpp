@@ -9,10 +9,6 @@ using namespace layout;
 
 enum class TableClass { dc, ac };
 
-constexpr int lookup_bits(TableClass kind) {
-  return kind == TableClass::dc ? DC_LOOKUP_BITS : AC_LOOKUP_BITS;
-}
-
 /// The entry of a symbol that is skipped by itself.
 constexpr uint single_entry(uint code_length, uint size, uint advance) {
   return symbol_fields(code_length, size, advance) | skip_fields(code_length + size, advance);
@@ -53,57 +49,56 @@ struct LongCodes {
   uint windows = 0; ///< Rounded up to whole first-level entries.
 };
 
-LongCodes long_codes(const HuffmanSpec& table, TableClass kind) {
+LongCodes long_codes(const HuffmanSpec& table) {
   LongCodes range;
   for (int length = 1; length <= MAX_CODE_BITS; ++length) {
     const uint windows = table.counts()[length - 1] << (MAX_CODE_BITS - length);
-    (length <= lookup_bits(kind) ? range.first_window : range.windows) += windows;
+    (length <= LOOKUP_BITS ? range.first_window : range.windows) += windows;
   }
-  range.windows = round_up(range.windows, 1U << (MAX_CODE_BITS - lookup_bits(kind)));
+  range.windows = round_up(range.windows, SUBTABLE_ENTRIES);
   return range;
 }
 
 /// Fills `first_level`, and the second level from entry `second` of `tables`. Returns its end.
 uint build_table(const HuffmanSpec& table, TableClass kind, uint* first_level, uint* tables,
                  uint second) {
-  const int bits = lookup_bits(kind);
-  const int extra_bits = MAX_CODE_BITS - bits;
-  const LongCodes range = long_codes(table, kind);
-  std::fill_n(first_level, 1U << bits, bad_entry(kind));
+  const LongCodes range = long_codes(table);
+  std::fill_n(first_level, TABLE_ENTRIES, bad_entry(kind));
   std::fill_n(tables + second, range.windows, bad_entry(kind));
 
   for_each_code(table, [&](Code code, uint symbol) {
     const uint entry = symbol_entry(kind, code.length, symbol);
     const uint window = code.bits << (MAX_CODE_BITS - code.length);
     const uint windows = 1U << (MAX_CODE_BITS - code.length);
-    if (code.length <= bits) {
-      std::fill_n(first_level + (window >> extra_bits), windows >> extra_bits, entry);
+    if (code.length <= LOOKUP_BITS) {
+      std::fill_n(first_level + window / SUBTABLE_ENTRIES, windows / SUBTABLE_ENTRIES, entry);
     } else {
       std::fill_n(tables + second + (window - range.first_window), windows, entry);
     }
   });
-  for (uint window = 0; window < range.windows; window += 1U << extra_bits) {
-    first_level[(range.first_window + window) >> extra_bits] = long_code_entry(second + window);
+  for (uint window = 0; window < range.windows; window += SUBTABLE_ENTRIES) {
+    first_level[(range.first_window + window) / SUBTABLE_ENTRIES] =
+        long_code_entry(second + window);
   }
   return second + range.windows;
 }
 
-/// Lengthens each entry's skip by the further symbols whose codes lie within its index.
-void lengthen_skips(uint* ac_table) {
-  for (uint index = 0; index < AC_ENTRIES; ++index) {
-    const uint first = ac_table[index];
+/// Lengthens each entry's skip by the further AC symbols whose codes lie within its index.
+void lengthen_skips(uint* table, const uint* ac_table) {
+  for (uint index = 0; index < TABLE_ENTRIES; ++index) {
+    const uint first = table[index];
     if (symbol_code_length(first) == 0) continue;
     uint length = skip_length(first);
     uint advance = skip_advance(first);
-    while (length < AC_LOOKUP_BITS && advance < BLOCK_COEFFICIENTS) {
-      const uint next = ac_table[(index << length) % AC_ENTRIES];
+    while (length < LOOKUP_BITS && advance < BLOCK_COEFFICIENTS) {
+      const uint next = ac_table[(index << length) % TABLE_ENTRIES];
       const uint code_length = symbol_code_length(next);
-      const bool settled = code_length != 0 && length + code_length <= AC_LOOKUP_BITS;
+      const bool settled = code_length != 0 && length + code_length <= LOOKUP_BITS;
       if (!settled || needs_single_step(advance, symbol_advance(next))) break;
       length += symbol_length(next);
       advance += symbol_advance(next);
     }
-    ac_table[index] = (first & ~skip_fields(31, 255)) | skip_fields(length, advance);
+    table[index] = (first & ~skip_fields(31, 255)) | skip_fields(length, advance);
   }
 }
 
@@ -112,8 +107,7 @@ void lengthen_skips(uint* ac_table) {
 std::size_t table_entries(std::span<const TablePair> pairs) {
   std::size_t entries = 0;
   for (const TablePair& pair : pairs) {
-    entries += PAIR_ENTRIES + long_codes(pair.dc, TableClass::dc).windows +
-               long_codes(pair.ac, TableClass::ac).windows;
+    entries += PAIR_ENTRIES + long_codes(pair.dc).windows + long_codes(pair.ac).windows;
   }
   return entries;
 }
@@ -122,10 +116,11 @@ void build_tables(std::span<const TablePair> pairs, std::uint32_t* tables) {
   uint* first_level = tables;
   uint second_level = pairs.size() * PAIR_ENTRIES;
   for (const TablePair& pair : pairs) {
-    uint* const ac_table = first_level + DC_ENTRIES;
+    uint* const ac_table = first_level + TABLE_ENTRIES;
     second_level = build_table(pair.dc, TableClass::dc, first_level, tables, second_level);
     second_level = build_table(pair.ac, TableClass::ac, ac_table, tables, second_level);
-    lengthen_skips(ac_table);
+    lengthen_skips(first_level, ac_table);
+    lengthen_skips(ac_table, ac_table);
     first_level += PAIR_ENTRIES;
   }
 }

@@ -46,9 +46,8 @@ State TokenTables::state(unsigned place, unsigned zigzag) const {
 }
 
 uint TokenTables::symbol(std::size_t pair, bool is_dc, uint window) const {
-  const uint bits = is_dc ? uint{DC_LOOKUP_BITS} : uint{AC_LOOKUP_BITS};
-  const uint* table = &symbols_[pair * PAIR_ENTRIES + (is_dc ? 0 : DC_ENTRIES)];
-  return resolve(table[window >> (32 - bits)], window, bits, symbols_.data());
+  const uint* table = &symbols_[pair * PAIR_ENTRIES + (is_dc ? 0 : TABLE_ENTRIES)];
+  return resolve(table[lookup_index(window)], window, symbols_.data());
 }
 
 /// `window` has the bits that are looked up at its top, and zeros below.

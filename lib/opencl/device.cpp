@@ -92,6 +92,13 @@ Device::Device(cl::Context in_context, cl::Device handle, int index)
                               device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front())},
       local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()} {}
 
+std::unique_lock<std::mutex> Device::lock_launches() const {
+  static std::mutex process_wide;
+  const bool old_pocl =
+      info.platform == "Portable Computing Language" && std::atoi(info.driver.c_str()) < 6;
+  return old_pocl ? std::unique_lock{process_wide} : std::unique_lock<std::mutex>{};
+}
+
 std::optional<Device> open_device(std::string_view choice) {
   std::vector<DeviceInfo> candidates = devices();
   std::erase_if(candidates, [&](const DeviceInfo& info) { return !matches(info, choice); });

@@ -4,6 +4,7 @@
 
 #include <mjpegcl/devices.hpp>
 
+#include <mutex>
 #include <optional>
 #include <string_view>
 
@@ -27,6 +28,11 @@ struct Device {
   std::size_t sub_buffer_alignment; ///< In bytes.
   std::size_t max_work_group;       ///< Along the first dimension.
   std::size_t local_memory;
+
+  /// PoCL before 6 miscounts the users of a kernel that two queues of the process launch at once,
+  /// and aborts. There, hold this from the first launch until the last has run; elsewhere it locks
+  /// nothing. Little is lost, since one launch keeps all of PoCL's threads busy.
+  [[nodiscard]] std::unique_lock<std::mutex> lock_launches() const;
 
   [[nodiscard]] bool is_cpu() const { return info.type == DeviceType::cpu; }
 };

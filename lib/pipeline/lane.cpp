@@ -28,15 +28,16 @@ Subsampling chroma_variant(const layout::Picture& picture) {
 
 /// Each launch is a grid of pictures, as wide as the largest needs.
 struct Grid {
-  Grid(std::span<const layout::Picture> pictures, std::size_t idct_group) {
+  Grid(std::span<const layout::Picture> pictures, std::size_t idct_span) {
     for (const layout::Picture& picture : pictures) {
       if (picture.component_count == 0) continue; // Found damaged on the host.
       chunks = std::max<std::size_t>(chunks, picture.chunk_count);
+      table_pairs = std::max<std::size_t>(table_pairs, picture.pair_count);
       mixes_dc |= picture.period < picture.blocks_in_mcu;
       chroma = !chroma || chroma == chroma_variant(picture) ? chroma_variant(picture) : any_chroma;
       std::size_t own_blocks = 0;
       for (const layout::Component& component : picture.components) {
-        own_blocks += round_up<std::size_t>(component.window_blocks, idct_group);
+        own_blocks += round_up<std::size_t>(component.window_blocks, idct_span);
       }
       blocks = std::max(blocks, own_blocks);
       for (const layout::Target& target : picture.targets) {
@@ -48,6 +49,7 @@ struct Grid {
   }
 
   std::size_t chunks = 0;
+  std::size_t table_pairs = 0;
   std::size_t blocks = 0;
   std::size_t strips = 0;
   std::size_t rows = 0;
@@ -68,6 +70,13 @@ Lane::Lane(Engine& engine, int number) : engine_{engine} {
 }
 
 void Lane::run(const DeviceWork& work, bool urgent) {
+  if (engine_.device->is_cpu()) {
+    // Other batches must not wait for the app behind the lock.
+    for (const OutputLaunch& launch : work.launches) {
+      if (!launch.after.empty()) cl::Event::waitForEvents(launch.after);
+    }
+  }
+  const std::unique_lock lock = engine_.device->lock_launches();
   try {
     enqueue(work);
     queue_->finish(urgent);
@@ -82,7 +91,7 @@ void Lane::enqueue(const DeviceWork& work) {
   const Grid grid{
       {reinterpret_cast<const layout::Picture*>(work.input.pinned->host + work.pictures_offset),
        work.picture_count},
-      groups.idct};
+      groups.idct * groups.blocks_at_once};
   const std::size_t faults = work.pictures_offset + work.picture_count * sizeof(layout::Picture);
   const std::size_t fault_bytes = work.picture_count * sizeof(layout::Faults);
   const cl::Buffer& input = work.input.for_kernels();
@@ -91,8 +100,9 @@ void Lane::enqueue(const DeviceWork& work) {
   if (grid.chroma) {
     if (work.index != nullptr) enqueue_huffman(work, grid);
     with_arguments(iqzz_idct_, input, cl_ulong{work.pictures_offset},
-                   work.index != nullptr ? work.index->handle : input, work.scratch->handle);
-    queue_->launch(Stage::idct, iqzz_idct_, {grid.blocks, work.picture_count, 1},
+                   work.index != nullptr ? work.index->handle : input, work.scratch->handle, input);
+    queue_->launch(Stage::idct, iqzz_idct_,
+                   {grid.blocks / groups.blocks_at_once, work.picture_count, 1},
                    {groups.idct, 1, 1});
 
     const bool to_host = work.output.pinned != nullptr;
@@ -110,6 +120,10 @@ void Lane::enqueue_huffman(const DeviceWork& work, const Grid& grid) {
                    work.index->handle, work.scratch->handle);
     queue_->launch(stage, kernel, {items, work.picture_count, 1}, {group, 1, 1});
   };
+  constexpr cl_uint pairs_argument = 4;
+  const auto pairs = cl::Local(grid.table_pairs * layout::PAIR_ENTRIES * sizeof(cl_uint));
+  find_blocks_.setArg(pairs_argument, pairs);
+  repair_.setArg(pairs_argument, pairs);
   launch(Stage::find_blocks, find_blocks_, grid.chunks, groups.walk);
   launch(Stage::repair, repair_, groups.picture, groups.picture);
   launch(Stage::number_blocks, number_blocks_, groups.picture, groups.picture);
@@ -132,8 +146,7 @@ void Lane::enqueue_output(const DeviceWork& work, const Grid& grid, const Output
   }
   const WorkGroups& groups = engine_.programs->groups();
   queue_->launch(Stage::color, write_output_,
-                 {engine_.device->is_cpu() ? 1 : grid.strips,
-                  divide_up(grid.rows, groups.rows_at_once), launch.picture_count},
+                 {engine_.device->is_cpu() ? 1 : grid.strips, grid.rows, launch.picture_count},
                  {groups.output_strips, groups.output_rows, 1}, &launch.after);
 }
 

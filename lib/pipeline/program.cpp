@@ -32,7 +32,7 @@ ProgramSource common_source(const opencl::Device& device) {
 
 WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning) {
   const auto at_most = [&](std::size_t size) { return std::min(size, device.max_work_group); };
-  constexpr std::size_t table_bytes = 4 * layout::AC_ENTRIES + 4 * layout::DEQUANTIZERS;
+  constexpr std::size_t table_bytes = 4 * layout::TABLE_ENTRIES + 4 * layout::DEQUANTIZERS;
   const std::size_t largest_idct =
       at_most((device.local_memory - table_bytes) / layout::BLOCK_STRIDE_BYTES);
   if (static_cast<std::size_t>(tuning.work_group_size) > largest_idct) {
@@ -47,10 +47,10 @@ WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning
           .gather_team = static_cast<std::size_t>(TUNE("TEAM", 16)),
           .idct = tuning.work_group_size > 0
                       ? tuning.work_group_size
-                      : std::min<std::size_t>(TUNE("IDCT", 128), largest_idct),
+                      : std::min<std::size_t>(TUNE("IDCT", cpu ? 1 : 128), largest_idct),
+          .blocks_at_once = static_cast<std::size_t>(cpu ? TUNE("CB", 256) : TUNE("BLOCKS", 2)),
           .output_strips = strips,
-          .output_rows = at_most(cpu ? 16 : TUNE("OUT", 128)) / strips,
-          .rows_at_once = static_cast<std::size_t>(TUNE("ROWS", 2))};
+          .output_rows = at_most(cpu ? 16 : TUNE("OUT", 128)) / strips};
 }
 
 ProgramSource transform_source(const opencl::Device& device, const Options& options) {
@@ -60,8 +60,6 @@ ProgramSource transform_source(const opencl::Device& device, const Options& opti
   define(source, "DEVICE_HUFFMAN", options.route == Route::device);
   if (options.route == Route::device) {
     add(source, {"walk.cl", "find_blocks.cl", "repair.cl", "number_blocks.cl", "gather.cl"});
-    define(source, "AC_STEPS", TUNE("STEPS", 1));
-    define(source, "WIDE", TUNE("WIDE", 1));
     define(source, "WALK_GROUP", groups.walk);
     define(source, "PICTURE_GROUP", groups.picture);
     define(source, "GATHER_GROUP", groups.gather);
@@ -69,6 +67,8 @@ ProgramSource transform_source(const opencl::Device& device, const Options& opti
   }
   add(source, {"iqzz.cl", "idct.cl", "idct_scaled.cl", "iqzz_idct.cl"});
   define(source, "IDCT_GROUP", groups.idct);
+  define(source, "BLOCKS_AT_ONCE", groups.blocks_at_once);
+  define(source, "ABLATE", TUNE("ABLATE", 0));
   define(source, "SCALED", options.scale > 1);
   return source;
 }
@@ -78,8 +78,6 @@ ProgramSource output_source(const opencl::Device& device, const Options& options
   const PixelFormat format = options.format;
   ProgramSource source = common_source(device);
   add(source, {"upsample.cl", "store.cl"});
-  define(source, "ROWS_AT_ONCE", choose_work_groups(device, options.tuning).rows_at_once);
-  define(source, "BYTES", TUNE("BYTES", 0));
   define(source, "CHROMA_X", chroma.horizontal);
   define(source, "CHROMA_Y", chroma.vertical);
   if (picture::is_packed_rgb(format)) {

@@ -14,9 +14,9 @@ struct WorkGroups {
   std::size_t gather = 0;
   std::size_t gather_team = 0; ///< Of those, how many share a chunk.
   std::size_t idct = 0;
+  std::size_t blocks_at_once = 0; ///< What each of those transforms.
   std::size_t output_strips = 0;
   std::size_t output_rows = 0;
-  std::size_t rows_at_once = 0; ///< What each of those work-items writes.
 };
 
 /// Throws Error if the device cannot have the tuning's work-group size.
