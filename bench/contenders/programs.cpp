@@ -39,7 +39,7 @@ public:
   }
 
   std::string verify() override {
-    const std::string runs = fmt::format("a process for {} frames", job_.frames);
+    std::string runs = fmt::format("a process for {} frames", job_.frames);
     if (job_.sample.empty()) return runs;
     const std::string output = output_of(job_.sample);
     if (output.empty() || output != output_of(job_.reference))
