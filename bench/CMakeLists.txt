@@ -44,7 +44,7 @@ add_library(mjpegcl_bench STATIC
 target_include_directories(mjpegcl_bench PUBLIC .)
 target_link_libraries(mjpegcl_bench
   PUBLIC mjpegcl::mjpegcl
-  PRIVATE Boost::headers fmt::fmt JPEG::JPEG nlohmann_json::nlohmann_json OpenCL::OpenCL)
+  PRIVATE mjpegcl::input Boost::headers fmt::fmt JPEG::JPEG nlohmann_json::nlohmann_json OpenCL::OpenCL)
 
 # The ladder's kernels, behind the library's functions that they call.
 set(rungs_files layout.h common.cl bit_reader.cl iqzz.cl idct.cl)

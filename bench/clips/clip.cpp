@@ -4,6 +4,7 @@
 #include "measure/threads.hpp"
 
 #include <mjpegcl/probe.hpp>
+#include <mjpegcl/reader.hpp>
 
 #include <fmt/core.h>
 
@@ -34,11 +35,12 @@ std::size_t Clip::bytes() const {
 
 Clip load_clip(const std::filesystem::path& file, std::size_t max_bytes) {
   Clip clip{file.stem().string(), {}};
-  const std::string stream = read_file(file);
-  for (std::size_t begin = 0; begin < stream.size() && begin <= max_bytes;) {
-    const std::size_t end = std::min(stream.find("\xFF\xD9\xFF\xD8", begin), stream.size() - 2) + 2;
-    clip.packets.push_back(Packet::from({stream.data() + begin, stream.data() + end}));
-    begin = end;
+  Reader reader{file.string()};
+  for (std::size_t bytes = 0; bytes <= max_bytes;) {
+    const std::optional<Packet> packet = reader.next();
+    if (!packet) break;
+    bytes += packet->data.size();
+    clip.packets.push_back(deep_copy(*packet));
   }
   if (clip.bytes() == 0) throw std::runtime_error{fmt::format("{}: no frames", file.string())};
   return clip;

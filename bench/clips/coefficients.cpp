@@ -41,7 +41,7 @@ Coefficients read_coefficients(Bytes jpeg) {
     const jpeg_component_info& component = decoder.comp_info[index];
     result.components.at(index) = {result.block_count(), component.width_in_blocks};
     for (const unsigned position : zigzag)
-      *dequantizer++ = unsigned{component.quant_table->quantval[position]} << 16U | position;
+      *dequantizer++ = position * sizeof(JCOEF) << 16U | component.quant_table->quantval[position];
     for (JDIMENSION row = 0; row < component.height_in_blocks; ++row) {
       const JBLOCK* blocks = *decoder.mem->access_virt_barray(
           reinterpret_cast<j_common_ptr>(&decoder), planes[index], row, 1, FALSE);

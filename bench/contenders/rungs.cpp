@@ -110,14 +110,16 @@ private:
     const cl_uint4 starts{{static_cast<cl_uint>(components[1].first_block),
                            static_cast<cl_uint>(components[2].first_block),
                            static_cast<cl_uint>(frame_blocks_), 0}};
-    const cl::EnqueueArgs range{lane.queue, (count + group_size - 1) / group_size * group_size,
-                                group_size};
+    // Only transfers overlap the kernels: PoCL before 6 may abort if two queues run one at once.
+    const cl::EnqueueArgs range{lane.queue, latest_kernels_,
+                                (count + group_size - 1) / group_size * group_size, group_size};
 
     lane.queue.enqueueWriteBuffer(lane.in, blocking, 0, count * coefficient_bytes,
                                   lane.host_in.data() + first * coefficient_bytes);
     lane.kernels = {first_kernel_(range, lane.in, ladder_->dequantizers, starts, first, count,
                                   plan_.fused ? lane.out : lane.between)};
     if (!plan_.fused) lane.kernels.push_back(idct_(range, lane.between, count, lane.out));
+    if (plan_.queues > 1) latest_kernels_ = lane.kernels;
     lane.queue.enqueueReadBuffer(lane.out, blocking, 0, count * sample_bytes,
                                  lane.host_out.data() + first * sample_bytes);
     lane.queue.flush();
@@ -143,6 +145,7 @@ private:
   cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint4, cl_uint, cl_uint, cl::Buffer> first_kernel_;
   cl::KernelFunctor<cl::Buffer, cl_uint, cl::Buffer> idct_;
   std::deque<Lane> lanes_;
+  std::vector<cl::Event> latest_kernels_;
 };
 
 std::shared_ptr<const Ladder> prepare(const Clip& clip, const Device& device) {
