@@ -28,6 +28,8 @@ std::optional<Job> Input::next() {
     auto packet = reader_.next();
     if (!packet) {
       missing_ = reader_.missing_frames();
+      const auto duration = info().duration;
+      if (duration && missing_ == 0 && !reading_is_stopped()) pass_time(*duration);
       break;
     }
     const std::uint64_t number = read_++;
@@ -38,16 +40,17 @@ std::optional<Job> Input::next() {
       const auto& files = info().files;
       file_ = std::make_shared<std::string>(files.empty() ? info().name : files[file_index_]);
     }
-    Origin origin{file_, number, packet->tag, slot_for(packet->timestamp)};
-    ++taken_;
+    if (taken_++ == 0 && (number != 0 || !info().duration))
+      slot_at_time_zero_ = -static_cast<double>(packet->timestamp) * slots_per_tick_;
+    pass_time(packet->timestamp);
+    Origin origin{file_, number, packet->tag, next_slot_++};
     return Job{std::move(*packet), std::move(origin)};
   }
   return {};
 }
 
-std::uint64_t Input::slot_for(std::int64_t timestamp) {
+void Input::pass_time(std::int64_t timestamp) {
   const double time = static_cast<double>(timestamp) * slots_per_tick_;
-  if (taken_ == 0) slot_at_time_zero_ = -time;
   // A frame that is only late, by up to three quarters of a slot, leaves no gap.
   double gap = std::floor(slot_at_time_zero_ + time + 0.25) - static_cast<double>(next_slot_);
   if (gap > longest_gap) {
@@ -56,7 +59,6 @@ std::uint64_t Input::slot_for(std::int64_t timestamp) {
     ++shortened_gaps_;
   }
   if (gap > 0) next_slot_ += static_cast<std::uint64_t>(gap);
-  return next_slot_++;
 }
 
 std::optional<std::uint64_t> Input::expected_frames() const {

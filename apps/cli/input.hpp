@@ -39,11 +39,13 @@ public:
   [[nodiscard]] std::optional<std::uint64_t> expected_frames() const;
   // Once next() has returned nothing:
   [[nodiscard]] std::uint64_t frames_read() const { return read_; }
+  [[nodiscard]] std::uint64_t slots() const { return next_slot_; }
   [[nodiscard]] std::uint64_t missing_frames() const { return missing_; }
   [[nodiscard]] std::uint64_t shortened_gaps() const { return shortened_gaps_; }
 
 private:
-  std::uint64_t slot_for(std::int64_t timestamp);
+  /// Leaves the slots ahead of `timestamp` empty.
+  void pass_time(std::int64_t timestamp);
 
   Reader reader_;
   Selection selection_;

@@ -69,6 +69,12 @@ int rotation_of(const AVStream& stream) {
   return std::isnan(angle) ? 0 : static_cast<int>((360 - std::lround(angle)) % 360);
 }
 
+/// In chunks, empty ones too. Zero if it is not stated.
+std::int64_t avi_length(const AVStream& stream) {
+  constexpr std::int64_t placeholder = 1 << 30; // FFmpeg's, in an AVI that it writes to a pipe.
+  return stream.nb_frames < placeholder ? stream.nb_frames : 0;
+}
+
 /// In the stream's time base. Zero if the video's own length is not stated.
 double matroska_end(const AVFormatContext& container, const AVStream& stream) {
   std::int64_t microseconds = container.nb_streams == 1 ? container.duration : 0;
@@ -121,6 +127,8 @@ void describe_stream(const AVFormatContext& container, AVStream& stream, StreamI
   info.pixel_aspect = to_ratio(stream.sample_aspect_ratio);
   if (!info.pixel_aspect) info.pixel_aspect = to_ratio(stream.codecpar->sample_aspect_ratio);
   info.frame_count = count_in_index(container, stream);
+  if (info.container == "avi" && avformat_index_get_entries_count(&stream) != 0)
+    info.duration = avi_length(stream);
   info.rotation = rotation_of(stream);
   switch (stream.codecpar->field_order) {
   case AV_FIELD_TT:
@@ -133,15 +141,9 @@ void describe_stream(const AVFormatContext& container, AVStream& stream, StreamI
 
 Tally::Tally(const AVFormatContext& container, const AVStream& stream) {
   const std::string_view kind = short_name(container);
-  if (kind == "matroska") {
-    stated_end_ = matroska_end(container, stream);
-  } else if (kind != "rtsp") {
-    listed_ = avformat_index_get_entries_count(&stream);
-    // FFmpeg puts this in an AVI that it writes to a pipe.
-    constexpr std::int64_t placeholder = 1 << 30;
-    if (listed_ == 0 && stream.nb_frames < placeholder)
-      stated_end_ = static_cast<double>(stream.nb_frames);
-  }
+  if (kind == "matroska") stated_end_ = matroska_end(container, stream);
+  if (kind == "avi") stated_end_ = static_cast<double>(avi_length(stream));
+  if (kind == "avi" || kind == "mov") listed_ = avformat_index_get_entries_count(&stream);
 }
 
 void Tally::count(std::int64_t timestamp) {
@@ -151,7 +153,7 @@ void Tally::count(std::int64_t timestamp) {
 }
 
 std::uint64_t Tally::missing() const {
-  if (listed_ > counted_) return listed_ - counted_;
+  if (listed_ >= counted_) return listed_ - counted_;
   if (stated_end_ == 0 || longest_step_ == 0) return 0;
   // The last frame may last as long as any other did.
   const double frames = std::round((stated_end_ - latest_) / longest_step_) - 1;

@@ -24,8 +24,8 @@ public:
   [[nodiscard]] std::uint64_t listed() const { return listed_; }
 
 private:
-  std::uint64_t listed_ = 0; ///< In an index of all frames.
-  double stated_end_ = 0;    ///< Where there is no such index.
+  std::uint64_t listed_ = 0; ///< In the index.
+  double stated_end_ = 0;    ///< For where the index is missing, or ends early.
   std::uint64_t counted_ = 0;
   double latest_ = 0;
   double longest_step_ = 0;

@@ -144,6 +144,14 @@ TEST_F(Output, VideoFillsGapsInTimeUpToABound) {
   }
 }
 
+TEST_F(Output, VideoKeepsTheEmptyChunksAtEitherEndOfAnAvi) {
+  mux("ends.avi", {.packets = {"", frames[0], frames[1], "", ""}});
+  const Outcome outcome = decode("ends.avi -o -");
+  EXPECT_THAT(outcome, Exits(0, "2 frames"));
+  EXPECT_TRUE(outcome.out ==
+              join(std::vector(2, pixels(frames[0]))) + join(std::vector(3, pixels(frames[1]))));
+}
+
 TEST_F(Output, Y4mStatesWhatTheContainerDoes) {
   mux("fields.mov", {.packets = {frames[0] + frames[1]},
                      .height = 96,

@@ -10,7 +10,6 @@ namespace {
 /// Whatever ends the run, the frames ahead of it are written whole.
 void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& settings,
               Summary& summary) {
-  std::uint64_t slots = 0;
   try {
     Progress progress{!settings.quiet, input.expected_frames()};
     Feed feed{decoder,
@@ -23,7 +22,6 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
         throw std::runtime_error{Fault{origin, frame.status, frame.reason}.describe()};
       summary.add(*decoded);
       if (frame.status != Status::failed) writer.write(std::move(frame), origin);
-      slots = origin.slot + 1;
       progress.advance();
     }
   } catch (const PipeClosed&) {
@@ -33,7 +31,7 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
     writer.finish(0);
     throw;
   }
-  writer.finish(slots);
+  writer.finish(input.slots());
 }
 
 } // namespace

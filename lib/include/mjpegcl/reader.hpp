@@ -35,6 +35,8 @@ struct StreamInfo {
   std::optional<Ratio> frame_rate{};
   /// Seconds in one unit of Packet::timestamp. Unset: timestamps count the frames.
   std::optional<Ratio> time_base{};
+  /// Timestamps run from zero to this. An AVI states it, and may begin and end with empty chunks.
+  std::optional<std::int64_t> duration{};
   std::optional<Ratio> pixel_aspect{};
   int rotation = 0; ///< Degrees clockwise that a player turns the picture by. It is not applied.
   /// Which field is the earlier, whether a packet holds them as two JPEGs or woven in one.
