@@ -36,8 +36,12 @@ Owned<nvjpegHandle_t> library_for(nvjpegBackend_t backend) {
 class Nvjpeg final : public Contender {
 public:
   Nvjpeg(const Clip& clip, const Options& options, nvjpegBackend_t backend, const Setup& setup)
-      : clip_{clip}, asked_format_{options.format}, options_{options}, setup_{setup} {
-    options_.format = nearest_format(options.format);
+      : clip_{clip}, options_{.format = nearest_format(options.format), .memory = options.memory},
+        setup_{setup} {
+    // A batch with a scale factor ended in a CUDA fault (13.0.1), so it decodes whole frames.
+    if (options.scale > 1 || options.crop) difference_ = "whole frames; ";
+    if (options_.format != options.format)
+      difference_ += fmt::format("as {}; ", name(options_.format));
     for (int thread = 0; thread < setup.threads; ++thread)
       lanes_.emplace_back(library_for(backend), backend, clip, options_, setup.batch);
   }
@@ -60,9 +64,7 @@ public:
     const std::string verdict =
         fmt::format("off by up to {}, PSNR {:.1f} dB", distance.largest, distance.psnr());
     if (distance.psnr() < least_psnr) throw std::runtime_error{"no figure: " + verdict};
-    return options_.format == asked_format_
-               ? verdict
-               : fmt::format("as {}; {}", name(options_.format), verdict);
+    return difference_ + (distance.largest == 0 ? "exact" : verdict);
   }
 
   [[nodiscard]] Setup setup() const override { return setup_; }
@@ -73,9 +75,9 @@ public:
 
 private:
   const Clip& clip_;
-  PixelFormat asked_format_;
   Options options_;
   Setup setup_;
+  std::string difference_; ///< From the job that was asked for.
   std::vector<NvjpegLane> lanes_;
 };
 
@@ -91,10 +93,10 @@ std::vector<Setup> setups_to_try(NvjpegBackend backend, Memory memory) {
   const int cores = core_count();
   switch (backend) {
   case NvjpegBackend::hybrid: return {{cores, 1}, {std::max(1, cores / 2), 1}, {cores, 8}};
-  case NvjpegBackend::gpu_hybrid: return {{8, 112}, {4, 224}, {cores, 1}, {4, 112}};
+  case NvjpegBackend::gpu_hybrid: return {{4, 224}, {8, 112}, {cores, 1}, {4, 112}};
   case NvjpegBackend::hardware: break;
   }
-  if (memory == Memory::host) return {{4, 56}, {2, 112}, {8, 14}, {1, 224}};
+  if (memory == Memory::host) return {{2, 112}, {4, 56}, {8, 14}, {1, 224}};
   return {{1, 224}, {4, 56}, {2, 112}, {1, 448}};
 }
 
@@ -133,8 +135,7 @@ std::string nvjpeg_status() {
 }
 
 Entry nvjpeg_entry(const Clip& clip, const Options& options, NvjpegBackend backend, bool flat_out) {
-  // Only the hardware can scale.
-  if (why_unusable() || (options.scale > 1 && backend != NvjpegBackend::hardware)) return {};
+  if (why_unusable()) return {};
   using Named = std::pair<const char*, nvjpegBackend_t>;
   const Named named =
       backend == NvjpegBackend::hybrid       ? Named{"nvJPEG hybrid", NVJPEG_BACKEND_HYBRID}

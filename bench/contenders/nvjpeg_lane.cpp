@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 namespace mjpegcl::bench {
 namespace {
@@ -61,22 +60,14 @@ NvjpegLane::NvjpegLane(Owned<nvjpegHandle_t> library, nvjpegBackend_t backend, c
   });
 
   nvjpegHandle_t handle = library_.get();
-  parameters_ = own(nvjpegDecodeParamsDestroy, nvjpegDecodeParamsCreate, handle);
-  check(nvjpegDecodeParamsSetOutputFormat(parameters_.get(), output_format(options.format)));
-  if (const auto& crop = options.crop)
-    check(nvjpegDecodeParamsSetROI(parameters_.get(), crop->x, crop->y, crop->width, crop->height));
-  if (options.scale > 1) {
-    const auto halvings = std::countr_zero(static_cast<unsigned>(options.scale));
-    check(nvjpegDecodeParamsSetScaleFactor(parameters_.get(),
-                                           static_cast<nvjpegScaleFactor_t>(halvings)));
-  }
-
   if (batch > 1 || backend == NVJPEG_BACKEND_HARDWARE) {
     state_ = own(nvjpegJpegStateDestroy, nvjpegJpegStateCreate, handle);
     check(nvjpegDecodeBatchedInitialize(handle, state_.get(), batch, 1,
                                         output_format(options.format)));
     return;
   }
+  parameters_ = own(nvjpegDecodeParamsDestroy, nvjpegDecodeParamsCreate, handle);
+  check(nvjpegDecodeParamsSetOutputFormat(parameters_.get(), output_format(options.format)));
   decoder_ = own(nvjpegDecoderDestroy, nvjpegDecoderCreate, handle, backend);
   parsed_ = own(nvjpegJpegStreamDestroy, nvjpegJpegStreamCreate, handle);
   pinned_scratch_ = own(nvjpegBufferPinnedDestroy, nvjpegBufferPinnedCreate, handle, nullptr);
@@ -95,15 +86,12 @@ Frame NvjpegLane::lay_out(const Packet& packet) const {
                            &subsampling, widths.data(), heights.data()));
   const bool planar = options_.format == PixelFormat::yuv;
   const std::size_t pixel_bytes = planar || options_.format == PixelFormat::gray ? 1 : 3;
-  const auto scaled = [&](int size) { return (size + options_.scale - 1) / options_.scale; };
 
   Frame layout{.plane_count = planar ? std::min<std::size_t>(components, max_planes) : 1};
   for (std::size_t index = 0, offset = 0; index < layout.plane_count; ++index) {
-    const Rect area =
-        options_.crop.value_or(Rect{0, 0, scaled(widths[index]), scaled(heights[index])});
-    const std::size_t row_bytes = area.width * pixel_bytes;
-    layout.planes[index] = {nullptr, offset, row_bytes, row_bytes, area.width, area.height};
-    offset += row_bytes * area.height;
+    const std::size_t row_bytes = widths[index] * pixel_bytes;
+    layout.planes[index] = {nullptr, offset, row_bytes, row_bytes, widths[index], heights[index]};
+    offset += row_bytes * heights[index];
   }
   return layout;
 }
@@ -124,10 +112,6 @@ void NvjpegLane::decode(std::size_t first) {
 
   if (decoder_) {
     decode_alone();
-  } else if (options_.crop || options_.scale > 1) {
-    std::vector parameters(jpegs_.size(), parameters_.get());
-    check(nvjpegDecodeBatchedEx(library_.get(), state_.get(), jpegs_.data(), lengths_.data(),
-                                images_.data(), parameters.data(), stream_.get()));
   } else {
     check(nvjpegDecodeBatched(library_.get(), state_.get(), jpegs_.data(), lengths_.data(),
                               images_.data(), stream_.get()));

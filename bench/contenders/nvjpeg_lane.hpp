@@ -28,7 +28,7 @@ Owned<Handle> own(Status (*destroy)(Handle), Create create, Arguments... argumen
 
 class NvjpegLane {
 public:
-  /// `options` has a format that nvJPEG has too.
+  /// Heeds the memory, and the format, which must be one that nvJPEG has too.
   NvjpegLane(Owned<nvjpegHandle_t> library, nvjpegBackend_t backend, const Clip& clip,
              const Options& options, int batch);
 
@@ -54,8 +54,8 @@ private:
   Owned<cudaStream_t> stream_;
   Owned<void*> device_pixels_;
   Owned<void*> host_pixels_;
-  Owned<nvjpegDecodeParams_t> parameters_;
   // For a batch of one, which only the decoupled API keeps on the back end that was asked for.
+  Owned<nvjpegDecodeParams_t> parameters_;
   Owned<nvjpegJpegDecoder_t> decoder_;
   Owned<nvjpegJpegStream_t> parsed_;
   Owned<nvjpegBufferPinned_t> pinned_scratch_;

@@ -48,29 +48,30 @@ std::string name_limit(std::span<const StageRun> runs, const Accounting& account
   std::erase_if(rivals,
                 [&](const auto& rival) { return resource_of(rival.stage) != busiest.second; });
   std::string text = fmt::format("{}, busy {:.0f} % of the time", resource, 100 * share);
+  const auto own_time = [&](const StageAccount& account) {
+    return account.alone.value_or(account.time / accounting.frames);
+  };
   if (rivals.size() > 1)
-    text += fmt::format(", most of it in {}",
-                        name(std::ranges::max(rivals, {}, &StageAccount::time).stage));
+    text += fmt::format(", longest in {}", name(std::ranges::max(rivals, {}, own_time).stage));
   constexpr double saturated = 0.7;
   return share >= saturated ? text : "waits between stages; the busiest is " + text;
 }
 
 /// One round of a decoder with the profile on.
 struct Profiled {
-  Accounting accounting;
-  std::vector<StageRun> startup;
+  Accounting accounting{}; ///< Its frames, wall time and setup.
+  std::vector<StageRun> warm_up{};
+  std::vector<StageRun> runs{};
 };
 
 Profiled profile_round(const Clip& clip, const Options& options, Seconds round) {
   Runner runner{library_candidate(clip, options), Pace::flat_out, round};
   Decoder& decoder = dynamic_cast<LibraryContender&>(runner.contender()).decoder();
-  Profiled profiled{.accounting = {}, .startup = decoder.take_profile()};
+  Profiled profiled{.warm_up = decoder.take_profile()};
   Accounting& accounting = profiled.accounting;
   accounting.wall = wall_time_of([&] { accounting.frames = runner.run_round(); });
   accounting.setup = runner.contender().setup();
-  const std::vector<StageRun> runs = decoder.take_profile();
-  tally_stages(runs, accounting);
-  profiled.startup.insert(profiled.startup.end(), runs.begin(), runs.end());
+  profiled.runs = decoder.take_profile();
   return profiled;
 }
 
@@ -83,7 +84,8 @@ Seconds total_time(std::span<const StageRun> runs, Stage stage) {
 
 } // namespace
 
-void tally_stages(std::span<const StageRun> all_runs, Accounting& accounting) {
+void tally_stages(std::span<const StageRun> all_runs, const std::map<Stage, Seconds>& alone,
+                  Accounting& accounting) {
   std::vector<StageRun> runs{all_runs.begin(), all_runs.end()};
   std::erase_if(runs, [](const StageRun& run) { return is_startup(run.stage); });
   if (runs.empty()) return;
@@ -93,6 +95,7 @@ void tally_stages(std::span<const StageRun> all_runs, Accounting& accounting) {
     StageAccount account{stage, its_runs.size(), total_time(its_runs, stage),
                          busy_share(its_runs, accounting)};
     for (const StageRun& run : its_runs) account.bytes += run.bytes;
+    if (alone.contains(stage)) account.alone = alone.at(stage);
     accounting.stages.push_back(account);
   }
   accounting.limit = name_limit(runs, accounting);
@@ -106,18 +109,21 @@ Accounting account_for(const Clip& clip, Options options, Seconds round, const D
                        const std::optional<LinkRates>& link) {
   options.profile = true;
   options.context = device.adopted();
-  auto [accounting, startup] = profile_round(clip, options, round);
+  auto [accounting, warm_up, runs] = profile_round(clip, options, round);
   accounting.startup = {{Stage::open_device, device.time_to_open()}};
   for (const Stage stage : {Stage::build_kernels, Stage::allocate})
-    accounting.startup.emplace_back(stage, total_time(startup, stage));
+    accounting.startup.emplace_back(stage, total_time(warm_up, stage));
 
   // Kernels of different batches share the device, and each one's event takes in the others' work.
   options.batch = accounting.setup.batch;
   options.tuning.batches_in_flight = 1;
-  const Accounting alone = profile_round(clip, options, round / 2).accounting;
+  const Profiled serial = profile_round(clip, options, round / 2);
+  std::map<Stage, Seconds> alone;
+  for (const StageRun& run : serial.runs)
+    alone[run.stage] += Seconds{run.duration} / serial.accounting.frames;
+
+  tally_stages(runs, alone, accounting);
   for (StageAccount& account : accounting.stages) {
-    const auto same = std::ranges::find(alone.stages, account.stage, &StageAccount::stage);
-    if (same != alone.stages.end()) account.alone = same->time / alone.frames;
     if (link && account.stage == Stage::upload) account.link_rate = link->upload;
     if (link && account.stage == Stage::download) account.link_rate = link->download;
   }

@@ -31,7 +31,7 @@ bool attempt(Series& series, const std::function<void()>& step) {
 struct Lane {
   Series series;
   std::unique_ptr<Runner> runner{}; ///< Null once it is out.
-  std::string setback{};            ///< Of a candidate that might have been the fastest.
+  std::string setback{};
 };
 
 Lane fastest(const Entry& entry, Pace pace, Seconds round) {
@@ -44,7 +44,7 @@ Lane fastest(const Entry& entry, Pace pace, Seconds round) {
       lane.series.name = candidate.name;
     });
     if (!ran)
-      lane.setback = fmt::format("; a setup of {} failed: {}", candidate.name, lane.series.note);
+      lane.setback = fmt::format("a setup of {} failed: {}", candidate.name, lane.series.note);
   }
   return lane;
 }
@@ -116,7 +116,9 @@ std::size_t Runner::run_round() {
   const Clock::time_point begin = Clock::now();
   const Spent spent = time_of([&] {
     if (pace_ == Pace::flat_out) {
-      const std::size_t frames = frames_for(round_);
+      // Threads that start together overlap their phases only from their second batch on.
+      const std::size_t least = contender_->granule() * (contender_->starts_cold() ? 1 : 2);
+      const std::size_t frames = std::max(frames_for(round_), least);
       rate_ = frames / decode(frames).count();
       samples.push_back(rate_ * contender_->share_done());
       return;
@@ -155,7 +157,7 @@ Race run_race(std::string subject, std::string title, std::span<const Entry> ent
   Race race{std::move(subject), std::move(title), unit_of(pace)};
   for (Lane& lane : lanes) {
     if (lane.runner && attempt(lane.series, [&] { lane.series = lane.runner->finish(); }))
-      lane.series.note += lane.setback;
+      lane.series.setback = lane.setback;
     race.series.push_back(lane.series);
   }
   return race;

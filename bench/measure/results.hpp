@@ -38,6 +38,7 @@ struct Series {
   Side side = Side::ours;
   std::vector<double> samples{}; ///< Empty if there is no figure; `note` then says why.
   std::string note{};
+  std::string setback{}; ///< Names a candidate that failed, and might have been the faster.
   Setup setup{};
   std::optional<double> cores{};    ///< CPU time over wall time.
   std::optional<Seconds> startup{}; ///< From nothing to the first frame.

@@ -61,6 +61,7 @@ Json to_value(const Series& series) {
   return {{"name", series.name},
           {"side", series.side == Side::ours ? "ours" : "peer"},
           {"note", series.note},
+          {"setback", series.setback},
           {"setup", to_value(series.setup)},
           {"cores", to_value(series.cores)},
           {"startup_s", to_value(series.startup)},

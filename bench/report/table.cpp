@@ -36,6 +36,10 @@ Table::Row comparison_cells(const Comparison& comparison) {
           comparison.peer != nullptr ? comparison.peer->name : "its baseline"};
 }
 
+std::string setback(const Series& series) {
+  return series.setback.empty() ? "" : fmt::format(" ({})", series.setback);
+}
+
 std::string median(const Series& series) {
   return bench::figure(percentile(series.samples, 50));
 }
@@ -83,7 +87,7 @@ Table series_table(const Race& race) {
              figure_in<Milliseconds>(series.startup)};
     }
     row.resize(table.header.size() - 1);
-    row.push_back(series.note);
+    row.push_back(series.note + setback(series));
     table.rows.push_back(row);
   }
   table.drop_empty_columns();
@@ -109,6 +113,7 @@ Table ranking_table(std::span<const Race> races) {
           std::ranges::min(comparisons, {}, [](const Comparison& one) { return one.ratio.value; });
       Table::Row row = comparison_cells(worst);
       row.front() = name;
+      row.back() += setback(*worst.peer);
       row.insert(row.begin() + 1, {median(*worst.series), median(*worst.peer)});
       ranked.emplace(worst.ratio.value, row);
     } else if (first.samples.empty()) {

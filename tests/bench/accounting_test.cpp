@@ -14,9 +14,9 @@ StageRun run(Stage stage, int track, std::chrono::milliseconds begin,
   return {stage, track, Clock::time_point{begin}, duration};
 }
 
-Accounting tally(const std::vector<StageRun>& runs) {
-  Accounting accounting{.setup = {.threads = 4}, .wall = 100ms};
-  tally_stages(runs, accounting);
+Accounting tally(const std::vector<StageRun>& runs, const std::map<Stage, Seconds>& alone = {}) {
+  Accounting accounting{.setup = {.threads = 4}, .frames = 1, .wall = 100ms};
+  tally_stages(runs, alone, accounting);
   return accounting;
 }
 
@@ -28,6 +28,13 @@ TEST(Accounting, OverlappingCommandsAreBusyOnce) {
   EXPECT_NEAR(accounting.stages[0].time.count(), 0.095, 1e-9);
   EXPECT_THAT(accounting.limit, testing::StartsWith("the kernels, busy 80 %"));
   EXPECT_THAT(accounting.limit, testing::EndsWith(name(Stage::idct)));
+}
+
+TEST(Accounting, AKernelIsNotBlamedForItsNeighbours) {
+  const Accounting accounting =
+      tally({run(Stage::repair, 0, 0ms, 90ms), run(Stage::color, 1, 0ms, 50ms)},
+            {{Stage::repair, 10ms}, {Stage::color, 40ms}});
+  EXPECT_THAT(accounting.limit, testing::EndsWith(name(Stage::color)));
 }
 
 TEST(Accounting, CpuStagesAreSharedAmongTheThreads) {

@@ -70,7 +70,7 @@ TEST_F(Races, AContenderThatCannotRunSaysWhy) {
 TEST_F(Races, TheFastestCandidateEnters) {
   const auto series = race({{candidate({'a', 100ms}), candidate({'b', 1ms}), unable}});
   EXPECT_EQ(series[0].name, "b");
-  EXPECT_EQ(series[0].note, "right; a setup of unable failed: no such GPU");
+  EXPECT_EQ(series[0].setback, "a setup of unable failed: no such GPU");
 }
 
 } // namespace
