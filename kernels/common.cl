@@ -12,7 +12,11 @@ typedef struct Picture Picture;
 typedef struct Target Target;
 
 #define INLINE static inline __attribute__((always_inline))
+#if REGISTERS_CAPPED // NVIDIA's compiler ignores the cap for a kernel that states its size.
+#define WORK_GROUP(size)
+#else
 #define WORK_GROUP(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#endif
 
 /// The `Type` at a byte offset in a buffer.
 #define AT(Type, buffer, offset) ((global Type*)((buffer) + (offset)))

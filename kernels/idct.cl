@@ -77,36 +77,46 @@ INLINE bool clamp_samples(int8* lines, uint count) {
   return or_lanes(bits) < SAMPLE_LIMIT;
 }
 
-/// Writes 8x8 samples. Returns false if libjpeg-turbo's builds could disagree on them. If they all
-/// are in range then, by Parseval's theorem, so is every 16-bit step of its SIMD code.
-INLINE bool idct_8x8(local const Coefficient* coefficients, global uchar* samples, uint pitch) {
+/// A block after the IDCT. If it is scaled, only the first bytes of the first rows count.
+typedef struct {
+  uint2 rows[8];
+  bool exact; ///< False if builds of libjpeg-turbo could disagree on it.
+} Samples;
+
+/// If all samples are in range then, by Parseval's theorem, so is every 16-bit step of
+/// libjpeg-turbo's SIMD code.
+INLINE Samples idct_8x8(local const Coefficient* coefficients) {
   int8 lines[8];
 #pragma unroll
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
   transform(lines, COLUMN_SHIFT, 0);
   transpose(lines);
   transform(lines, ROW_SHIFT, SAMPLE_BIAS);
-  const bool in_range = clamp_samples(lines, 8);
+  const bool exact = clamp_samples(lines, 8);
 
   // Each line is now a column, and packing them into words transposes them back.
   const uint16 halves = (uint16)(pack_columns(lines), pack_columns(lines + 4));
-  const uint2 rows[8] = {halves.s08, halves.s19, halves.s2a, halves.s3b,
-                         halves.s4c, halves.s5d, halves.s6e, halves.s7f};
-#pragma unroll
-  for (uint row = 0; row < 8; ++row) *AT(uint2, samples, row * pitch) = rows[row];
-  return in_range;
+  const Samples samples = {{halves.s08, halves.s19, halves.s2a, halves.s3b, halves.s4c, halves.s5d,
+                            halves.s6e, halves.s7f},
+                           exact};
+  return samples;
 }
 
 /// A block with no AC coefficient, at any size.
-INLINE bool idct_flat(int dc, global uchar* samples, uint pitch, uint size) {
+INLINE Samples idct_flat(int dc) {
   int8 line = ((dc + 4) >> 3) + SAMPLE_BIAS;
-  const bool in_range = clamp_samples(&line, 1);
-  const uint word = (uint)line.s0 * 0x01010101U;
-  for (uint row = 0; row < size; ++row, samples += pitch) {
-    if (size == 8) *(global uint2*)samples = word;
-    if (size == 4) *(global uint*)samples = word;
-    if (size == 2) *(global ushort*)samples = (ushort)word;
-    if (size == 1) *samples = (uchar)word;
+  const bool exact = clamp_samples(&line, 1);
+  const uint2 row = (uint)line.s0 * 0x01010101U;
+  const Samples samples = {{row, row, row, row, row, row, row, row}, exact};
+  return samples;
+}
+
+INLINE void store_samples(const Samples* samples, global uchar* to, uint pitch, uint size) {
+#pragma unroll
+  for (uint row = 0; row < 8; ++row, to += pitch) {
+    if (size == 8) *(global uint2*)to = samples->rows[row];
+    if (size == 4 && row < 4) *(global uint*)to = samples->rows[row].x;
+    if (size == 2 && row < 2) *(global ushort*)to = (ushort)samples->rows[row].x;
+    if (size == 1 && row < 1) *to = (uchar)samples->rows[row].x;
   }
-  return in_range;
 }

@@ -26,8 +26,7 @@ INLINE void transform_reduced(int8* line, uint size, int full_shift, int bias) {
 }
 
 /// As idct_8x8(), to `size` x `size` samples.
-INLINE bool idct_reduced(local const Coefficient* coefficients, global uchar* samples, uint pitch,
-                         uint size) {
+INLINE Samples idct_reduced(local const Coefficient* coefficients, uint size) {
   int8 lines[8];
 #pragma unroll
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
@@ -39,18 +38,14 @@ INLINE bool idct_reduced(local const Coefficient* coefficients, global uchar* sa
   int8 first_pass_bits = 0;
 #pragma unroll
   for (uint row = 0; row < 4; ++row) first_pass_bits |= lines[row] + limit;
-  if (or_lanes(first_pass_bits) >= 2 * limit) return false;
+  const bool fits = or_lanes(first_pass_bits) < 2 * limit;
+#pragma unroll
+  for (uint row = 0; row < 4; ++row) lines[row] = fits ? lines[row] : 0;
 
   transpose(lines);
   transform_reduced(lines, size, ROW_SHIFT, SAMPLE_BIAS);
-  const bool in_range = clamp_samples(lines, 4);
-
-  const uint8 packed = pack_columns(lines);
-  const uint rows[4] = {packed.s0, packed.s1, packed.s2, packed.s3};
-#pragma unroll
-  for (uint row = 0; row < 4; ++row) {
-    if (size == 4) *AT(uint, samples, row * pitch) = rows[row];
-    if (size == 2 && row < 2) *AT(ushort, samples, row * pitch) = (ushort)rows[row];
-  }
-  return in_range;
+  const bool exact = clamp_samples(lines, 4) && fits;
+  const uint8 words = pack_columns(lines);
+  const Samples samples = {{words.s00, words.s11, words.s22, words.s33}, exact};
+  return samples;
 }

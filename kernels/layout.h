@@ -155,6 +155,7 @@ enum {
   // One work-item's coefficients in local memory. The 16 spare bytes put the rows of neighbouring
   // work-items in different banks.
   BLOCK_STRIDE_BYTES = 144,
+  PAIR_STRIDE_BYTES = BLOCK_STRIDE_BYTES + BLOCK_COEFFICIENTS, // With room for a block's samples.
   DEQUANTIZERS = BLOCK_COEFFICIENTS + 4,
   // The most that the magnitudes of a block's dequantised coefficients may add up to. Eight-bit
   // samples cannot give more, and up to it the IDCT cannot overflow.

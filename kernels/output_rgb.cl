@@ -1,40 +1,13 @@
-// Upsampling and colour conversion to packed RGB: PIXEL_BYTES of 3 or 4, and BLUE_FIRST or not.
+// Output in packed RGB, from planes.
 
-/// Packs a strip's colours into 12 or 16 words.
-INLINE uint16 pack_pixels(uint16 red, uint16 green, uint16 blue) {
-  const uint16 first = BLUE_FIRST ? blue : red;
-  const uint16 third = BLUE_FIRST ? red : blue;
-  if (PIXEL_BYTES == 4) return PACK_BYTES(first, green, third, (uint16)UCHAR_MAX);
-#if CPU_DEVICE
-  // Each word is the rest of one pixel and the start of the next.
-  const uint16 pixels = PACK_BYTES(first, green, third, 0);
-  const uint16 used = (uint16)(0, 8, 16, 0, 8, 16, 0, 8, 16, 0, 8, 16, 0, 0, 0, 0);
-  return pixels.s01245689acde0000 >> used | pixels.s1235679abdef0000 << (24 - used);
-#else
-  // Four pixels make three words.
-  const uint16 words =
-      (uint16)(PACK_BYTES(first.s048c, green.s048c, third.s048c, first.s159d),
-               PACK_BYTES(green.s159d, third.s159d, first.s26ae, green.s26ae),
-               PACK_BYTES(third.s26ae, first.s37bf, green.s37bf, third.s37bf), (uint4)0);
-  return words.s04815926a37bcdef;
-#endif
-}
-
-INLINE uint16 convert_strip(const Source* sources, const Conversion* conversion, bool gray, uint x,
-                            uint y) {
-  const int16 luma =
-      upsampled_strip(sources, x, y, 0) * conversion->luma.gain + conversion->luma.offset;
-  const int16 cb = gray ? 0 : upsampled_strip(sources + 1, x, y, CHROMA_ZERO);
-  const int16 cr = gray ? 0 : upsampled_strip(sources + 2, x, y, CHROMA_ZERO);
-  return pack_pixels(to_samples(luma + cr * conversion->cr_to_red),
-                     to_samples(luma + cb * conversion->cb_to_green + cr * conversion->cr_to_green),
-                     to_samples(luma + cb * conversion->cb_to_blue));
-}
-
-INLINE uint16 copy_strip(const Source* sources, uint x, uint y) {
-  return pack_pixels(as_uint16(upsampled_strip(sources, x, y, 0)),
-                     as_uint16(upsampled_strip(sources + 1, x, y, 0)),
-                     as_uint16(upsampled_strip(sources + 2, x, y, 0)));
+INLINE uint16 rgb_strip(const Source* sources, const Conversion* conversion, bool gray,
+                        bool rgb_coded, uint x, uint y) {
+  const int zero = rgb_coded ? 0 : CHROMA_ZERO;
+  const int16 first = upsampled_strip(sources, x, y, 0);
+  const int16 second = gray ? 0 : upsampled_strip(sources + 1, x, y, zero);
+  const int16 third = gray ? 0 : upsampled_strip(sources + 2, x, y, zero);
+  return rgb_coded ? pack_pixels(as_uint16(first), as_uint16(second), as_uint16(third))
+                   : ycbcr_to_pixels(conversion, first, second, third);
 }
 
 /// Dimensions: strips, rows, pictures.
@@ -53,8 +26,6 @@ kernel void write_output(global const uchar* restrict input, ulong pictures,
 
   const Line line = open_line(&target, target_buffer(target.buffer, TARGET_ARGUMENTS), row);
   FOR_EACH_STRIP(x, line) {
-    const uint16 strip = rgb_coded ? copy_strip(sources, x, line.y)
-                                   : convert_strip(sources, &conversion, gray, x, line.y);
-    store_strip(&line, x, strip, PIXEL_BYTES);
+    store_strip(&line, x, rgb_strip(sources, &conversion, gray, rgb_coded, x, line.y), PIXEL_BYTES);
   }
 }

@@ -46,14 +46,17 @@ INLINE int8 load_8(global const uchar* samples) {
 #endif
 }
 
-INLINE int16 load_16(global const uchar* samples) {
+INLINE int16 widen_16(uint4 words) {
 #if CPU_DEVICE
-  return convert_int16(*(global const uchar16*)samples);
+  return convert_int16(as_uchar16(words));
 #else
-  const uint4 words = *(global const uint4*)samples;
   const uint4 shifts = (uint4)(0, 8, 16, 24);
   return as_int16(words.s0000111122223333 >> (uint16)(shifts, shifts, shifts, shifts) & 255);
 #endif
+}
+
+INLINE int16 load_16(global const uchar* samples) {
+  return widen_16(*(global const uint4*)samples);
 }
 
 INLINE int16 interleave(int8 even, int8 odd) {

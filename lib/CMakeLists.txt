@@ -39,6 +39,7 @@ add_library(mjpegcl_internal OBJECT
   pipeline/decoder.cpp
   pipeline/describe.cpp
   pipeline/engine.cpp
+  pipeline/grid.cpp
   pipeline/interop.cpp
   pipeline/job.cpp
   pipeline/lane.cpp

@@ -39,10 +39,10 @@ mjpegcl_result mjpegcl_frame_get_device_plane(const mjpegcl_frame* frame, size_t
 }
 
 mjpegcl_result mjpegcl_frame_create_plane_buffer(const mjpegcl_frame* frame, size_t index,
-                                                 cl_mem* buffer) {
+                                                 cl_command_queue queue, cl_mem* buffer) {
   return guarded([&] {
     cl_mem& target = cleared(buffer, "buffer");
-    target = opencl::create_plane_buffer(frame_of(frame), index);
+    target = opencl::create_plane_buffer(frame_of(frame), index, queue);
   });
 }
 

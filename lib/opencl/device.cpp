@@ -90,7 +90,9 @@ Device::Device(cl::Context in_context, cl::Device handle, int index)
       sub_buffer_alignment{device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8},
       max_work_group{std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                               device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front())},
-      local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()} {}
+      local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()},
+      has_nvidia_options{device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
+                         std::string::npos} {}
 
 std::unique_lock<std::mutex> Device::lock_launches() const {
   static std::mutex process_wide;

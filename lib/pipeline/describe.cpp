@@ -50,20 +50,23 @@ Rect needed_pixels(const Slot& slot) {
 }
 
 /// The blocks that cover those pixels, and the one sample around them that upsampling reads.
+/// They come in groups of `step` columns.
 void set_window(layout::Component& component, const picture::ComponentPlane& plane,
-                const Rect& pixels) {
-  const auto blocks = [&](int begin, int size, int subsampling, int samples) {
-    const int first = std::max(begin / subsampling - 1, 0) / plane.block_size;
-    const int end = std::min(divide_up(begin + size, subsampling) + 1, samples);
-    return std::pair{first, divide_up(end, plane.block_size) - first};
+                const Rect& pixels, int step) {
+  const int margin = plane.smooth ? 1 : 0;
+  const auto cover = [&](int begin, int size, int subsampling, int samples, int unit) {
+    const int first = std::max(begin / subsampling - margin, 0) / unit;
+    const int end = std::min(divide_up(begin + size, subsampling) + margin, samples);
+    return std::pair{first, divide_up(end, unit) - first};
   };
+  const auto [across, down] = plane.subsampling;
   const auto [x, columns] =
-      blocks(pixels.x, pixels.width, plane.subsampling.horizontal, plane.width);
-  const auto [y, rows] = blocks(pixels.y, pixels.height, plane.subsampling.vertical, plane.height);
-  component.window_x = x;
+      cover(pixels.x, pixels.width, across, plane.width, plane.block_size * step);
+  const auto [y, rows] = cover(pixels.y, pixels.height, down, plane.height, plane.block_size);
+  component.window_x = x * step;
   component.window_y = y;
-  component.window_columns = columns;
-  component.window_blocks = columns * rows;
+  component.window_columns = columns * step;
+  component.window_blocks = columns * step * rows;
 }
 
 void describe_components(const Slot& slot, Picture& picture) {
@@ -80,7 +83,8 @@ void describe_components(const Slot& slot, Picture& picture) {
     component.width = plane.width;
     component.height = plane.height;
     component.block_size = plane.block_size;
-    if (index == 0 || !luma_only) set_window(component, plane, pixels);
+    // luma_to_rgb.cl takes luma's blocks in pairs.
+    if (index == 0 || !luma_only) set_window(component, plane, pixels, index == 0 ? 2 : 1);
     component.mcu_columns = coded.sampling.horizontal;
     component.mcu_rows = coded.sampling.vertical;
     component.first_place = place;

@@ -95,7 +95,7 @@ std::size_t Engine::batch_pixels(Memory memory) const {
   if (device->is_cpu()) return full_hd * jpeg::divide_up(options.threads, 2);
   // Every thread gets a frame. To host memory the link sets the pace, and pinning is slow.
   if (options.route == Route::host)
-    return full_hd * TUNE("HB", std::clamp(options.threads / 2, 4, 32));
+    return full_hd * TUNE("HB", std::clamp(options.threads * 3 / 4, 4, 32));
   return full_hd * (memory == Memory::host ? TUNE1("HOSTBATCH", 4) : TUNE1("BATCH", 64));
 }
 

@@ -50,9 +50,10 @@ DevicePlane plane(const Frame& frame, std::size_t index, cl_command_queue queue)
   return {storage.buffer(index)(), frame.planes[index].offset, frame.planes[index].pitch};
 }
 
-cl_mem create_plane_buffer(const Frame& frame, std::size_t index) {
+// The queue is needed here too: PoCL destroys a sub-buffer while commands that use it still wait.
+cl_mem create_plane_buffer(const Frame& frame, std::size_t index, cl_command_queue queue) {
   return translating([&] {
-    cl::Buffer whole = device_storage(frame, index).buffer(index);
+    cl::Buffer whole{plane(frame, index, queue).buffer, retain};
     const Plane& wanted = frame.planes[index];
     const std::size_t room = whole.getInfo<CL_MEM_SIZE>() - wanted.offset;
     cl_buffer_region region{wanted.offset, std::min(wanted.pitch * wanted.height, room)};

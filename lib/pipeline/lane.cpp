@@ -3,59 +3,19 @@
 namespace mjpegcl::pipeline {
 namespace {
 
-using jpeg::divide_up;
-using jpeg::round_up;
-
+/// Returns the number of the next argument.
 template <typename... Arguments>
-cl::Kernel& with_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
+cl_uint set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
   cl_uint index = 0;
   (kernel.setArg(index++, arguments), ...);
-  return kernel;
+  return index;
 }
 
-/// Which variant of the output kernel takes the picture.
-Subsampling chroma_variant(const layout::Picture& picture) {
-  const auto& [luma, cb, cr] = picture.components;
-  const bool usual = picture.component_count == 3 && picture.rgb_coded == 0 &&
-                     luma.expand_x * luma.expand_y == 1 && cb.expand_x == cr.expand_x &&
-                     cb.expand_y == cr.expand_y &&
-                     (cb.smooth != 0 || cb.expand_x * cb.expand_y == 1);
-  return usual ? Subsampling{static_cast<int>(cb.expand_x), static_cast<int>(cb.expand_y)}
-               : any_chroma;
+const cl::Buffer& index_buffer(const DeviceWork& work) {
+  return work.index != nullptr ? work.index->handle : work.input.for_kernels();
 }
 
 } // namespace
-
-/// Each launch is a grid of pictures, as wide as the largest needs.
-struct Grid {
-  Grid(std::span<const layout::Picture> pictures, std::size_t idct_span) {
-    for (const layout::Picture& picture : pictures) {
-      if (picture.component_count == 0) continue; // Found damaged on the host.
-      chunks = std::max<std::size_t>(chunks, picture.chunk_count);
-      table_pairs = std::max<std::size_t>(table_pairs, picture.pair_count);
-      mixes_dc |= picture.period < picture.blocks_in_mcu;
-      chroma = !chroma || chroma == chroma_variant(picture) ? chroma_variant(picture) : any_chroma;
-      std::size_t own_blocks = 0;
-      for (const layout::Component& component : picture.components) {
-        own_blocks += round_up<std::size_t>(component.window_blocks, idct_span);
-      }
-      blocks = std::max(blocks, own_blocks);
-      for (const layout::Target& target : picture.targets) {
-        constexpr std::size_t strip = layout::STRIP_PIXELS;
-        strips = std::max(strips, divide_up(target.x % strip + target.width, strip));
-        rows = std::max<std::size_t>(rows, target.height);
-      }
-    }
-  }
-
-  std::size_t chunks = 0;
-  std::size_t table_pairs = 0;
-  std::size_t blocks = 0;
-  std::size_t strips = 0;
-  std::size_t rows = 0;
-  bool mixes_dc = false;             ///< See walk.cl.
-  std::optional<Subsampling> chroma; ///< Unset if no picture is left to decode.
-};
 
 Lane::Lane(Engine& engine, int number) : engine_{engine} {
   if (engine.options.route == Route::libjpeg) return;
@@ -87,23 +47,17 @@ void Lane::run(const DeviceWork& work, bool urgent) {
 }
 
 void Lane::enqueue(const DeviceWork& work) {
-  const WorkGroups& groups = engine_.programs->groups();
-  const Grid grid{
-      {reinterpret_cast<const layout::Picture*>(work.input.pinned->host + work.pictures_offset),
-       work.picture_count},
-      groups.idct * groups.blocks_at_once};
+  const auto* pictures =
+      reinterpret_cast<const layout::Picture*>(work.input.pinned->host + work.pictures_offset);
+  const Grid grid{{pictures, work.picture_count}};
   const std::size_t faults = work.pictures_offset + work.picture_count * sizeof(layout::Picture);
   const std::size_t fault_bytes = work.picture_count * sizeof(layout::Faults);
-  const cl::Buffer& input = work.input.for_kernels();
 
   queue_->upload(work.input, faults + fault_bytes);
   if (grid.chroma) {
+    choose_output_kernel(*grid.chroma);
     if (work.index != nullptr) enqueue_huffman(work, grid);
-    with_arguments(iqzz_idct_, input, cl_ulong{work.pictures_offset},
-                   work.index != nullptr ? work.index->handle : input, work.scratch->handle, input);
-    queue_->launch(Stage::idct, iqzz_idct_,
-                   {grid.blocks / groups.blocks_at_once, work.picture_count, 1},
-                   {groups.idct, 1, 1});
+    enqueue_idct(work, grid);
 
     const bool to_host = work.output.pinned != nullptr;
     if (to_host) queue_->upload(work.output, 0);
@@ -113,41 +67,68 @@ void Lane::enqueue(const DeviceWork& work) {
   queue_->download(work.input, faults, fault_bytes);
 }
 
+void Lane::choose_output_kernel(Subsampling chroma) {
+  if (output_chroma_ == chroma) return;
+  const bool fused = fuses_luma(*engine_.device, engine_.options, chroma);
+  output_ = {engine_.programs->output(chroma), fused ? "luma_to_rgb" : "write_output"};
+  output_chroma_ = chroma;
+  fuses_luma_ = fused;
+}
+
 void Lane::enqueue_huffman(const DeviceWork& work, const Grid& grid) {
   const WorkGroups& groups = engine_.programs->groups();
-  const auto launch = [&](Stage stage, cl::Kernel& kernel, std::size_t items, std::size_t group) {
-    with_arguments(kernel, work.input.for_kernels(), cl_ulong{work.pictures_offset},
-                   work.index->handle, work.scratch->handle);
+  const auto launch = [&](Stage stage, cl::Kernel& kernel, std::size_t items, std::size_t group,
+                          const auto&... more) {
+    set_arguments(kernel, work.input.for_kernels(), cl_ulong{work.pictures_offset},
+                  work.index->handle, work.scratch->handle, more...);
     queue_->launch(stage, kernel, {items, work.picture_count, 1}, {group, 1, 1});
   };
-  constexpr cl_uint pairs_argument = 4;
   const auto pairs = cl::Local(grid.table_pairs * layout::PAIR_ENTRIES * sizeof(cl_uint));
-  find_blocks_.setArg(pairs_argument, pairs);
-  repair_.setArg(pairs_argument, pairs);
-  launch(Stage::find_blocks, find_blocks_, grid.chunks, groups.walk);
-  launch(Stage::repair, repair_, groups.picture, groups.picture);
+  launch(Stage::find_blocks, find_blocks_, grid.chunks, groups.walk, pairs);
+  launch(Stage::repair, repair_, groups.picture, groups.picture, pairs);
   launch(Stage::number_blocks, number_blocks_, groups.picture, groups.picture);
   if (grid.mixes_dc) launch(Stage::number_blocks, sort_dc_, groups.picture, groups.picture);
   launch(Stage::gather, gather_, grid.chunks * groups.gather_team, groups.gather);
 }
 
-void Lane::enqueue_output(const DeviceWork& work, const Grid& grid, const OutputLaunch& launch) {
-  if (output_chroma_ != grid.chroma) {
-    write_output_ = {engine_.programs->output(*grid.chroma), "write_output"};
-    output_chroma_ = grid.chroma;
+void Lane::enqueue_idct(const DeviceWork& work, const Grid& grid) {
+  const WorkGroups& groups = engine_.programs->groups();
+  const cl_uint first_component = fuses_luma_ ? 1 : 0;
+  // A small batch is done sooner if it is spread over the whole device.
+  const std::size_t groups_to_fill = std::size_t{16} * engine_.device->info.compute_units;
+  const std::size_t rounds = std::clamp<std::size_t>(
+      grid.blocks[0] * work.picture_count / groups.idct / groups_to_fill, 1, groups.idct_rounds);
+  std::size_t items = 0;
+  for (const std::size_t blocks : std::span{grid.blocks}.subspan(first_component)) {
+    items += jpeg::divide_up(blocks, groups.idct * rounds) * groups.idct;
   }
-  constexpr cl_uint first_target = 3;
-  with_arguments(write_output_, work.input.for_kernels(),
-                 cl_ulong{work.pictures_offset + launch.first_picture * sizeof(layout::Picture)},
-                 work.scratch->handle);
+  const cl::Buffer& input = work.input.for_kernels();
+  set_arguments(iqzz_idct_, input, cl_ulong{work.pictures_offset}, index_buffer(work),
+                work.scratch->handle, input, static_cast<cl_uint>(rounds), first_component);
+  queue_->launch(Stage::idct, iqzz_idct_, {items, work.picture_count, 1}, {groups.idct, 1, 1});
+}
+
+void Lane::enqueue_output(const DeviceWork& work, const Grid& grid, const OutputLaunch& launch) {
+  const cl::Buffer& input = work.input.for_kernels();
+  const cl::Buffer& scratch = work.scratch->handle;
+  const cl_ulong pictures = work.pictures_offset + launch.first_picture * sizeof(layout::Picture);
+  const cl_uint first_target =
+      fuses_luma_ ? set_arguments(output_, input, pictures, index_buffer(work), scratch, input)
+                  : set_arguments(output_, input, pictures, scratch);
   for (cl_uint target = 0; target < layout::TARGET_BUFFERS; ++target) {
     cl_mem buffer = target < launch.buffers.size() ? launch.buffers[target] : nullptr;
-    write_output_.setArg(first_target + target, sizeof(cl_mem), &buffer);
+    output_.setArg(first_target + target, sizeof(cl_mem), &buffer);
   }
+
   const WorkGroups& groups = engine_.programs->groups();
-  queue_->launch(Stage::color, write_output_,
-                 {engine_.device->is_cpu() ? 1 : grid.strips, grid.rows, launch.picture_count},
-                 {groups.output_strips, groups.output_rows, 1}, &launch.after);
+  if (fuses_luma_) {
+    queue_->launch(Stage::color, output_, {grid.blocks[0] / 2, launch.picture_count, 1},
+                   {groups.idct, 1, 1}, &launch.after);
+  } else {
+    queue_->launch(Stage::color, output_,
+                   {engine_.device->is_cpu() ? 1 : grid.strips, grid.rows, launch.picture_count},
+                   {groups.output_strips, groups.output_rows, 1}, &launch.after);
+  }
 }
 
 } // namespace mjpegcl::pipeline

@@ -3,6 +3,7 @@
 #include "layout.h"
 #include "opencl/queue.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/grid.hpp"
 
 namespace mjpegcl::pipeline {
 
@@ -26,8 +27,6 @@ struct DeviceWork {
   std::vector<OutputLaunch> launches;
 };
 
-struct Grid;
-
 /// What one batch in flight has to itself: a queue, and kernels to set arguments on.
 class Lane {
 public:
@@ -41,7 +40,9 @@ public:
 
 private:
   void enqueue(const DeviceWork& work);
+  void choose_output_kernel(Subsampling chroma);
   void enqueue_huffman(const DeviceWork& work, const Grid& grid);
+  void enqueue_idct(const DeviceWork& work, const Grid& grid);
   void enqueue_output(const DeviceWork& work, const Grid& grid, const OutputLaunch& launch);
 
   Engine& engine_;
@@ -52,8 +53,9 @@ private:
   cl::Kernel sort_dc_;
   cl::Kernel gather_;
   cl::Kernel iqzz_idct_;
-  cl::Kernel write_output_;
-  std::optional<Subsampling> output_chroma_; ///< What write_output_ was compiled for.
+  cl::Kernel output_;
+  std::optional<Subsampling> output_chroma_; ///< What output_ was compiled for.
+  bool fuses_luma_ = false;
 };
 
 } // namespace mjpegcl::pipeline

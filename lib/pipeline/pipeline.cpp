@@ -1,5 +1,7 @@
 #include "pipeline/pipeline.hpp"
 
+#include "pipeline/tune.hpp"
+
 #include <fmt/core.h>
 
 namespace mjpegcl {
@@ -127,9 +129,9 @@ Configuration Decoder::Pipeline::configuration() const {
 std::size_t Decoder::Pipeline::frame_bound() const {
   const Options& options = engine_.options;
   if (options.max_frames_in_flight > 0) return options.max_frames_in_flight;
-  // A batch for each lane and one that is filling; or, for frames that take the libjpeg route,
-  // enough that no thread waits for a slow frame ahead of its own.
-  return std::max<std::size_t>(batch_frames_ * (lanes_.size() + 1),
+  // A batch for each lane, one that is filling and one that waits its turn; or, for frames that
+  // take the libjpeg route, enough that no thread waits for a slow frame ahead of its own.
+  return std::max<std::size_t>(batch_frames_ * (lanes_.size() + TUNE1("EXTRA", 2)),
                                std::min<std::size_t>(batch_frames_, 4) * 3 * options.threads);
 }
 

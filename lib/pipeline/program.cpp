@@ -24,17 +24,34 @@ ProgramSource common_source(const opencl::Device& device) {
   ProgramSource source{.text = {}, .flags = "-cl-std=CL1.2 -w"};
   add(source, {"layout.h", "common.cl"});
   define(source, "CPU_DEVICE", device.is_cpu());
+  // Left alone, it spends 112 registers on the IDCT, and too few work-items fit to hide their
+  // waits.
+  if (device.has_nvidia_options)
+    source.flags += fmt::format(" -cl-nv-maxrregcount={}", TUNE("REGS", 80));
+  define(source, "REGISTERS_CAPPED", device.has_nvidia_options);
   if (const char* more = std::getenv("T_FLAGS")) source.flags += std::string{" "} + more;
   return source;
 }
 
+void add_block_decoding(ProgramSource& source, const Options& options, const WorkGroups& groups) {
+  add(source, {"bit_reader.cl", "iqzz.cl", "idct.cl", "idct_scaled.cl", "blocks.cl"});
+  define(source, "DEVICE_HUFFMAN", options.route == Route::device);
+  define(source, "IDCT_GROUP", groups.idct);
+  define(source, "SCALED", options.scale > 1);
+}
+
 } // namespace
+
+bool fuses_luma(const opencl::Device& device, const Options& options, Subsampling chroma) {
+  return TUNE1("FUSE", 1) && !device.is_cpu() && picture::is_packed_rgb(options.format) &&
+         options.scale == 1 && chroma != any_chroma;
+}
 
 WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning) {
   const auto at_most = [&](std::size_t size) { return std::min(size, device.max_work_group); };
   constexpr std::size_t table_bytes = 4 * layout::TABLE_ENTRIES + 4 * layout::DEQUANTIZERS;
   const std::size_t largest_idct =
-      at_most((device.local_memory - table_bytes) / layout::BLOCK_STRIDE_BYTES);
+      at_most((device.local_memory - table_bytes) / layout::PAIR_STRIDE_BYTES);
   if (static_cast<std::size_t>(tuning.work_group_size) > largest_idct) {
     throw Error{ErrorCode::invalid_argument, fmt::format("the work-group size is at most {} on {}",
                                                          largest_idct, device.info.name)};
@@ -48,7 +65,7 @@ WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning
           .idct = tuning.work_group_size > 0
                       ? tuning.work_group_size
                       : std::min<std::size_t>(TUNE("IDCT", cpu ? 1 : 128), largest_idct),
-          .blocks_at_once = static_cast<std::size_t>(cpu ? TUNE("CB", 256) : TUNE("BLOCKS", 2)),
+          .idct_rounds = static_cast<std::size_t>(cpu ? 256 : TUNE("BLOCKS", 4)),
           .output_strips = strips,
           .output_rows = at_most(cpu ? 16 : TUNE("OUT", 128)) / strips};
 }
@@ -56,8 +73,8 @@ WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning
 ProgramSource transform_source(const opencl::Device& device, const Options& options) {
   const WorkGroups groups = choose_work_groups(device, options.tuning);
   ProgramSource source = common_source(device);
-  add(source, {"bit_reader.cl"});
-  define(source, "DEVICE_HUFFMAN", options.route == Route::device);
+  add_block_decoding(source, options, groups);
+  add(source, {"iqzz_idct.cl"});
   if (options.route == Route::device) {
     add(source, {"walk.cl", "find_blocks.cl", "repair.cl", "number_blocks.cl", "gather.cl"});
     define(source, "WALK_GROUP", groups.walk);
@@ -65,11 +82,6 @@ ProgramSource transform_source(const opencl::Device& device, const Options& opti
     define(source, "GATHER_GROUP", groups.gather);
     define(source, "GATHER_TEAM", groups.gather_team);
   }
-  add(source, {"iqzz.cl", "idct.cl", "idct_scaled.cl", "iqzz_idct.cl"});
-  define(source, "IDCT_GROUP", groups.idct);
-  define(source, "BLOCKS_AT_ONCE", groups.blocks_at_once);
-  define(source, "ABLATE", TUNE("ABLATE", 0));
-  define(source, "SCALED", options.scale > 1);
   return source;
 }
 
@@ -81,7 +93,9 @@ ProgramSource output_source(const opencl::Device& device, const Options& options
   define(source, "CHROMA_X", chroma.horizontal);
   define(source, "CHROMA_Y", chroma.vertical);
   if (picture::is_packed_rgb(format)) {
-    add(source, {"output_rgb.cl"});
+    const bool fused = fuses_luma(device, options, chroma);
+    if (fused) add_block_decoding(source, options, choose_work_groups(device, options.tuning));
+    add(source, {"color.cl", fused ? "luma_to_rgb.cl" : "output_rgb.cl"});
     define(source, "PIXEL_BYTES", picture::pixel_bytes(format, 0));
     define(source, "BLUE_FIRST", format == PixelFormat::bgr24 || format == PixelFormat::bgra);
   } else {

@@ -14,7 +14,7 @@ struct WorkGroups {
   std::size_t gather = 0;
   std::size_t gather_team = 0; ///< Of those, how many share a chunk.
   std::size_t idct = 0;
-  std::size_t blocks_at_once = 0; ///< What each of those transforms.
+  std::size_t idct_rounds = 0; ///< The most blocks that each of those takes in turn.
   std::size_t output_strips = 0;
   std::size_t output_rows = 0;
 };
@@ -25,6 +25,9 @@ WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning
 /// The output kernel has a faster variant for each usual subsampling of YCbCr's chroma.
 /// This stands for the one that takes any picture.
 inline constexpr Subsampling any_chroma{0, 0};
+
+/// Whether luma_to_rgb.cl writes the output, so that luma needs no plane.
+bool fuses_luma(const opencl::Device& device, const Options& options, Subsampling chroma);
 
 struct ProgramSource {
   std::string text;

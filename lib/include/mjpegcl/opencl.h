@@ -37,10 +37,11 @@ MJPEGCL_API mjpegcl_result mjpegcl_frame_get_device_plane(const mjpegcl_frame* f
                                                           cl_command_queue queue,
                                                           mjpegcl_device_plane* plane);
 
-/** A buffer that starts at the plane. The caller releases it. It keeps the pixels by itself, until
- * it is released and all commands that use it have run. */
+/** A buffer that starts at the plane, for commands on `queue`. The caller releases it. It keeps the
+ * pixels by itself, until it is released and all that is in `queue` by then has run. */
 MJPEGCL_API mjpegcl_result mjpegcl_frame_create_plane_buffer(const mjpegcl_frame* frame,
-                                                             size_t index, cl_mem* buffer);
+                                                             size_t index, cl_command_queue queue,
+                                                             cl_mem* buffer);
 
 /** A second frame with the same pixels in host memory; free both. Blocks, and is not tuned:
  * MJPEGCL_MEMORY_HOST is the fast way to have every frame on the host. */

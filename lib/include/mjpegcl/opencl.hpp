@@ -30,9 +30,11 @@ struct DevicePlane {
 /// reused only after all that is in `queue` by then has run.
 MJPEGCL_API DevicePlane plane(const Frame& frame, std::size_t index, cl_command_queue queue);
 
-/// A buffer that starts at the plane, as OpenCV needs. The caller releases it. It keeps the pixels
-/// by itself, until it is released and all commands that use it have run.
-MJPEGCL_API cl_mem create_plane_buffer(const Frame& frame, std::size_t index);
+/// A buffer that starts at the plane, as OpenCV needs, for commands on `queue`. The caller releases
+/// it. It keeps the pixels by itself, until it is released and all that is in `queue` by then has
+/// run.
+MJPEGCL_API cl_mem create_plane_buffer(const Frame& frame, std::size_t index,
+                                       cl_command_queue queue);
 
 /// Buffers of the app's, in the decoder's context, for Packet::destination. They are written only
 /// after the events in `after`, whose queues the app must have flushed. A frame that does not fit

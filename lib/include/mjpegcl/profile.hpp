@@ -19,8 +19,8 @@ enum class Stage {
   repair,
   number_blocks,
   gather,
-  idct, ///< IQZZ+IDCT and, on the device route, the unpacking of each block.
-  color,
+  idct,  ///< IQZZ+IDCT and, on the device route, the unpacking of each block.
+  color, ///< On a GPU, for unscaled RGB from the usual YCbCr frames, luma's share of `idct` too.
   download,
   // Once, timed by the steady clock.
   open_device,

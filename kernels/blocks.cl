@@ -1,0 +1,71 @@
+// IQZZ and IDCT fused: from a block's place in its plane to its samples, with no global memory in
+// between. The two routes differ only in where the coefficients come from.
+
+/// The local memory that a work-group needs for the tables of one component.
+typedef struct {
+  uint4 dequantizers[DEQUANTIZERS / 4];
+  uint4 ac_table[DEVICE_HUFFMAN ? TABLE_ENTRIES / 4 : 1];
+} LocalTables;
+
+/// The blocks of one component.
+typedef struct {
+  global const uchar* input;
+  global const Picture* picture;
+  global const Component* component;
+  global const BlockEntry* entries;
+  local LocalTables* tables;
+} Blocks;
+
+/// The work-group fills in the tables. A barrier must follow.
+INLINE void load_tables(const Blocks* blocks) {
+  copy_to_local(blocks->tables->dequantizers, blocks->component->dequantizers, DEQUANTIZERS);
+  if (!DEVICE_HUFFMAN) return;
+  global const uint* pair = AT(const uint, blocks->input, blocks->picture->tables) +
+                            blocks->component->table_pair * PAIR_ENTRIES;
+  copy_to_local(blocks->tables->ac_table, pair + TABLE_ENTRIES, TABLE_ENTRIES);
+}
+
+/// The column and row in its plane of a block of the component's window.
+INLINE uint2 block_position(global const Component* component, uint number) {
+  return (uint2)(component->window_x + number % component->window_columns,
+                 component->window_y + number / component->window_columns);
+}
+
+/// T.81 A.2.3. A window may end a column past the plane, which then repeats the last.
+INLINE BlockEntry find_block(const Blocks* blocks, uint2 position) {
+  global const Picture* picture = blocks->picture;
+  global const Component* component = blocks->component;
+  const uint mcu_x = divide_by_factor(position.x, component->mcu_columns);
+  const uint mcu_y = divide_by_factor(position.y, component->mcu_rows);
+  const uint place = component->first_place + position.x +
+                     (position.y - mcu_y * component->mcu_rows - mcu_x) * component->mcu_columns;
+  const uint mcu = mcu_y * picture->mcus_in_row + min(mcu_x, picture->mcus_in_row - 1);
+  return blocks->entries[mcu * picture->blocks_in_mcu + place];
+}
+
+/// `room` is BLOCK_STRIDE_BYTES of the work-item's own.
+INLINE Samples decode_block(const Blocks* blocks, BlockEntry entry, uint size, local uint4* room) {
+  global const uchar* scan = blocks->input + blocks->picture->scan;
+  Block block = start_block(room, (local const uint*)blocks->tables->dequantizers, entry.dc);
+  if (size > 1) { // At 1/8 scale only the DC counts.
+    if (DEVICE_HUFFMAN) {
+      scatter_codes(&block, open_bits((global const uint*)scan, entry.offset, false),
+                    (local const uint*)blocks->tables->ac_table,
+                    AT(const uint, blocks->input, blocks->picture->tables));
+    } else {
+      scatter_tokens(&block, (global const ushort*)scan + entry.offset);
+    }
+  }
+
+  const int dc = block.coefficients[0];
+  if (block.energy == abs(dc) || block.energy > MAX_BLOCK_ENERGY) {
+    Samples flat = idct_flat(dc);
+    flat.exact &= block.energy <= MAX_BLOCK_ENERGY;
+    return flat;
+  }
+#if SCALED
+  if (size == 4) return idct_reduced(block.coefficients, 4);
+  if (size == 2) return idct_reduced(block.coefficients, 2);
+#endif
+  return idct_8x8(block.coefficients);
+}

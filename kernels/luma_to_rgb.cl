@@ -1,0 +1,65 @@
+// Output in packed RGB, straight from luma's IDCT, for the usual YCbCr frames on a GPU.
+//
+// Colour conversion by itself waits for memory, and the IDCT for arithmetic. Together they overlap,
+// and only the chroma planes pass through global memory. A work-item decodes two luma blocks side
+// by side, and converts their eight strips.
+
+/// Dimensions: pairs of blocks, pictures. The parameters are those of iqzz_idct.
+kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict input, ulong pictures,
+                                               global const uchar* restrict index,
+                                               global const uchar* restrict scratch,
+                                               global uchar* restrict faults_input,
+                                               TARGET_PARAMETERS) {
+  // The left block's samples wait past the coefficients, and the right one's take their place.
+  local uint4 rooms[IDCT_GROUP][PAIR_STRIDE_BYTES / 16];
+  local LocalTables tables;
+  global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
+  global const Component* luma = picture->components;
+  global Faults* faults = AT(Faults, faults_input, picture->faults);
+  const Blocks blocks = {input, picture, luma, AT(const BlockEntry, index, picture->entries),
+                         &tables};
+  const uint pairs = faults->scan ? 0 : luma->window_blocks / 2;
+
+  uint2 position = 0;
+  BlockEntry left = {0, 0};
+  BlockEntry right = {0, 0};
+  if (get_global_id(0) < pairs) {
+    position = block_position(luma, 2 * (uint)get_global_id(0));
+    left = find_block(&blocks, position);
+    right = find_block(&blocks, position + (uint2)(1, 0));
+  }
+  if (get_group_id(0) * IDCT_GROUP < pairs) load_tables(&blocks);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_global_id(0) >= pairs) return;
+
+  local uint4* room = rooms[get_local_id(0)];
+  local uint4* left_rows = room + BLOCK_STRIDE_BYTES / 16;
+#pragma unroll 1
+  for (uint side = 0; side < 2; ++side) {
+    const Samples samples = decode_block(&blocks, side == 0 ? left : right, 8, room);
+    if (!samples.exact) atomic_or(&faults->range, 1U);
+    local uint4* rows = side == 0 ? left_rows : room;
+#pragma unroll
+    for (uint at = 0; at < 4; ++at)
+      rows[at] = (uint4)(samples.rows[2 * at], samples.rows[2 * at + 1]);
+  }
+
+  const Target target = picture->targets[0];
+  const Conversion conversion = picture->conversion;
+  const Source cb = open_source(scratch, picture, 1);
+  const Source cr = open_source(scratch, picture, 2);
+  global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
+  const uint x = position.x * 8;
+#pragma unroll 1
+  for (uint y = max(position.y * 8, target.y);
+       y < min(position.y * 8 + 8, target.y + target.height); ++y) {
+    const uint4 words =
+        (uint4)(((local const uint2*)left_rows)[y % 8], ((local const uint2*)room)[y % 8]);
+    const Line line = open_line(&target, buffer, y - target.y);
+    store_strip(&line, x,
+                ycbcr_to_pixels(&conversion, widen_16(words),
+                                upsampled_strip(&cb, x, y, CHROMA_ZERO),
+                                upsampled_strip(&cr, x, y, CHROMA_ZERO)),
+                PIXEL_BYTES);
+  }
+}
