@@ -5,6 +5,7 @@ project(mjpegcl VERSION 0.1.0 LANGUAGES C CXX
 option(MJPEGCL_BUILD_APPS "Build the CLI, the GStreamer element and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(MJPEGCL_BUILD_BENCH "Build mjpegcl-bench" ${PROJECT_IS_TOP_LEVEL})
 option(MJPEGCL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MJPEGCL_BUILD_FUZZERS "Build the libFuzzer targets, with Clang" OFF)
 option(MJPEGCL_STATIC "Build static libraries in place of shared ones" OFF)
 option(MJPEGCL_WERROR "Treat warnings as errors" OFF)
 set(MJPEGCL_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")

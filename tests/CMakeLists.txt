@@ -16,7 +16,11 @@ function(mjpegcl_add_test name)
 endfunction()
 
 add_subdirectory(c_api)
+add_subdirectory(kernels)
 add_subdirectory(pipeline)
+if(MJPEGCL_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
 
 if(MJPEGCL_BUILD_BENCH)
   add_subdirectory(bench)

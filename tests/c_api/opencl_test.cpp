@@ -61,7 +61,7 @@ TEST_F(COpenCl, GivesABufferThatOutlivesItsFrame) {
   CFrame frame = decode(decoder, c_packet(jpeg));
   const std::size_t pitch = frame->planes[0].pitch;
   cl_mem buffer = nullptr;
-  ASSERT_EQ(mjpegcl_frame_create_plane_buffer(frame.get(), 0, &buffer), MJPEGCL_OK);
+  ASSERT_EQ(mjpegcl_frame_create_plane_buffer(frame.get(), 0, queue.get(), &buffer), MJPEGCL_OK);
   const Mem owned{buffer};
   frame.reset();
   decode(decoder, c_packet(encode({.content = Content::noise})));

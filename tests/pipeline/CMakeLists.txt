@@ -1,3 +1,26 @@
 mjpegcl_add_test(pipeline
-  SOURCES exactness_test.cpp output_test.cpp status_test.cpp ../support/frames.cpp
-  LIBRARIES mjpegcl_internal)
+  SOURCES exactness_test.cpp fault_test.cpp flow_test.cpp interop_test.cpp output_test.cpp
+          status_test.cpp ../support/fake_opencl.cpp ../support/frames.cpp
+  LIBRARIES mjpegcl_internal ${CMAKE_DL_LIBS})
+target_link_options(pipeline-test PRIVATE
+  LINKER:--wrap=_ZnwmSt11align_val_t LINKER:--wrap=_ZnamSt11align_val_t)
+
+# A GPU gets other kernels and transfers than a CPU. This runs them on whatever device there is.
+add_test(NAME pipeline-as-gpu COMMAND pipeline-test --gtest_brief=1)
+set_tests_properties(pipeline-as-gpu PROPERTIES ENVIRONMENT MJPEGCL_TEST_AS_GPU=1)
+
+add_test(NAME pipeline-no-device
+  COMMAND pipeline-test --gtest_also_run_disabled_tests --gtest_filter=*NoDevice*)
+set_tests_properties(pipeline-no-device PROPERTIES
+  ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR};OCL_ICD_FILENAMES=")
+
+# Oclgrind reports races and stray accesses, but leaves the exit status alone.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND NOT MJPEGCL_SANITIZE)
+  add_test(NAME oclgrind
+    COMMAND ${OCLGRIND} --check-api --data-races --uniform-writes
+            $<TARGET_FILE:pipeline-test> --gtest_filter=*Tiny*)
+  set_tests_properties(oclgrind PROPERTIES
+    ENVIRONMENT "MJPEGCL_TEST_AS_GPU=1;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/oclgrind-cache"
+    FAIL_REGULAR_EXPRESSION "Invalid|[Dd]ata race|divergence|[Ee]rror|Unaligned")
+endif()

@@ -27,6 +27,25 @@ TEST_P(Exactness, RandomFramesOneAtATime) {
   expect_exact(random_recipes(3, 60, 300), on_route({.max_frames_in_flight = 1}));
 }
 
+/// A batch of one usual sampling gets output kernels that are compiled for it.
+std::vector<Recipe> with_sampling(std::vector<Recipe> recipes, SamplingFactors luma) {
+  for (Recipe& recipe : recipes) {
+    recipe.width += 4; // Chroma that is narrower is not smoothed.
+    recipe.color_space = ColorSpace::ycbcr;
+    recipe.sampling = {{luma, {1, 1}, {1, 1}}};
+  }
+  return recipes;
+}
+
+TEST_P(Exactness, BatchesOfOneUsualSampling) {
+  for (const SamplingFactors luma : {SamplingFactors{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
+    expect_exact(with_sampling(random_recipes(12, 100, 260), luma), on_route());
+  }
+  const std::vector<Recipe> recipes = with_sampling(random_recipes(13, 60, 200), {2, 1});
+  expect_exact(recipes, on_route({.format = PixelFormat::bgra}));
+  expect_exact(recipes, on_route({.format = PixelFormat::nv12}));
+}
+
 TEST_P(Exactness, EveryPixelFormat) {
   for (const PixelFormat format :
        {PixelFormat::bgr24, PixelFormat::rgba, PixelFormat::bgra, PixelFormat::gray,
@@ -102,6 +121,11 @@ TEST_P(Tiny, RandomFrames) {
   expect_exact(random_recipes(7, 24, 40), on_route());
   expect_exact(random_recipes(8, 8, 40), on_route({.format = PixelFormat::nv12, .scale = 2}));
   expect_exact(random_recipes(9, 8, 40), on_route({.format = PixelFormat::yuv, .scale = 4}));
+}
+
+TEST_P(Tiny, UsualSamplings) {
+  expect_exact(with_sampling(random_recipes(14, 6, 40), {1, 1}), on_route());
+  expect_exact(with_sampling(random_recipes(15, 6, 40), {2, 2}), on_route());
 }
 
 TEST_P(Tiny, ContentThatIsHardToWalk) {
