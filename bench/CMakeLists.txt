@@ -75,4 +75,5 @@ endif()
 
 add_executable(mjpegcl-bench main.cpp)
 target_link_libraries(mjpegcl-bench PRIVATE mjpegcl_bench CLI11::CLI11)
-install(TARGETS mjpegcl-bench)
+mjpegcl_set_install_rpath(mjpegcl-bench ${CMAKE_INSTALL_BINDIR})
+install(TARGETS mjpegcl-bench COMPONENT bench)

@@ -19,6 +19,7 @@ add_library(mjpegcl_internal OBJECT
   c_api/decoder.cpp
   c_api/info.cpp
   c_api/opencl.cpp
+  c_api/splitter.cpp
   jpeg/copy_data.cpp
   jpeg/header.cpp
   jpeg/host_huffman.cpp
@@ -72,10 +73,14 @@ else()
 endif()
 
 add_library(mjpegcl ${library_type} $<TARGET_OBJECTS:mjpegcl_internal>)
-add_library(mjpegcl::mjpegcl ALIAS mjpegcl)
 target_compile_features(mjpegcl PUBLIC cxx_std_20)
 target_include_directories(mjpegcl PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mjpegcl PRIVATE ${dependencies})
-set_target_properties(mjpegcl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+mjpegcl_publish_library(mjpegcl AS mjpegcl DESCRIPTION ${PROJECT_DESCRIPTION}
+                        STATIC_REQUIRES libjpeg OpenCL spdlog)
 
-add_subdirectory(input)
+if(PROJECT_IS_TOP_LEVEL OR MJPEGCL_INSTALL)
+  add_subdirectory(input)
+else()
+  add_subdirectory(input EXCLUDE_FROM_ALL) # Built only if the app links it.
+endif()

@@ -35,5 +35,6 @@ set_target_properties(mjpegcl_cli PROPERTIES OUTPUT_NAME mjpegcl)
 # Each runs once, and optimising their templates would take most of the program's build time.
 set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+mjpegcl_set_install_rpath(mjpegcl_cli ${CMAKE_INSTALL_BINDIR})
 install(TARGETS mjpegcl_cli)
 install(FILES mjpegcl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

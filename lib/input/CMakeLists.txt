@@ -1,10 +1,11 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(LIBAV QUIET IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil)
+  pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil)
 endif()
-option(MJPEGCL_WITH_LIBAVFORMAT "Read AVI, MOV, MP4, Matroska, http and rtsp" ${LIBAV_FOUND})
+option(MJPEGCL_WITH_LIBAVFORMAT "Read AVI, MOV, MP4, Matroska, http and rtsp" ${MJPEGCL_LIBAV_FOUND})
 
 add_library(mjpegcl_input ${library_type}
+  ../c_api/reader.cpp
   address.cpp
   byte_stream.cpp
   file_list.cpp
@@ -14,19 +15,20 @@ add_library(mjpegcl_input ${library_type}
   reader.cpp
   sniff.cpp
 )
-add_library(mjpegcl::input ALIAS mjpegcl_input)
 target_include_directories(mjpegcl_input PRIVATE ..)
 target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads)
-set_target_properties(mjpegcl_input PROPERTIES
-  EXPORT_NAME input VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 if(NOT MJPEGCL_WITH_LIBAVFORMAT)
   message(STATUS "Without libavformat: only raw streams and JPEG files can be read")
   target_sources(mjpegcl_input PRIVATE without_libav.cpp)
-elseif(LIBAV_FOUND)
+elseif(MJPEGCL_LIBAV_FOUND)
   target_sources(mjpegcl_input PRIVATE
     container_info.cpp container_source.cpp fields.cpp http_stream.cpp libav.cpp)
-  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::LIBAV)
+  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
+  set(libav_modules libavformat libavcodec libavutil)
 else()
   message(FATAL_ERROR "MJPEGCL_WITH_LIBAVFORMAT needs pkg-config and libavformat 58.76 or later")
 endif()
+
+mjpegcl_publish_library(mjpegcl_input AS input DESCRIPTION "Files, pipes and cameras for mjpegcl"
+                        REQUIRES mjpegcl STATIC_REQUIRES ${libav_modules})

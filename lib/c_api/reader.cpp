@@ -1,0 +1,102 @@
+// What reader.h declares. Part of the input library.
+#include "c_api/convert.hpp"
+
+#include <mjpegcl/reader.h>
+#include <mjpegcl/reader.hpp>
+
+#include <utility>
+
+using namespace mjpegcl;
+using namespace mjpegcl::c_api;
+
+struct mjpegcl_reader {
+  /// Sends packets until the decoder is full or the input ends. A failure to read is put by.
+  void feed(Decoder& decoder) {
+    while (!ended && !(reader.info().is_live && decoder.frames_in_flight() > 0)) {
+      try {
+        if (!unsent) unsent = reader.next();
+      } catch (const Error&) {
+        failure = std::current_exception();
+      }
+      ended = !unsent;
+      if (ended || !decoder.send(*unsent)) return;
+      unsent.reset();
+    }
+  }
+
+  Reader reader;
+  std::optional<Packet> unsent{}; ///< Read, but the decoder was full.
+  bool ended = false;
+  std::exception_ptr failure{};
+};
+
+namespace {
+
+ReaderOptions reader_options_from_c(const mjpegcl_reader_options* given) {
+  if (given == nullptr) return {};
+  const mjpegcl_reader_options c = read_sized(given, "options");
+  if (c.timeout_ms < 0) refuse("timeout_ms is negative");
+  ReaderOptions options{.limits = limits_from_c(c.limits),
+                        .silence_libavformat = c.keep_libavformat_log == 0};
+  if (c.timeout_ms > 0) options.timeout = std::chrono::milliseconds{c.timeout_ms};
+  if (c.interrupted != nullptr) {
+    options.interrupted = [c] { return c.interrupted(c.interrupted_user) != 0; };
+  }
+  return options;
+}
+
+decltype(mjpegcl_stream_info::frame_rate) ratio_to_c(std::optional<Ratio> ratio) {
+  if (!ratio) return {};
+  return {ratio->numerator, ratio->denominator};
+}
+
+} // namespace
+
+mjpegcl_result mjpegcl_reader_open(const char* input, const mjpegcl_reader_options* options,
+                                   mjpegcl_reader** reader) {
+  return guarded([&] {
+    mjpegcl_reader*& target = cleared(reader, "reader");
+    const std::string name = &required(input, "input");
+    target = new mjpegcl_reader{Reader{name, reader_options_from_c(options)}};
+  });
+}
+
+void mjpegcl_reader_destroy(mjpegcl_reader* reader) {
+  delete reader;
+}
+
+mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader, mjpegcl_stream_info* info) {
+  return guarded([&] {
+    const StreamInfo& stream = required(reader, "reader").reader.info();
+    write_sized({.struct_size = 0,
+                 .frame_rate = ratio_to_c(stream.frame_rate),
+                 .time_base = ratio_to_c(stream.time_base),
+                 .pixel_aspect = ratio_to_c(stream.pixel_aspect),
+                 .rotation = stream.rotation,
+                 .is_live = stream.is_live ? 1 : 0,
+                 .frame_count = stream.frame_count.value_or(0)},
+                info, "info");
+  });
+}
+
+mjpegcl_result mjpegcl_reader_next(mjpegcl_reader* reader, mjpegcl_packet* packet) {
+  return guarded([&] {
+    stated_size(packet, "packet"); // Before a packet is taken, which a refusal would lose.
+    std::optional<Packet> next = std::exchange(required(reader, "reader").unsent, {});
+    if (!next) next = reader->reader.next();
+    if (!next) return MJPEGCL_END;
+    hand_out(std::move(*next), packet);
+    return MJPEGCL_OK;
+  });
+}
+
+mjpegcl_result mjpegcl_reader_decode(mjpegcl_reader* reader, mjpegcl_decoder* decoder,
+                                     const mjpegcl_frame** frame) {
+  return guarded([&] {
+    cleared(frame, "frame");
+    required(reader, "reader").feed(required(decoder, "decoder").decoder);
+    const mjpegcl_result result = mjpegcl_decoder_receive(decoder, frame);
+    if (result == MJPEGCL_END && reader->failure) std::rethrow_exception(reader->failure);
+    return result;
+  });
+}

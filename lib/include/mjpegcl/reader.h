@@ -1,0 +1,58 @@
+/* Packets and frames from files, folders, pipes and cameras, for C. Link mjpegcl::input for it.
+ * The conventions are those of mjpegcl.h. */
+#pragma once
+
+#include <mjpegcl/mjpegcl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** One thread at a time. Packets and frames stay valid after the reader is gone. */
+typedef struct mjpegcl_reader mjpegcl_reader;
+
+typedef struct mjpegcl_reader_options {
+  size_t struct_size;
+  int32_t timeout_ms; /**< How long an http or rtsp address may keep silent. Zero: 10,000. */
+  /** Not zero: libavformat's log, which is the whole process's, is left as the app set it up. */
+  int32_t keep_libavformat_log;
+  /** Asked about ten times a second while the reader waits. Not zero ends the stream there. */
+  int (*interrupted)(void* interrupted_user);
+  void* interrupted_user;
+  const mjpegcl_options* limits; /**< Of which only the limits count. */
+} mjpegcl_reader_options;
+
+/** What an input says of itself. What it does not state is zero. */
+typedef struct mjpegcl_stream_info {
+  size_t struct_size;
+  struct {
+    int32_t numerator, denominator;
+  } frame_rate, time_base, pixel_aspect; /**< With no time base, timestamps count the frames. */
+  int32_t rotation; /**< Degrees clockwise that a player turns the picture by. Not applied. */
+  int32_t is_live;  /**< A pipe or a camera, which may never end. */
+  uint64_t frame_count;
+} mjpegcl_stream_info;
+
+/** `input` is "-" for standard input, an http://, https:// or rtsp:// address, or else the name of
+ * a file or of a folder of JPEG files. Waits for the first packet. `options` may be NULL. */
+MJPEGCL_API mjpegcl_result mjpegcl_reader_open(const char* input,
+                                               const mjpegcl_reader_options* options,
+                                               mjpegcl_reader** reader);
+MJPEGCL_API void mjpegcl_reader_destroy(mjpegcl_reader* reader);
+
+MJPEGCL_API mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader,
+                                                   mjpegcl_stream_info* info);
+
+/** Waits for the next packet and fills it in; its `tag` is its byte offset. Send it, or call
+ * packet.release(packet.owner). MJPEGCL_END at the end of the input. */
+MJPEGCL_API mjpegcl_result mjpegcl_reader_next(mjpegcl_reader* reader, mjpegcl_packet* packet);
+
+/** The whole loop in one call: keeps `decoder`, which nothing else may feed, full of packets, and
+ * gives the next frame. A live input is not read ahead. MJPEGCL_END after the last frame. If
+ * reading fails, the frames before that come first, and then the error. */
+MJPEGCL_API mjpegcl_result mjpegcl_reader_decode(mjpegcl_reader* reader, mjpegcl_decoder* decoder,
+                                                 const mjpegcl_frame** frame);
+
+#ifdef __cplusplus
+}
+#endif
