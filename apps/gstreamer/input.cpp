@@ -1,0 +1,82 @@
+#include "input.hpp"
+
+#include <algorithm>
+
+namespace mjpegcl::gstreamer {
+namespace {
+
+class MappedBuffer {
+public:
+  explicit MappedBuffer(GstBuffer* buffer) : buffer_{buffer} {
+    if (!gst_buffer_map(buffer, &map_, GST_MAP_READ)) {
+      throw Error{ErrorCode::io, "an input buffer cannot be mapped"};
+    }
+    gst_buffer_ref(buffer);
+  }
+  MappedBuffer(const MappedBuffer&) = delete;
+  ~MappedBuffer() {
+    gst_buffer_unmap(buffer_, &map_);
+    gst_buffer_unref(buffer_);
+  }
+
+  [[nodiscard]] Bytes bytes() const { return {map_.data, map_.size}; }
+
+private:
+  GstBuffer* buffer_;
+  GstMapInfo map_{};
+};
+
+} // namespace
+
+Packet packet_of(GstBuffer* buffer) {
+  const auto mapped = std::make_shared<MappedBuffer>(buffer);
+  return {.data = mapped->bytes(), .owner = mapped};
+}
+
+FieldOrder field_order_of(const FrameInfo& jpeg, const GstVideoInfo* caps,
+                          GstVideoFieldOrder forced) {
+  // A field may have some rows more than half of the picture's.
+  if (caps == nullptr || jpeg.width < caps->width || 2 * jpeg.height < caps->height ||
+      4 * jpeg.height >= 3 * caps->height) {
+    return FieldOrder::progressive;
+  }
+  const GstVideoFieldOrder order =
+      forced == GST_VIDEO_FIELD_ORDER_UNKNOWN ? GST_VIDEO_INFO_FIELD_ORDER(caps) : forced;
+  return order == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST ? FieldOrder::bottom_first
+                                                           : FieldOrder::top_first;
+}
+
+GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end) {
+  // The bytes stay in the adapter too, since the base class finds timestamps by their position.
+  const std::uint64_t end = adapter_start_ + gst_adapter_available(adapter);
+  if (end > pushed_) {
+    const auto fresh = std::make_shared<std::vector<std::uint8_t>>(end - pushed_);
+    gst_adapter_copy(adapter, fresh->data(), pushed_ - adapter_start_, fresh->size());
+    splitter_.push(Splitter::Piece{*fresh, fresh});
+    pushed_ = end;
+  }
+  std::optional<Packet> packet = splitter_.next();
+  if (!packet && at_end) {
+    splitter_.finish();
+    packet = splitter_.next();
+  }
+  if (!packet) {
+    // Whatever lies further back than the largest frame is junk.
+    const std::uint64_t held = end - adapter_start_;
+    skip(adapter, at_end ? held : held - std::min<std::uint64_t>(held, Limits{}.max_packet_bytes));
+    return GST_VIDEO_DECODER_FLOW_NEED_DATA;
+  }
+
+  skip(adapter, std::max(packet->tag, adapter_start_) - adapter_start_);
+  const std::uint64_t size = std::min<std::uint64_t>(packet->data.size(), end - adapter_start_);
+  gst_video_decoder_add_to_frame(element, static_cast<int>(size));
+  adapter_start_ += size;
+  return gst_video_decoder_have_frame(element);
+}
+
+void Framer::skip(GstAdapter* adapter, std::uint64_t bytes) {
+  gst_adapter_flush(adapter, bytes);
+  adapter_start_ += bytes;
+}
+
+} // namespace mjpegcl::gstreamer

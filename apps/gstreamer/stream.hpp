@@ -1,0 +1,71 @@
+// What mjpegcldec does between start and stop.
+#pragma once
+
+#include "formats.hpp"
+#include "input.hpp"
+#include "output.hpp"
+
+#include <mjpegcl/decoder.hpp>
+
+#include <deque>
+
+GST_DEBUG_CATEGORY_EXTERN(mjpegcl_debug);
+
+namespace mjpegcl::gstreamer {
+
+/// The element's properties.
+struct Settings {
+  Options options;
+  GstVideoFieldOrder field_order = GST_VIDEO_FIELD_ORDER_UNKNOWN;
+};
+
+/// Used under the element's stream lock. Its functions throw what the library throws.
+class Stream {
+public:
+  Stream(GstVideoDecoder* element, Settings settings);
+
+  /// Takes new caps, after the frames that came under the old ones.
+  void set_input(GstVideoCodecState* input);
+  GstFlowReturn parse(GstAdapter* adapter, bool at_end);
+  /// Takes a frame. On a live source it goes out at once; else whatever is ready does.
+  GstFlowReturn decode(Ref<GstVideoCodecFrame> frame);
+  /// Sends out every frame that was taken.
+  GstFlowReturn drain() { return deliver(true); }
+  /// As drain(), after which the bytes begin afresh.
+  GstFlowReturn finish();
+  /// Drops every frame that was taken.
+  void flush();
+
+  Output& output() { return output_; }
+
+private:
+  struct Pending {
+    Ref<GstVideoCodecFrame> frame;
+    Packet packet;
+    std::optional<Source> source{}; ///< Unset if the headers are unusable.
+  };
+
+  void learn_whether_live();
+  GstFlowReturn deliver(bool all);
+  void follow_downstream(const Pending& next);
+  std::optional<Frame> receive(bool wait);
+  void drop_decoder();
+  GstFlowReturn drop(Ref<GstVideoCodecFrame> target, const Frame& failed);
+
+  GstVideoDecoder* element_;
+  Settings settings_;
+  Framer framer_;
+  Output output_;
+  std::optional<bool> is_live_;
+  bool has_prerolled_ = false; ///< Since the start or the last seek.
+  bool has_decoded_ = false;
+  bool has_dropped_ = false;
+
+  std::optional<Source> source_; ///< What `format_` was chosen for.
+  std::optional<Format> format_; ///< Unset if downstream takes nothing that we can make.
+  std::deque<Pending> pending_;  ///< Kept until they go out, so a new decoder can start them over.
+  std::size_t sent_ = 0;         ///< How many of them the decoder has.
+  std::unique_ptr<Decoder> decoder_;
+};
+
+} // namespace mjpegcl::gstreamer

@@ -1,0 +1,15 @@
+function(add_example_test name kind)
+  add_test(NAME example-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check
+           $<TARGET_FILE_DIR:make-clip> ${kind} $<TARGET_FILE:example-${name}>)
+endfunction()
+
+add_example_test(decode sizes)
+add_example_test(decode-c sizes)
+add_example_test(own-kernel luma)
+if(TARGET example-opencv)
+  add_example_test(opencv luma)
+  set_tests_properties(example-opencv PROPERTIES ENVIRONMENT OPENCV_OPENCL_DEVICE=:ALL:0)
+endif()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/embedding.md)
+add_test(NAME quotes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-quotes ${pages})
