@@ -10,7 +10,8 @@
 /// The matrix keeps the pixels, so the frame may be dropped.
 cv::UMat as_umat(const mjpegcl::Frame& frame) {
   const mjpegcl::Plane& plane = frame.planes[0];
-  cl_mem buffer = mjpegcl::opencl::create_plane_buffer(frame, 0);
+  const auto queue = static_cast<cl_command_queue>(cv::ocl::Queue::getDefault().ptr());
+  cl_mem buffer = mjpegcl::opencl::create_plane_buffer(frame, 0, queue);
   // OpenCV takes the rows of a wrapped buffer to have no gaps, so wrap them whole and then narrow.
   cv::UMat rows;
   cv::ocl::convertFromBuffer(buffer, plane.pitch, plane.height, plane.pitch, CV_8U, rows);
