@@ -47,6 +47,8 @@ FieldOrder field_order_of(const FrameInfo& jpeg, const GstVideoInfo* caps,
 }
 
 GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end) {
+  // The base class also says `at_end` between streams, and at gaps.
+  if (has_ended_ && adapter_start_ == pushed_) *this = {};
   // The bytes stay in the adapter too, since the base class finds timestamps by their position.
   const std::uint64_t end = adapter_start_ + gst_adapter_available(adapter);
   if (end > pushed_) {
@@ -58,6 +60,7 @@ GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool 
   std::optional<Packet> packet = splitter_.next();
   if (!packet && at_end) {
     splitter_.finish();
+    has_ended_ = true;
     packet = splitter_.next();
   }
   if (!packet) {

@@ -26,6 +26,7 @@ private:
   void skip(GstAdapter* adapter, std::uint64_t bytes);
 
   Splitter splitter_;
+  bool has_ended_ = false;
   // Offsets in the stream.
   std::uint64_t adapter_start_ = 0;
   std::uint64_t pushed_ = 0;

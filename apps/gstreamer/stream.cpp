@@ -50,7 +50,6 @@ GstFlowReturn Stream::decode(Ref<GstVideoCodecFrame> frame) {
 }
 
 GstFlowReturn Stream::finish() {
-  framer_ = {};
   const GstFlowReturn flow = drain();
   if (has_dropped_ && !has_decoded_) {
     throw Error{ErrorCode::invalid_data, "no frame of the stream could be decoded"};

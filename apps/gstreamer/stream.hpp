@@ -31,7 +31,7 @@ public:
   GstFlowReturn decode(Ref<GstVideoCodecFrame> frame);
   /// Sends out every frame that was taken.
   GstFlowReturn drain() { return deliver(true); }
-  /// As drain(), after which the bytes begin afresh.
+  /// As drain(), at the end of the stream.
   GstFlowReturn finish();
   /// Drops every frame that was taken.
   void flush();

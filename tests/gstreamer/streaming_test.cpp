@@ -36,6 +36,19 @@ TEST(Element, PlaysAgainAfterAStop) {
   EXPECT_EQ(first.planes(), again[0].planes());
 }
 
+TEST(Element, GoesFromOneRawStreamToTheNext) {
+  std::vector frames = frames_of({}, 3);
+  frames.back().resize(frames.back().size() - 2); // With no EOI, only the stream's end ends it.
+  const Clip clip{frames, "identity"};
+  const std::vector pictures =
+      Pipeline{clip.source() + "both. " + clip.source() + "concat name=both ! mjpegcldec"}
+          .pull_all();
+  ASSERT_EQ(pictures.size(), 6);
+  for (std::size_t index = 0; index < pictures.size(); ++index) {
+    EXPECT_TRUE(is_exact(pictures[index], {.data = frames[index % 3]}, PixelFormat::yuv420p));
+  }
+}
+
 TEST(Element, GivesEachLiveFrameBeforeTheNextComes) {
   Pipeline pipeline{"appsrc name=in format=time is-live=true min-latency=0 caps=" + clip_caps +
                     " ! mjpegcldec name=decoder"};
