@@ -89,7 +89,8 @@ Programs cli_programs(const std::string& cli, const Options& options, const std:
 bool has_element(const std::string& element) {
   const auto inspect = find_program("gst-inspect-1.0");
   try {
-    if (inspect) run_program({*inspect, "--exists", element});
+    // Not --exists, which also wants a plugin's version to be at least GStreamer's own.
+    if (inspect) run_program({*inspect, element});
   } catch (const std::runtime_error&) {
     return false;
   }
