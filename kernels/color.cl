@@ -12,11 +12,11 @@ INLINE uint16 pack_pixels(uint16 red, uint16 green, uint16 blue) {
   return pixels.s01245689acde0000 >> used | pixels.s1235679abdef0000 << (24 - used);
 #else
   // Four pixels make three words.
-  const uint16 words =
-      (uint16)(PACK_BYTES(first.s048c, green.s048c, third.s048c, first.s159d),
-               PACK_BYTES(green.s159d, third.s159d, first.s26ae, green.s26ae),
-               PACK_BYTES(third.s26ae, first.s37bf, green.s37bf, third.s37bf), (uint4)0);
-  return words.s04815926a37bcdef;
+  const uint4 head = PACK_BYTES(first.s048c, green.s048c, third.s048c, first.s159d);
+  const uint4 middle = PACK_BYTES(green.s159d, third.s159d, first.s26ae, green.s26ae);
+  const uint4 tail = PACK_BYTES(third.s26ae, first.s37bf, green.s37bf, third.s37bf);
+  return (uint16)(head.x, middle.x, tail.x, head.y, middle.y, tail.y, head.z, middle.z, tail.z,
+                  head.w, middle.w, tail.w, (uint4)0);
 #endif
 }
 

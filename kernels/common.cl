@@ -11,7 +11,10 @@ typedef struct Levels Levels;
 typedef struct Picture Picture;
 typedef struct Target Target;
 
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
+
 #if REGISTERS_CAPPED // NVIDIA's compiler ignores the cap for a kernel that states its size.
 #define WORK_GROUP(size)
 #else

@@ -72,7 +72,7 @@ INLINE bool clamp_samples(int8* lines, uint count) {
 #pragma unroll
   for (uint at = 0; at < count; ++at) {
     bits |= lines[at];
-    lines[at] = max(min(lines[at] + (LEVEL_SHIFT - SAMPLE_BIAS), UCHAR_MAX), 0);
+    lines[at] = max(min(lines[at] + (LEVEL_SHIFT - SAMPLE_BIAS), (int8)UCHAR_MAX), (int8)0);
   }
   return or_lanes(bits) < SAMPLE_LIMIT;
 }

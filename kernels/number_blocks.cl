@@ -5,6 +5,7 @@
 INLINE void accumulate(global Chunk* chunks, Run run, local uint4* totals) {
   const uint item = get_local_id(0);
   uint4 own = 0;
+#pragma unroll 4
   for (uint number = run.first; number < run.end; ++number) own += chunks[number].sums;
 
   uint4 through_own = own;
@@ -16,6 +17,7 @@ INLINE void accumulate(global Chunk* chunks, Run run, local uint4* totals) {
   }
 
   uint4 before = through_own - own;
+#pragma unroll 4
   for (uint number = run.first; number < run.end; ++number) {
     const uint4 sums = chunks[number].sums;
     chunks[number].sums = before;

@@ -1,7 +1,6 @@
 #include "jpeg/copy_data.hpp"
 
 #include "jpeg/markers.hpp"
-#include "pipeline/tune.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +18,7 @@ namespace {
 [[gnu::target("avx512bw,avx512vbmi2,popcnt,bmi")]] bool copy_data_avx512(Cursor& cursor) {
   constexpr std::ptrdiff_t step = 64;
   // One core's own prefetcher does not keep enough lines in flight, and stops at each page.
-  const std::ptrdiff_t prefetch_distance = TUNE1("PF", 4096);
+  constexpr std::ptrdiff_t prefetch_distance = 4096;
   auto [in, end, out, full] = cursor;
   std::uint64_t stuffed_first = 0;
   bool at_marker = false;
@@ -53,10 +52,7 @@ namespace {
       _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12));
   for (std::size_t at = 0; at < lines * cache_line; at += sizeof(__m256i)) {
     const __m256i bytes = _mm256_load_si256(reinterpret_cast<const __m256i*>(from + at));
-    if (TUNE1("NT", 1))
-      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + at), _mm256_shuffle_epi8(bytes, order));
-    else
-      _mm256_store_si256(reinterpret_cast<__m256i*>(to + at), _mm256_shuffle_epi8(bytes, order));
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to + at), _mm256_shuffle_epi8(bytes, order));
   }
 }
 #endif

@@ -1,7 +1,6 @@
 #include "jpeg/unstuff.hpp"
 
 #include "jpeg/markers.hpp"
-#include "pipeline/tune.hpp"
 
 #include <cstring>
 
@@ -20,7 +19,7 @@ public:
   Unstuffer(const Header& header, ScanFor reader, std::uint8_t* out)
       : streams_{reader == ScanFor::kernels}, out_{out}, base_{streams_ ? window_.data() : out},
         cursor_{header.scan.data(), header.scan.data() + header.scan.size(), base_,
-                base_ + (streams_ ? TUNE1("WIN", 1024) : header.scan.size())} {}
+                base_ + (streams_ ? window_bytes : header.scan.size())} {}
 
   /// Copies up to the next marker.
   layout::Interval copy_interval() {
@@ -55,7 +54,7 @@ public:
   }
 
 private:
-  static constexpr std::size_t window_bytes = 8192;
+  static constexpr std::size_t window_bytes = 1024;
 
   [[nodiscard]] std::uint32_t position() const { return flushed_ + (cursor_.out - base_); }
 

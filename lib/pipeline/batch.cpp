@@ -100,7 +100,7 @@ std::size_t Batch::cost() const {
   return total;
 }
 
-std::optional<std::size_t> Batch::ideal_size() const {
+std::optional<Pace> Batch::pace() const {
   if (tally_.pixels == 0) return {};
   const Options& options = engine_.options;
   const std::size_t frames = jobs_.size();
@@ -112,7 +112,9 @@ std::optional<std::size_t> Batch::ideal_size() const {
   const std::size_t wanted =
       options.batch > 0 ? options.batch : std::min(pixels * frames / tally_.pixels, most_frames);
   // Sizes are rounded up by as much as a quarter.
-  return std::max<std::size_t>(std::min(wanted, engine_.batch_bytes() / 5 * 4 * frames / bytes), 1);
+  const std::size_t fitting = engine_.batch_bytes() / 5 * 4 / (bytes / frames + 1);
+  return Pace{.batch = std::max<std::size_t>(std::min(wanted, fitting), 1),
+              .affordable = options.memory_budget / 4 / (tally_.extents.output / frames + 1)};
 }
 
 bool Batch::reserve() {

@@ -5,6 +5,12 @@
 
 namespace mjpegcl::pipeline {
 
+/// What suits frames like those of some batch.
+struct Pace {
+  std::size_t batch = 1;      ///< Frames that make a whole batch.
+  std::size_t affordable = 1; ///< Frames whose output takes a quarter of the budget.
+};
+
 /// Frames that share buffers, transfers and launches. Add jobs, reserve, then run.
 class Batch {
 public:
@@ -20,9 +26,9 @@ public:
   /// If `alone`, nothing else is in flight, and latency is all that matters.
   void run(Lane& lane, bool alone) noexcept;
 
-  [[nodiscard]] std::span<Job*> jobs() { return jobs_; }
-  /// How many frames like these would make a whole batch. Nothing if none has pixels.
-  [[nodiscard]] std::optional<std::size_t> ideal_size() const;
+  [[nodiscard]] std::span<Job* const> jobs() const { return jobs_; }
+  /// Nothing if no frame has pixels.
+  [[nodiscard]] std::optional<Pace> pace() const;
 
 private:
   enum Role { input_pinned, input_device, index, scratch, output_host, output_device, role_count };

@@ -2,7 +2,6 @@
 
 #include "jpeg/huffman_tables.hpp"
 #include "jpeg/unstuff.hpp"
-#include "pipeline/tune.hpp"
 
 namespace mjpegcl::pipeline {
 namespace {
@@ -13,15 +12,14 @@ std::size_t take(std::size_t& extent, std::size_t bytes) {
 }
 
 Chunking choose_chunking(const jpeg::Header& header, std::size_t batch_bytes) {
-  // A walk needs a few MCUs to fall into step, and a chunk should be worth its run-up.
+  // A walk needs some five MCUs to fall into step, and a chunk should be worth its run-up.
   const std::size_t mcu_bits = header.scan.size() * 8 / header.mcu_count();
-  const std::size_t run_up = std::clamp<std::size_t>(
-      TUNE1("MCUS", 5) * mcu_bits, TUNE1("MINRUN", 1024), layout::MAX_CHUNK_BITS / 2);
+  const std::size_t run_up =
+      std::clamp<std::size_t>(5 * mcu_bits, 1024, layout::MAX_CHUNK_BITS / 2);
   // A small batch leaves most of a GPU idle, and then short chunks are done sooner.
-  const std::size_t chunks_to_fill_a_gpu = TUNE1("FILL", 32768);
-  const std::size_t chunk = std::clamp<std::size_t>(
-      batch_bytes * 8 / chunks_to_fill_a_gpu, TUNE1("MINCHUNK", 512),
-      std::min<std::size_t>(layout::MAX_CHUNK_BITS, TUNE1("RATIO", 20) * run_up / 10));
+  constexpr std::size_t chunks_to_fill_a_gpu = 32768;
+  const std::size_t chunk =
+      std::clamp<std::size_t>(batch_bytes * 8 / chunks_to_fill_a_gpu, 512, 2 * run_up);
 
   const bool has_tiny_blocks = std::ranges::any_of(header.pairs(), [](const auto& pair) {
     return shortest_code(pair.dc) + shortest_code(pair.ac) < 4;

@@ -1,7 +1,6 @@
 #include "pipeline/engine.hpp"
 
 #include "picture/geometry.hpp"
-#include "pipeline/tune.hpp"
 
 #include <spdlog/logger.h>
 #include <unistd.h>
@@ -72,7 +71,7 @@ Engine::Engine(const Options& given)
     // One for each step that can overlap: CPU work, upload, the kernels' tails, and download.
     options.tuning.batches_in_flight = options.route == Route::libjpeg ? 1
                                        : device->is_cpu()              ? 3
-                                                                       : TUNE("LANES", 6);
+                                                                       : 6;
   }
 
   if (options.route != Route::libjpeg) programs.emplace(*device, options, *log, profiler);
@@ -94,9 +93,8 @@ std::size_t Engine::batch_pixels(Memory memory) const {
   if (options.route == Route::libjpeg) return full_hd / 8;
   if (device->is_cpu()) return full_hd * jpeg::divide_up(options.threads, 2);
   // Every thread gets a frame. To host memory the link sets the pace, and pinning is slow.
-  if (options.route == Route::host)
-    return full_hd * TUNE("HB", std::clamp(options.threads * 3 / 4, 4, 32));
-  return full_hd * (memory == Memory::host ? TUNE1("HOSTBATCH", 4) : TUNE1("BATCH", 64));
+  if (options.route == Route::host) return full_hd * std::clamp(options.threads * 3 / 4, 4, 32);
+  return full_hd * (memory == Memory::host ? 4 : 64);
 }
 
 std::size_t Engine::batch_bytes() const {

@@ -24,9 +24,12 @@ void upload_pixels(const Frame& from, const Frame& to, const cl::CommandQueue& q
   for (std::size_t index = 0; index < from.plane_count; ++index) {
     const Plane& source = from.planes[index];
     const Plane& target = to.planes[index];
+    // NVIDIA's driver may take a rectangle for the whole of a buffer that is not on the device yet,
+    // and lose the bytes between its rows.
+    queue.enqueueMigrateMemObjects({storage.buffer(index)}, 0, after);
     queue.enqueueWriteBufferRect(storage.buffer(index), CL_TRUE, {target.offset, 0, 0}, {0, 0, 0},
                                  {source.row_bytes, static_cast<std::size_t>(source.height), 1},
-                                 target.pitch, 0, source.pitch, 0, source.data, after);
+                                 target.pitch, 0, source.pitch, 0, source.data);
   }
   queue.finish(); // A blocking write may return once the driver has its own copy.
 }

@@ -1,7 +1,5 @@
 #include "pipeline/pipeline.hpp"
 
-#include "pipeline/tune.hpp"
-
 #include <fmt/core.h>
 
 namespace mjpegcl {
@@ -18,6 +16,16 @@ constexpr auto memory_poll = 1ms;
 /// A timeout that the clock can add without overflow.
 std::chrono::nanoseconds bounded(std::chrono::nanoseconds timeout) {
   return std::min<std::chrono::nanoseconds>(timeout, std::chrono::years{100});
+}
+
+void fill(std::optional<Batch>& batch, pipeline::Engine& engine, std::list<Job>& jobs) {
+  std::size_t packet_bytes = 0;
+  for (const Job& job : jobs) packet_bytes += job.packet_bytes;
+  batch.emplace(engine, packet_bytes);
+  for (Job& job : jobs) {
+    if (job.next == Job::Next::examine) job.examine(engine);
+    if (!batch->add(job)) break;
+  }
 }
 
 } // namespace
@@ -117,7 +125,7 @@ Configuration Decoder::Pipeline::configuration() const {
   return {.device = engine_.device ? std::optional{engine_.device->info} : std::nullopt,
           .route = options.route,
           .threads = options.threads,
-          .batch = static_cast<int>(batch_frames_),
+          .batch = static_cast<int>(pace_.batch),
           .batches_in_flight = options.tuning.batches_in_flight,
           .max_frames_in_flight = static_cast<int>(frame_bound()),
           .work_group_size =
@@ -129,10 +137,13 @@ Configuration Decoder::Pipeline::configuration() const {
 std::size_t Decoder::Pipeline::frame_bound() const {
   const Options& options = engine_.options;
   if (options.max_frames_in_flight > 0) return options.max_frames_in_flight;
-  // A batch for each lane, one that is filling and one that waits its turn; or, for frames that
-  // take the libjpeg route, enough that no thread waits for a slow frame ahead of its own.
-  return std::max<std::size_t>(batch_frames_ * (lanes_.size() + TUNE1("EXTRA", 2)),
-                               std::min<std::size_t>(batch_frames_, 4) * 3 * options.threads);
+  // A batch for each lane, one that is filling and one that waits its turn.
+  const std::size_t batches = pace_.batch * (lanes_.size() + 2);
+  // libjpeg-turbo is slow. So that no thread idles meanwhile, many frames may pass one of its own.
+  const std::size_t for_each_thread = options.route == Route::libjpeg ? 3
+                                      : on_libjpeg_ > 0               ? 24
+                                                                      : 0;
+  return std::max(batches, std::min(for_each_thread * options.threads, pace_.affordable));
 }
 
 bool Decoder::Pipeline::has_room() const {
@@ -145,7 +156,7 @@ bool Decoder::Pipeline::has_room() const {
 /// one to follow it. So a live stream's frames go at once, and batches grow with the load.
 bool Decoder::Pipeline::can_start_batch() const {
   if (forming_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
-  return queued_.size() >= batch_frames_ || lanes_.size() - idle_lanes_.size() < 2;
+  return queued_.size() >= pace_.batch || lanes_.size() - idle_lanes_.size() < 2;
 }
 
 void Decoder::Pipeline::wake_lane() {
@@ -179,19 +190,17 @@ void Decoder::Pipeline::run_batch(Lock& lock) {
   lock.unlock();
 
   batch->run(lane, alone);
-  // Those that go on to the pool are out of our hands from then on.
-  const std::span<Job*> jobs = batch->jobs();
-  for (Job*& job : jobs) {
-    if (job->next != Job::Next::nothing && finish_later(*job)) {
-      job = nullptr;
-    } else {
-      job->packet = {};
-    }
+  for (Job* job : batch->jobs()) {
+    if (job->next == Job::Next::nothing) job->packet = {};
   }
 
   lock.lock();
-  for (Job* job : jobs) {
-    if (job != nullptr) mark_finished(*job);
+  for (Job* job : batch->jobs()) {
+    if (job->next == Job::Next::nothing) {
+      mark_finished(*job);
+    } else {
+      finish_later(*job);
+    }
   }
   idle_lanes_.push_back(&lane);
   starved_ = false;
@@ -204,31 +213,34 @@ std::optional<Batch> Decoder::Pipeline::form_batch(Lock& lock) {
   Jobs taken;
   taken.splice(taken.end(), queued_, queued_.begin(),
                std::next(queued_.begin(),
-                         static_cast<std::ptrdiff_t>(std::min(queued_.size(), batch_frames_))));
+                         static_cast<std::ptrdiff_t>(std::min(queued_.size(), pace_.batch))));
   forming_ = true;
   lock.unlock();
 
-  std::size_t packet_bytes = 0;
-  for (const Job& job : taken) packet_bytes += job.packet_bytes;
-  std::optional<Batch> batch{std::in_place, engine_, packet_bytes};
-  engine_.profiler.time(Stage::parse, [&] {
-    for (Job& job : taken) {
-      if (job.next == Job::Next::examine) job.examine(engine_);
-      if (!batch->add(job)) break;
+  std::optional<Batch> batch;
+  std::optional<pipeline::Pace> pace;
+  try {
+    engine_.profiler.time(Stage::parse, [&] { fill(batch, engine_, taken); });
+    pace = batch->pace();
+    if (!batch->reserve()) batch.reset();
+    lock.lock();
+    for (const Job* job : batch ? batch->jobs() : std::span<Job* const>{}) {
+      streams_.try_emplace(job->packet.stream);
     }
-  });
-  const std::optional<std::size_t> ideal_size = batch->ideal_size();
-  if (!batch->reserve()) batch.reset();
+  } catch (const std::bad_alloc&) {
+    batch.reset(); // As if the budget had no room: it is tried again, and receive() tells of it.
+    if (!lock) lock.lock();
+    std::erase_if(streams_, [](const auto& stream) { return stream.second.empty(); });
+  }
 
-  lock.lock();
   forming_ = false;
   for (std::size_t count = batch ? batch->jobs().size() : 0; count > 0; --count) {
     Jobs& stream = streams_[taken.front().packet.stream];
     stream.splice(stream.end(), taken, taken.begin());
   }
   queued_.splice(queued_.begin(), taken);
-  if (ideal_size.value_or(0) > batch_frames_) room_made_.notify_all();
-  batch_frames_ = ideal_size.value_or(batch_frames_);
+  pace_ = pace.value_or(pace_);
+  if (has_room()) room_made_.notify_all();
   starved_ = !batch;
   if (batch) {
     starved_since_.reset();
@@ -239,21 +251,23 @@ std::optional<Batch> Decoder::Pipeline::form_batch(Lock& lock) {
   return batch;
 }
 
-/// Returns false if the job failed instead.
-bool Decoder::Pipeline::finish_later(Job& job) {
+void Decoder::Pipeline::finish_later(Job& job) {
+  const int slow = job.next == Job::Next::libjpeg ? 1 : 0;
   try {
-    engine_.threads->post([this, &job](std::size_t thread) {
+    engine_.threads->post([this, &job, slow](std::size_t thread) {
       job.finish_on_cpu(engine_, engine_.workspaces[thread]);
       job.packet = {};
       const Lock lock{mutex_};
+      on_libjpeg_ -= slow;
       mark_finished(job);
       if (std::exchange(starved_, false)) wake_lane();
       progress_.notify_all();
     });
-    return true;
+    on_libjpeg_ += slow;
   } catch (const std::bad_alloc& error) {
     job.fail(error);
-    return false;
+    job.packet = {};
+    mark_finished(job);
   }
 }
 

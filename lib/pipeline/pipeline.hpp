@@ -48,7 +48,7 @@ private:
   void serve(const std::stop_token& stop);
   void run_batch(Lock& lock);
   std::optional<pipeline::Batch> form_batch(Lock& lock);
-  bool finish_later(pipeline::Job& job);
+  void finish_later(pipeline::Job& job);
   void mark_finished(pipeline::Job& job);
   void throw_if_frames_are_held();
 
@@ -69,7 +69,8 @@ private:
   std::uint64_t sent_ = 0;
   std::size_t in_flight_ = 0;
   std::size_t bytes_in_flight_ = 0;
-  std::size_t batch_frames_ = 1; ///< What makes a whole batch, going by the last one.
+  std::size_t on_libjpeg_ = 0;
+  pipeline::Pace pace_; ///< Going by the last batch.
   bool forming_ = false;
   bool starved_ = false; ///< The last try found no memory, and nothing has happened since.
   std::optional<Clock::time_point> starved_since_;

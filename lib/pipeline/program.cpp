@@ -4,7 +4,6 @@
 #include "opencl/program_cache.hpp"
 #include "picture/geometry.hpp"
 #include "pipeline/kernel_sources.hpp"
-#include "pipeline/tune.hpp"
 
 #include <fmt/core.h>
 
@@ -26,10 +25,8 @@ ProgramSource common_source(const opencl::Device& device) {
   define(source, "CPU_DEVICE", device.is_cpu());
   // Left alone, it spends 112 registers on the IDCT, and too few work-items fit to hide their
   // waits.
-  if (device.has_nvidia_options)
-    source.flags += fmt::format(" -cl-nv-maxrregcount={}", TUNE("REGS", 80));
+  if (device.has_nvidia_options) source.flags += " -cl-nv-maxrregcount=80";
   define(source, "REGISTERS_CAPPED", device.has_nvidia_options);
-  if (const char* more = std::getenv("T_FLAGS")) source.flags += std::string{" "} + more;
   return source;
 }
 
@@ -43,8 +40,8 @@ void add_block_decoding(ProgramSource& source, const Options& options, const Wor
 } // namespace
 
 bool fuses_luma(const opencl::Device& device, const Options& options, Subsampling chroma) {
-  return TUNE1("FUSE", 1) && !device.is_cpu() && picture::is_packed_rgb(options.format) &&
-         options.scale == 1 && chroma != any_chroma;
+  return !device.is_cpu() && picture::is_packed_rgb(options.format) && options.scale == 1 &&
+         chroma != any_chroma;
 }
 
 WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning) {
@@ -57,17 +54,19 @@ WorkGroups choose_work_groups(const opencl::Device& device, const Tuning& tuning
                                                          largest_idct, device.info.name)};
   }
   const bool cpu = device.is_cpu();
-  const std::size_t strips = cpu ? 1 : at_most(TUNE("STRIPS", 32));
-  return {.walk = at_most(TUNE("WALK", 256)),
-          .picture = at_most(cpu ? 16 : TUNE("PICTURE", 512)),
+  // A CPU runs a group's work-items one after another, so there a loop inside one costs less.
+  const std::size_t idct = cpu ? 1 : std::min<std::size_t>(128, largest_idct);
+  const std::size_t strips = cpu ? 1 : at_most(32);
+  return {.walk = at_most(256),
+          .picture = at_most(cpu                         ? 16
+                             : device.has_nvidia_options ? 512
+                                                         : 256),
           .gather = at_most(128),
-          .gather_team = static_cast<std::size_t>(TUNE("TEAM", 16)),
-          .idct = tuning.work_group_size > 0
-                      ? tuning.work_group_size
-                      : std::min<std::size_t>(TUNE("IDCT", cpu ? 1 : 128), largest_idct),
-          .idct_rounds = static_cast<std::size_t>(cpu ? 256 : TUNE("BLOCKS", 4)),
+          .gather_team = 16,
+          .idct = tuning.work_group_size > 0 ? tuning.work_group_size : idct,
+          .idct_rounds = cpu ? 256U : 4U,
           .output_strips = strips,
-          .output_rows = at_most(cpu ? 16 : TUNE("OUT", 128)) / strips};
+          .output_rows = at_most(cpu ? 16 : 128) / strips};
 }
 
 ProgramSource transform_source(const opencl::Device& device, const Options& options) {

@@ -10,15 +10,17 @@ add_test(NAME pipeline-as-gpu COMMAND pipeline-test --gtest_brief=1)
 set_tests_properties(pipeline-as-gpu PROPERTIES ENVIRONMENT MJPEGCL_TEST_AS_GPU=1)
 
 add_test(NAME pipeline-no-device
-  COMMAND pipeline-test --gtest_also_run_disabled_tests --gtest_filter=*NoDevice*)
+  COMMAND pipeline-test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_NoDevice.*)
 set_tests_properties(pipeline-no-device PROPERTIES
   ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR};OCL_ICD_FILENAMES=")
 
-# Oclgrind reports races and stray accesses, but leaves the exit status alone.
+# Oclgrind reports races and stray accesses, but leaves the exit status alone. It lacks some of
+# the intrinsics that LLVM makes when it optimises or inlines.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT MJPEGCL_SANITIZE)
   add_test(NAME oclgrind
     COMMAND ${OCLGRIND} --check-api --data-races --uniform-writes
+            --build-options "-cl-opt-disable -DINLINE=static"
             $<TARGET_FILE:pipeline-test> --gtest_filter=*Tiny*)
   set_tests_properties(oclgrind PROPERTIES
     ENVIRONMENT "MJPEGCL_TEST_AS_GPU=1;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/oclgrind-cache"

@@ -114,7 +114,14 @@ TEST_P(Exactness, AnyWorkGroupSize) {
 }
 
 /// Small enough for Oclgrind, which runs the tests of this suite.
-class Tiny : public RouteTest {};
+class Tiny : public RouteTest {
+protected:
+  /// Oclgrind runs one kernel at a time.
+  static Options on_route(Options options = {}) {
+    options.tuning.batches_in_flight = 1;
+    return RouteTest::on_route(options);
+  }
+};
 INSTANTIATE_TEST_SUITE_P(Routes, Tiny, kernel_routes, route_name);
 
 TEST_P(Tiny, RandomFrames) {
