@@ -91,7 +91,7 @@ TEST(Splitter, KeepsFramesWithHarmlessHabitsWhole) {
       {"no EOI", without_eoi(frame)},
   };
   for (const auto& [what, odd] : habits)
-    EXPECT_TRUE(split(odd + odd + odd) == Frames(3, odd)) << what;
+    EXPECT_TRUE(split(join(Frames(3, odd))) == Frames(3, odd)) << what;
 }
 
 TEST(Splitter, DropsWhatLiesBetweenFrames) {

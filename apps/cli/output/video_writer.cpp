@@ -34,7 +34,7 @@ void VideoWriter::write(Frame frame, const Origin& origin) {
 }
 
 void VideoWriter::release_frames() {
-  if (latest_.empty()) return;
+  if (latest_frame_.plane_count == 0) return;
   std::vector<std::uint8_t> copy;
   for (const Bytes part : latest_) copy.insert(copy.end(), part.begin(), part.end());
   latest_copy_ = std::move(copy);
