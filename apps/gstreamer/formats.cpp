@@ -34,7 +34,7 @@ std::vector<Format> candidates(const Source& source) {
   std::erase_if(found, [&](const Format& format) {
     return format.pixels == PixelFormat::yuv && !has_planes_of(source, format.video);
   });
-  std::ranges::stable_partition(found, [&](const Format& format) {
+  std::stable_partition(found.begin(), found.end(), [&](const Format& format) {
     const GstVideoFormatInfo* info = gst_video_format_get_info(format.video);
     switch (source.color_space) {
     case ColorSpace::gray: return GST_VIDEO_FORMAT_INFO_IS_GRAY(info);

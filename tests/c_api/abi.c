@@ -3,10 +3,10 @@
 #include <mjpegcl/opencl.h>
 #include <mjpegcl/reader.h>
 
-#define HOLDS(name, condition) typedef char name[sizeof(void*) != 8 || (condition) ? 1 : -1]
-#define AT(type, member, offset) HOLDS(type##_##member##_moved, offsetof(type, member) == (offset))
-#define ENDS_WITH(type, member)                                                                    \
-  HOLDS(type##_is_padded, offsetof(type, member) + sizeof(((type*)0)->member) == sizeof(type))
+#define HOLDS(name, condition) typedef char holds_##name[sizeof(void*) != 8 || (condition) ? 1 : -1]
+#define AT(type, member, offset) HOLDS(type##_##member, offsetof(type, member) == (offset))
+#define ENDS_WITH(type, pointer)                                                                   \
+  HOLDS(type##_end, offsetof(type, pointer) + sizeof(void*) == sizeof(type))
 
 AT(mjpegcl_options, log_user, 128);
 ENDS_WITH(mjpegcl_options, log_user);
@@ -18,6 +18,6 @@ AT(mjpegcl_device_info, driver, 800);
 AT(mjpegcl_frame_info, libjpeg_reason, 128);
 AT(mjpegcl_stream_info, frame_count, 40);
 AT(mjpegcl_frame, planes, 80);
-HOLDS(plane_grew, sizeof(mjpegcl_plane) == 40);
-HOLDS(host_plane_grew, sizeof(mjpegcl_host_plane) == 24);
-HOLDS(device_plane_grew, sizeof(mjpegcl_device_plane) == 24);
+HOLDS(plane_size, sizeof(mjpegcl_plane) == 40);
+HOLDS(host_plane_size, sizeof(mjpegcl_host_plane) == 24);
+HOLDS(device_plane_size, sizeof(mjpegcl_device_plane) == 24);
