@@ -242,6 +242,7 @@ std::optional<Batch> Decoder::Pipeline::form_batch(Lock& lock) {
   pace_ = pace.value_or(pace_);
   if (has_room()) room_made_.notify_all();
   starved_ = !batch;
+  last_starved_ = Clock::now();
   if (batch) {
     starved_since_.reset();
   } else if (!starved_since_) {
@@ -283,7 +284,7 @@ void Decoder::Pipeline::mark_finished(Job& job) {
 void Decoder::Pipeline::throw_if_frames_are_held() {
   const Options& options = engine_.options;
   if (!starved_since_ || !streams_.empty() ||
-      Clock::now() - *starved_since_ < options.held_frames_timeout + 2 * memory_poll) {
+      last_starved_ - *starved_since_ <= options.held_frames_timeout) {
     return;
   }
   starved_since_ = Clock::now();

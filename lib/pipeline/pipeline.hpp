@@ -74,6 +74,7 @@ private:
   bool forming_ = false;
   bool starved_ = false; ///< The last try found no memory, and nothing has happened since.
   std::optional<Clock::time_point> starved_since_;
+  Clock::time_point last_starved_;
 
   std::vector<std::jthread> threads_;
 };
