@@ -39,7 +39,7 @@ INLINE Source open_source(global const uchar* scratch, global const Picture* pic
 // with byte vectors the colour kernel takes four times as long on NVIDIA's.
 INLINE int8 load_8(global const uchar* samples) {
 #if CPU_DEVICE
-  return convert_int8(*(global const uchar8*)samples);
+  return convert_int8(vload8(0, samples));
 #else
   const uint2 words = *(global const uint2*)samples;
   return as_int8(words.s00001111 >> (uint8)(0, 8, 16, 24, 0, 8, 16, 24) & 255);
@@ -85,6 +85,10 @@ INLINE int16 replicated_strip(const Source* source, uint x, uint y) {
   return vload16(0, lanes);
 }
 
+INLINE int8 column_sums(global const uchar* near, global const uchar* far, bool two_rows) {
+  return two_rows ? 3 * load_8(near) + load_8(far) : load_8(near);
+}
+
 /// As replicated_strip(), but a smooth source weighs its nearest sample 3 to 1 against the next
 /// nearest. The rounding alternates between even and odd pixels, so that it adds no bias.
 /// `zero` is subtracted, which costs nothing here.
@@ -101,19 +105,21 @@ INLINE int16 upsampled_strip(const Source* source, uint x, uint y, int zero) {
   }
 
   const uint first = x / 2;
-  const uint before = max(first, 1U) - 1;
-  const uint after = min(first + 8, source->last_x);
-  int8 middle = load_8(near + first);
-  int left_edge = near[before];
-  int right_edge = near[after];
-  if (two_rows) {
-    middle = 3 * middle + load_8(far + first);
-    left_edge = 3 * left_edge + far[before];
-    right_edge = 3 * right_edge + far[after];
+  const int8 middle = column_sums(near + first, far + first, two_rows);
+  int8 left;
+  int8 right;
+  if (CPU_DEVICE && first > 0 && first + 8 <= source->last_x) { // It loads from any address.
+    left = column_sums(near + first - 1, far + first - 1, two_rows);
+    right = column_sums(near + first + 1, far + first + 1, two_rows);
+  } else {
+    const uint before = max(first, 1U) - 1;
+    const uint after = min(first + 8, source->last_x);
+    const int left_edge = two_rows ? 3 * near[before] + far[before] : near[before];
+    const int right_edge = two_rows ? 3 * near[after] + far[after] : near[after];
+    left = (int8)(left_edge, middle.s012, middle.s3456);
+    right = select((int8)(middle.s1234, middle.s567, right_edge), middle,
+                   lane_numbers().lo >= (int)(source->last_x - first));
   }
-  const int8 left = (int8)(left_edge, middle.s012, middle.s3456);
-  const int8 right = select((int8)(middle.s1234, middle.s567, right_edge), middle,
-                            lane_numbers().lo >= (int)(source->last_x - first));
   const int shift = two_rows ? 4 : 2;
   return interleave((3 * middle + left + ((two_rows ? 8 : 1) - (zero << shift))) >> shift,
                     (3 * middle + right + ((two_rows ? 7 : 2) - (zero << shift))) >> shift);

@@ -92,6 +92,23 @@ void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t line
   }
 }
 
+void stream(const void* from, void* to, std::size_t bytes) {
+  const auto* in = static_cast<const std::uint8_t*>(from);
+  auto* out = static_cast<std::uint8_t*>(to);
+  std::size_t done = 0;
+#ifdef __x86_64__
+  if (bytes >= 16 * cache_line) {
+    done = -reinterpret_cast<std::uintptr_t>(out) % cache_line;
+    std::memcpy(out, in, done);
+    for (const std::size_t end = bytes - (bytes - done) % cache_line; done < end; done += 16) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(out + done),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(in + done)));
+    }
+  }
+#endif
+  std::memcpy(out + done, in + done, bytes - done);
+}
+
 void finish_streaming() {
 #ifdef __x86_64__
   _mm_sfence();

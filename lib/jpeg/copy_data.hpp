@@ -25,6 +25,8 @@ bool copy_data_portably(Cursor& cursor);
 /// Copies whole, aligned cache lines past the CPU's caches, swapping the bytes of each 32-bit word.
 /// The host then need not read the lines first, nor the device fetch them from a core.
 void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t lines);
+/// As memcpy, but likewise past the caches if there is enough to copy.
+void stream(const void* from, void* to, std::size_t bytes);
 /// Makes what was streamed visible to others.
 void finish_streaming();
 

@@ -91,7 +91,7 @@ Engine::~Engine() {
 std::size_t Engine::batch_pixels(Memory memory) const {
   // A batch on the libjpeg route is only a buffer, and one on a CPU should stay in its caches.
   if (options.route == Route::libjpeg) return full_hd / 8;
-  if (device->is_cpu()) return full_hd * jpeg::divide_up(options.threads, 2);
+  if (device->is_cpu()) return full_hd * std::clamp(options.threads, 2, 16);
   // Every thread gets a frame. To host memory the link sets the pace, and pinning is slow.
   if (options.route == Route::host) return full_hd * std::clamp(options.threads * 3 / 4, 4, 32);
   return full_hd * (memory == Memory::host ? 4 : 64);

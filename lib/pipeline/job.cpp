@@ -4,18 +4,21 @@
 #include "pipeline/storage.hpp"
 #include "reference/render.hpp"
 
-#include <cstring>
-
 namespace mjpegcl::pipeline {
 namespace {
 
 void copy_pixels(const Frame& from, const Frame& to) {
   for (std::size_t index = 0; index < from.plane_count; ++index) {
-    for (int y = 0; y < from.planes[index].height; ++y) {
-      const Bytes row = from.planes[index].row(y);
-      std::memcpy(picture::writable_row(to.planes[index], y), row.data(), row.size());
+    const Plane& source = from.planes[index];
+    const Plane& target = to.planes[index];
+    const bool one_piece = source.pitch == source.row_bytes && target.pitch == source.row_bytes;
+    const int rows_at_once = one_piece ? source.height : 1;
+    for (int y = 0; y < source.height; y += rows_at_once) {
+      jpeg::stream(source.row(y).data(), picture::writable_row(target, y),
+                   source.row_bytes * rows_at_once);
     }
   }
+  jpeg::finish_streaming();
 }
 
 void upload_pixels(const Frame& from, const Frame& to, const cl::CommandQueue& queue,

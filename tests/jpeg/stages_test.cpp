@@ -77,6 +77,18 @@ TEST(CopyData, DropsStuffingAndStopsAtAMarkerOnAnyCpu) {
   }
 }
 
+TEST(Stream, CopiesAnySizeAtAnyAlignment) {
+  std::mt19937 random{34};
+  for (int round = 0; round < 300; ++round) {
+    const Buffer data = inserted(dense_bytes(random), 0, {9});
+    const std::size_t offset = random() % 70;
+    Buffer out(offset + data.size() + 70, 7);
+    jpeg::stream(data.data(), &out[offset], data.size());
+    jpeg::finish_streaming();
+    EXPECT_EQ(out, inserted(Buffer(offset + 70, 7), offset, data));
+  }
+}
+
 TEST(Unstuff, GivesTheKernelsTheSameBytesInSwappedWords) {
   const Buffer jpeg =
       encode({.width = 200, .quality = 100, .restart_interval = 9, .content = Content::noise});
