@@ -18,7 +18,7 @@ std::shared_ptr<const Destination> host_destination(std::span<const HostPlane> p
 }
 
 void Destination::check(const Frame& frame, const opencl::Device* device) const {
-  if (memory == Memory::device && (device == nullptr || device->context() != context)) {
+  if (memory == Memory::device && (device == nullptr || device->context() != context())) {
     throw Error{ErrorCode::invalid_argument,
                 "the destination's buffers are not in the decoder's OpenCL context"};
   }

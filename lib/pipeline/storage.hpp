@@ -34,7 +34,7 @@ struct Destination : BufferStorage {
 
   Memory memory = Memory::host;
   std::vector<Area> planes;
-  cl_context context = nullptr; ///< Of the buffers.
+  cl::Context context; ///< Of the buffers.
   std::vector<cl::Event> after;
   std::shared_ptr<const void> owner;
 };

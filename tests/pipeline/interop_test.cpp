@@ -87,7 +87,8 @@ TEST_P(Interop, DestinationsGetThePictureAndNothingElse) {
 TEST_P(Interop, ADestinationThatDoesNotFitIsLeftAlone) {
   constexpr std::size_t pitch = std::size_t{64} * 3;
   const cl::Buffer buffer = canaries(pitch * 48);
-  const cl::Buffer foreign{cl::Context{app.device}, CL_MEM_READ_WRITE, pitch * 48};
+  const cl::Context other{app.device};
+  const cl::Buffer foreign{other, CL_MEM_READ_WRITE, pitch * 48};
   Decoder decoder = make_decoder();
   for (const opencl::DevicePlane& plane : {opencl::DevicePlane{buffer(), 1, pitch},
                                            {buffer(), 0, pitch - 1},
