@@ -1,6 +1,7 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil)
+  pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET
+                    libavformat>=58.76 libavcodec libavutil libcurl>=7.66)
 endif()
 option(MJPEGCL_WITH_LIBAVFORMAT "Read AVI, MOV, MP4, Matroska, http and rtsp" ${MJPEGCL_LIBAV_FOUND})
 
@@ -19,15 +20,15 @@ target_include_directories(mjpegcl_input PRIVATE ..)
 target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads)
 
 if(NOT MJPEGCL_WITH_LIBAVFORMAT)
-  message(STATUS "Without libavformat: only raw streams and JPEG files can be read")
+  message(STATUS "Without libavformat and libcurl: only raw streams and JPEG files can be read")
   target_sources(mjpegcl_input PRIVATE without_libav.cpp)
 elseif(MJPEGCL_LIBAV_FOUND)
   target_sources(mjpegcl_input PRIVATE
     container_info.cpp container_source.cpp fields.cpp http_stream.cpp libav.cpp)
   target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
-  set(libav_modules libavformat libavcodec libavutil)
+  set(libav_modules libavformat libavcodec libavutil libcurl)
 else()
-  message(FATAL_ERROR "MJPEGCL_WITH_LIBAVFORMAT needs pkg-config and libavformat 58.76 or later")
+  message(FATAL_ERROR "MJPEGCL_WITH_LIBAVFORMAT needs pkg-config, libavformat 58.76 and libcurl 7.66")
 endif()
 
 mjpegcl_publish_library(mjpegcl_input AS input DESCRIPTION "Files, pipes and cameras for mjpegcl"

@@ -150,7 +150,7 @@ private:
     if (adapter_) {
       container->pb = adapter_->io();
     } else {
-      container->interrupt_callback = supervisor_.interrupt_callback();
+      supervisor_.watch(*container);
     }
     const int result = supervisor_.run([&] {
       AVFormatContext* opened = container.release(); // A failure frees it.
@@ -158,6 +158,9 @@ private:
       container.reset(opened);
       return status;
     });
+    // This is how libavformat says that it was denied a second connection.
+    if (result == AVERROR(EINVAL) && supervisor_.has_connected())
+      refuse_redirect(supervisor_.name());
     const bool is_movie = std::string_view{format.demuxer} == "mov";
     if (is_movie && result == AVERROR_INVALIDDATA) {
       throw Error{ErrorCode::invalid_data,

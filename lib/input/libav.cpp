@@ -1,6 +1,11 @@
 #include "input/libav.hpp"
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
 #include <array>
+#include <utility>
 
 namespace mjpegcl::input {
 
@@ -11,21 +16,23 @@ Dictionary::Dictionary(std::initializer_list<std::pair<const char*, const char*>
 }
 
 Supervisor::Supervisor(std::string name, const ReaderOptions& options)
-    : name_{std::move(name)}, timeout_{options.timeout}, interrupted_{options.interrupted} {
+    : name_{std::move(name)}, patience_{options} {
   if (options.silence_libavformat) av_log_set_level(AV_LOG_QUIET);
 }
 
-AVIOInterruptCB Supervisor::interrupt_callback() {
+void Supervisor::watch(AVFormatContext& container) {
   const auto must_stop = [](void* opaque) {
     auto& self = *static_cast<Supervisor*>(opaque);
     return self.serve([&] {
-      if (self.interrupted_ && self.interrupted_()) throw Interrupted{};
-      if (std::chrono::steady_clock::now() < self.deadline_) return 0;
-      throw Error{ErrorCode::io, self.name_ + ": timed out after " +
-                                     std::to_string(self.timeout_.count()) + " ms of silence"};
+      // The first wait is for the connection that was named. After it, TCP is not needed again.
+      if (!std::exchange(self.has_connected_, true))
+        self.check(av_opt_set(self.watched_, "protocol_blacklist", "tcp", 0), "open it");
+      self.patience_.check(self.name_);
+      return 0;
     });
   };
-  return {must_stop, this};
+  watched_ = &container;
+  container.interrupt_callback = {must_stop, this};
 }
 
 void Supervisor::check(std::int64_t result, std::string_view doing) const {

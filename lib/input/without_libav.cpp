@@ -6,7 +6,7 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& name, std::string_view what) {
   throw Error{ErrorCode::unsupported,
-              name + ": " + std::string{what} + " needs libavformat, and this build is without it"};
+              name + ": " + std::string{what} + " needs a build with libavformat and libcurl"};
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // Cameras, played by servers that the tests start on loopback.
 #include "input/muxer.hpp"
 
+#include <atomic>
 #include <future>
 #include <regex>
 #include <thread>
@@ -78,6 +79,12 @@ std::string find(const std::string& text, const char* pattern) {
   return std::regex_search(text, match, std::regex{pattern}) ? match.str(1) : "";
 }
 
+auto answering(const std::string& answer) {
+  return [answer](Connection client) {
+    while (!client.request().empty()) client.send(answer);
+  };
+}
+
 auto tells(const char* cause) {
   return AllOf(HasSubstr("127.0.0.1"), HasSubstr(cause), Not(HasSubstr("secret")));
 }
@@ -111,23 +118,47 @@ TEST_F(Network, AMovieIsReadInRanges) {
   const auto frames = clip(20, {.width = 160, .height = 120, .content = Content::noise});
   const std::string file =
       read_file(mux("clip.mov", {.packets = frames, .width = 160, .height = 120}));
+  for (const std::size_t longest_answer : {file.size(), std::size_t{50'000}}) {
+    const Server server{[&](Connection client) {
+      const std::size_t from = std::stoul("0" + find(client.request(), "Range: bytes=(\\d+)"));
+      const std::string part = file.substr(from, longest_answer);
+      client.send("HTTP/1.1 206 Partial Content\r\nContent-Range: bytes " + std::to_string(from) +
+                  "-" + std::to_string(from + part.size() - 1) + "/" + std::to_string(file.size()) +
+                  "\r\n\r\n" + part);
+    }};
+    Reader reader{server.address("http")};
+    EXPECT_TRUE(contents(read_all(reader)) == frames);
+  }
+}
+
+TEST_F(Network, APasswordMayHoldAnAtSign) {
   const Server server{[&](Connection client) {
-    const std::size_t from = std::stoul("0" + find(client.request(), "Range: bytes=(\\d+)"));
-    client.send("HTTP/1.1 206 Partial Content\r\nContent-Range: bytes " + std::to_string(from) +
-                "-" + std::to_string(file.size() - 1) + "/" + std::to_string(file.size()) +
-                "\r\n\r\n" + file.substr(from));
+    const bool is_known = find(client.request(), "Basic (\\S+)") == "YWRtaW46QHNlY3JldA==";
+    client.send(is_known ? "HTTP/1.0 200 OK\r\n\r\n" + jpeg()
+                         : "HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic\r\n\r\n");
   }};
-  Reader reader{server.address("http")};
-  EXPECT_TRUE(contents(read_all(reader)) == frames);
+  std::string address = server.address("http");
+  EXPECT_THAT(refusal({address}), tells("401"));
+  Reader reader{address.insert(address.find("secret"), "@")};
+  EXPECT_EQ(read_all(reader).size(), 1);
+}
+
+TEST_F(Network, ARedirectIsRefusedAndItsAddressLeftAlone) {
+  std::atomic<int> connections = 0;
+  const Server other{[&](Connection) { ++connections; }};
+  for (const auto& [scheme, version] : {std::pair{"http", "HTTP/1.1"}, {"rtsp", "RTSP/1.0"}}) {
+    const std::string answer =
+        version + " 302 Found\r\nCSeq: 1\r\nLocation: "s + other.address(scheme) + "\r\n\r\n";
+    const Server redirecting{answering(answer)};
+    EXPECT_THAT(refusal({redirecting.address(scheme)}), tells("redirect"));
+  }
+  // The server takes connections in order, so it has seen any earlier one when this has ended.
+  EXPECT_THAT(refusal({other.address("http")}), Not(HasSubstr("redirect")));
+  EXPECT_EQ(connections, 1);
 }
 
 TEST_F(Network, FailuresAreToldWithoutThePassword) {
   const ReaderOptions impatient{.timeout = std::chrono::milliseconds{200}};
-  const auto answering = [](const std::string& answer) {
-    return [answer](Connection client) {
-      while (!client.request().empty()) client.send(answer);
-    };
-  };
   const Server silent{answering("")};
   EXPECT_THAT(refusal({silent.address("http")}, impatient), tells("timed out"));
   EXPECT_THAT(refusal({silent.address("rtsp")}, impatient), tells("timed out"));

@@ -126,7 +126,7 @@ TEST_F(Reading, SaysWhyAnInputCannotBeRead) {
       {{write("photo.jpg", "II*\0"s + frames[0])}, "a TIFF"},
       {{"a.jpg", avi}, "a.avi: an AVI file cannot be joined"},
 #ifndef MJPEGCL_WITH_LIBAVFORMAT
-      {{avi}, "a.avi: an AVI file needs libavformat"},
+      {{avi}, "a.avi: an AVI file needs a build with libavformat"},
 #endif
   };
   for (const auto& [inputs, message] : cases) EXPECT_THAT(refusal(inputs), HasSubstr(message));
