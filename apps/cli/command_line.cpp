@@ -48,7 +48,12 @@ void add_pattern(CLI::App& app, const std::string& flag, const std::string& form
 template <typename Target>
 void add_count(CLI::App& app, const std::string& flag, Target& target, const std::string& help,
                std::int64_t least = 1, std::int64_t most = INT_MAX) {
+  // CLI11 would take the 00120 of frame00120.png for an octal number.
+  const auto without_leading_zeros = [](const std::string& text) {
+    return std::regex_replace(text, std::regex{"^0+(?=\\d)"}, "");
+  };
   app.add_option(flag, target, help)
+      ->transform(without_leading_zeros)
       ->check(CLI::Range(least, most).description(""))
       ->type_name("N");
 }
@@ -179,7 +184,9 @@ std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* cons
   add_commands(app, settings);
   app.failure_message([&](const CLI::App*, const CLI::Error& error) {
     if (argc <= 1) return app.help();
-    std::string text = error.what();
+    std::string text = app.get_subcommands().empty()
+                           ? "the first word must be decode, compare, check, info or devices"
+                           : error.what();
     // It quotes what it could not place, which may be an address with a password.
     for (const std::string_view word : std::span{argv, argv + argc}) {
       if (const std::size_t at = text.find(word); at != text.npos && word != "-")

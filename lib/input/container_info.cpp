@@ -8,6 +8,7 @@ extern "C" {
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace mjpegcl::input {
 namespace {
@@ -24,22 +25,29 @@ std::optional<Ratio> to_ratio(AVRational value) {
   return Ratio{value.num, value.den};
 }
 
-/// A movie states only its average rate, which dropped frames pull below the camera's.
+/// A movie states only its average rate, which dropped frames pull below the camera's. This is the
+/// average without those gaps. No single step will do: timestamps are rounded, and they jitter.
 AVRational movie_rate(AVStream& stream) {
-  constexpr int most_samples = 256;
-  const int count = std::min(avformat_index_get_entries_count(&stream), most_samples);
-  std::vector<std::int64_t> steps;
-  for (int index = 1; index < count; ++index) {
-    const std::int64_t before = avformat_index_get_entry(&stream, index - 1)->timestamp;
-    steps.push_back(av_sat_sub64(avformat_index_get_entry(&stream, index)->timestamp, before));
+  std::vector<double> steps;
+  for (int index = 1; index < avformat_index_get_entries_count(&stream); ++index) {
+    const auto before =
+        static_cast<double>(avformat_index_get_entry(&stream, index - 1)->timestamp);
+    steps.push_back(static_cast<double>(avformat_index_get_entry(&stream, index)->timestamp) -
+                    before);
   }
+  std::erase_if(steps, [](double step) { return step <= 0; });
   if (steps.empty()) return stream.avg_frame_rate;
   std::ranges::sort(steps);
-  const std::int64_t median = steps[(steps.size() - 1) / 2];
-  if (median <= 0 || median > INT_MAX) return stream.avg_frame_rate;
-  const AVRational usual = av_inv_q(av_mul_q(stream.time_base, {static_cast<int>(median), 1}));
-  // Steps that differ by one unit are one rate, rounded to the time base.
-  return steps.back() - 1 <= steps.front() ? stream.avg_frame_rate : usual;
+  const double shortest_gap = 1.75 * steps[(steps.size() - 1) / 2];
+  std::erase_if(steps, [&](double step) { return step >= shortest_gap; });
+
+  const auto frames = static_cast<double>(steps.size());
+  const double seconds = std::reduce(steps.begin(), steps.end()) * av_q2d(stream.time_base);
+  // The stated rate is the rounder number, so it stands if it is right to half a frame.
+  if (std::abs(av_q2d(stream.avg_frame_rate) * seconds - frames) < 0.5)
+    return stream.avg_frame_rate;
+  constexpr int largest_term = 1'000'000;
+  return av_d2q(frames / seconds, largest_term);
 }
 
 /// Unset unless the index ends where the file does: one of the two may be unfinished.

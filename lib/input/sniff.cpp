@@ -45,6 +45,7 @@ constexpr std::array signatures = std::to_array<Signature>({
     {"????JXL ", {"a JPEG XL image"}},
     {"%PDF", {"a PDF document"}},
     {"PK\x03\x04", {"a ZIP archive"}},
+    {"\x1F\x8B\x08", {"a gzip file"}},
     {"#EXTM3U", {"a playlist"}},
     {"ffconcat", {"a playlist"}},
 });

@@ -61,8 +61,20 @@ TEST_F(Output, ImagesAreNumberedAsTheirFrames) {
 }
 
 TEST_F(Output, OnePngFileTakesOnePicture) {
-  EXPECT_THAT(decode("clip.mjpeg -o one.png"), Exits(1, "frame%05d.png"));
-  EXPECT_TRUE(read_png("one.png") == pixels(frames[0]));
+  EXPECT_THAT(decode("clip.mjpeg -o 100%%done.png"), Exits(1, "frame%05d.png"));
+  EXPECT_TRUE(read_png("100%done.png") == pixels(frames[0]));
+}
+
+TEST_F(Output, AnImagesNumberCanBeGivenBackWithItsZeros) {
+  write(file, join(clip(12)));
+  EXPECT_THAT(decode("clip.mjpeg -o %05d.png --skip 00010 --limit 08"), Exits(0, "2 frames"));
+  EXPECT_TRUE(fs::exists("00010.png"));
+}
+
+TEST_F(Output, DevStdoutIsStandardOutput) {
+  write("out", "kept");
+  EXPECT_THAT(decode("clip.mjpeg --limit 1 -o /dev/stdout >>out"), Exits(0, ""));
+  EXPECT_TRUE(read_file("out") == "kept" + pixels(frames[0]));
 }
 
 TEST_F(Output, Y4mNamesTheSamplingAndKeepsThePlanes) {
@@ -141,6 +153,17 @@ TEST_F(Output, VideoFillsGapsInTimeUpToABound) {
     const Outcome outcome = decode(path + " --scale 1/8 -o -"s);
     EXPECT_THAT(outcome, Exits(0, "shortened to 1000 frames"));
     EXPECT_TRUE(outcome.out == repeated(0, 3) + repeated(1, 1001) + repeated(2, 1)) << path;
+  }
+}
+
+TEST_F(Output, VideoRepeatsNothingForTimestampsThatAreRoundedOrJitter) {
+  constexpr int count = 300;
+  for (const int jitter : {0, 6}) {
+    Movie movie{.packets = std::vector(count, frames[0]), .rate = {1000, 1}};
+    for (int number = 0; number < count; ++number)
+      movie.timestamps.push_back(number * 1001 / 30 + number % 2 * jitter);
+    const std::string path = mux(std::to_string(jitter) + ".mov", movie);
+    EXPECT_EQ(decode(path + " -o -").out.size(), count * pixels(frames[0]).size()) << path;
   }
 }
 

@@ -51,14 +51,15 @@ Image encode_png(const Frame& frame) {
   return {bytes, {{bytes.get(), size}}};
 }
 
-/// A file name with one %d or %05d in it, and %% for a percent sign. It is never a format string.
+/// A file name with at most one %d or %05d in it, and %% for a percent sign. It is never a format
+/// string.
 struct NamePattern {
   std::string before;
   std::string after;
+  bool has_number = false;
   int digits = 1;
 
-  /// Unset if the name has no place for a number.
-  static std::optional<NamePattern> parse(std::string_view name) {
+  static NamePattern parse(std::string_view name) {
     NamePattern pattern;
     std::string* text = &pattern.before;
     for (std::size_t at = 0; at < name.size(); ++at) {
@@ -69,13 +70,13 @@ struct NamePattern {
         if (name.substr(at).starts_with("%%")) ++at;
         continue;
       }
-      if (text == &pattern.after)
+      if (std::exchange(pattern.has_number, true))
         throw std::runtime_error{std::string{name} + ": has more than one %d; %% is a plain %"};
       std::from_chars(&name[at + 1], &name[end], pattern.digits);
       text = &pattern.after;
       at = end;
     }
-    return text == &pattern.after ? std::optional{pattern} : std::nullopt;
+    return pattern;
   }
 
   [[nodiscard]] std::string name(std::uint64_t number) const {
@@ -89,11 +90,11 @@ public:
   explicit ImageWriter(const Target& target)
       : target_{target}, encode_{target.format == OutputFormat::png ? encode_png : encode_ppm},
         pattern_{NamePattern::parse(target.path)}, pool_{target.threads} {
-    if (!pattern_) single_.emplace(target.path, target.policy);
+    if (!pattern_.has_number) single_.emplace(pattern_.before, target.policy);
   }
 
   void write(Frame frame, const Origin& origin) override {
-    if (pattern_) return write_file(std::move(frame), pattern_->name(origin.number));
+    if (pattern_.has_number) return write_file(std::move(frame), pattern_.name(origin.number));
     // Readers of a PNG file see only its first image, whereas a PPM file may hold many.
     if (std::exchange(has_image_, true) && target_.format == OutputFormat::png &&
         target_.path != "-") {
@@ -126,7 +127,7 @@ private:
 
   const Target& target_;
   Image (*encode_)(const Frame&);
-  std::optional<NamePattern> pattern_;
+  NamePattern pattern_;
   std::optional<OutputFile> single_;
   bool has_image_ = false;
   OrderedPool pool_;

@@ -82,6 +82,8 @@ void settle_output(Settings& settings) {
     return;
   }
   if (output.path.empty()) throw std::runtime_error{"name an output with -o, or say -f null"};
+  // The shell has already made the file behind it, which is no reason to refuse or to truncate.
+  if (output.path == "/dev/stdout") output.path = "-";
 
   const std::string extension = std::filesystem::path{output.path}.extension();
   const auto* known = std::ranges::find_if(extensions, [&](const Extension& each) {
