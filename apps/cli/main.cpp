@@ -2,7 +2,6 @@
 #include "output/output_file.hpp"
 #include "signals.hpp"
 
-#include <csignal>
 #include <cstdio>
 
 namespace mjpegcl::cli {
@@ -44,6 +43,6 @@ ExitStatus run(int argc, const char* const* argv) try {
 int main(int argc, char** argv) {
   const int status = mjpegcl::cli::run(argc, argv);
   // A shell ends its loop only if the program dies of the signal.
-  if (const int number = mjpegcl::cli::caught_signal()) std::raise(number);
+  if (const int number = mjpegcl::cli::caught_signal()) mjpegcl::cli::die_of(number);
   return status;
 }

@@ -1,20 +1,35 @@
 #include "signals.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 
 namespace mjpegcl::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 std::atomic<int> signal_number;
+std::atomic<Clock::time_point> first_signal_time;
 std::atomic<bool> is_stopped;
+
+/// `timeout` sends its one signal twice, to the process and to its group, which must not kill.
+void note_signal(int number) {
+  const auto now = Clock::now();
+  Clock::time_point first{};
+  if (first_signal_time.compare_exchange_strong(first, now)) {
+    signal_number = number;
+  } else if (now - first > std::chrono::seconds{1}) {
+    die_of(number);
+  }
+}
 
 } // namespace
 
 void catch_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int number) { signal_number = number; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_handler = note_signal;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
@@ -23,6 +38,11 @@ void catch_signals() {
 
 int caught_signal() {
   return signal_number;
+}
+
+void die_of(int number) {
+  std::signal(number, SIG_DFL);
+  std::raise(number);
 }
 
 void stop_reading() {

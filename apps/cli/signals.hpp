@@ -3,12 +3,15 @@
 
 namespace mjpegcl::cli {
 
-/// From here on the first Ctrl-C or SIGTERM only asks for a stop, and a second one kills. A closed
-/// pipe and a file size limit become errors of write().
+/// From here on Ctrl-C or SIGTERM only asks for a stop; another, over a second later, kills. A
+/// closed pipe and a file size limit become errors of write().
 void catch_signals();
 
 /// The signal that asked for a stop, or zero.
 int caught_signal();
+
+/// Ends the process as if the signal had not been caught.
+void die_of(int number);
 
 /// Ends all waiting for input, for good.
 void stop_reading();

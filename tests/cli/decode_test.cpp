@@ -2,6 +2,7 @@
 #include "cli/program.hpp"
 
 #include <csignal>
+#include <thread>
 
 namespace mjpegcl::test {
 namespace {
@@ -162,6 +163,28 @@ TEST_F(Decode, CtrlCLeavesWholeFrames) {
   EXPECT_THAT(outcome, Exits(128 + SIGINT, "interrupted"));
   EXPECT_THAT(outcome.err, Not(HasSubstr("damaged")));
   EXPECT_TRUE(outcome.out == pictures({0}).substr(1));
+}
+
+TEST_F(Decode, ASignalThatComesTwiceLeavesWholeFramesToo) {
+  const std::string frame = jpeg({.width = 1024, .height = 1024, .content = Content::flat});
+  Script script{decode_command(write(file, frame) + " -o -")};
+  ASSERT_EQ(script.receive(1).size(), 1); // The rest is more than the pipe holds.
+  script.signal(SIGTERM);
+  std::this_thread::sleep_for(std::chrono::milliseconds{20});
+  script.signal(SIGTERM);
+  const Outcome outcome = script.wait();
+  EXPECT_THAT(outcome, Exits(128 + SIGTERM, "interrupted"));
+  EXPECT_EQ(outcome.out.size() + 1, pixels(frame).size());
+}
+
+TEST_F(Decode, ANamedPipeIsWaitedForUntilItsReaderOrASignalComes) {
+  const std::string to_pipe = decode_command("clip.mjpeg --limit 1 -o pipe");
+  EXPECT_TRUE(Script{"mkfifo pipe; " + to_pipe + " & sleep 0.3; cat pipe"}.wait().out ==
+              pictures({0}));
+  Script unread{to_pipe};
+  std::this_thread::sleep_for(std::chrono::milliseconds{300});
+  unread.signal(SIGTERM);
+  EXPECT_EQ(unread.wait().status, 128 + SIGTERM);
 }
 
 TEST_F(Decode, AClosedPipeEndsItQuietly) {

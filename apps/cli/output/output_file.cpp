@@ -1,9 +1,13 @@
 #include "output/output_file.hpp"
 
+#include "signals.hpp"
+
 #include <cerrno>
 #include <climits>
+#include <filesystem>
 #include <optional>
 #include <system_error>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -26,6 +30,19 @@ std::optional<std::pair<dev_t, ino_t>> stored_file(const std::string& path, int 
 
 std::string display_name(const std::string& path) {
   return path == "-" ? "standard output" : path;
+}
+
+/// Waits for a named pipe's reader in such a way that Ctrl-C can end the wait.
+int open_existing(const std::string& path, int flags, mode_t permissions) {
+  std::error_code told_on_opening;
+  if (!std::filesystem::is_fifo(path, told_on_opening))
+    return open(path.c_str(), flags, permissions);
+  while (caught_signal() == 0) {
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0 || errno != ENXIO) return descriptor;
+    std::this_thread::sleep_for(std::chrono::milliseconds{20});
+  }
+  throw PipeClosed{};
 }
 
 } // namespace
@@ -64,7 +81,7 @@ void OutputFile::open() {
   is_new_and_empty_ = descriptor_ >= 0 && path_ != "-";
   if (descriptor_ < 0 && errno == EEXIST) {
     policy_.check(path_); // It may have appeared since.
-    descriptor_ = ::open(path_.c_str(), flags | O_CREAT | O_TRUNC, permissions);
+    descriptor_ = open_existing(path_, flags | O_CREAT | O_TRUNC, permissions);
   }
   if (descriptor_ < 0) fail(errno);
   // Only a wish, and only for a pipe: the usual 64 kB are a hundredth of a frame.
