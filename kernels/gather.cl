@@ -6,6 +6,9 @@
 /// around in a note, since a difference is at most half of this.
 enum { DC_LIMIT = 4096 };
 
+/// One work-item counts an interval's spare bytes. A longer stretch is left to the host.
+enum { MAX_SPARE_STRETCH = 1 << 18 };
+
 /// Whether the interval is damaged in this chunk, which is to supply up to `missing` blocks.
 INLINE bool is_damaged(global const uchar* input, global const Picture* picture, const Chunk* chunk,
                        global const uint* notes, uint missing) {
@@ -17,9 +20,9 @@ INLINE bool is_damaged(global const uchar* input, global const Picture* picture,
   const uint last_block_end = missing < chunk->block_count
                                   ? chunk->begin + note_offset(notes[missing])
                                   : end + crossing_bits(chunk->exit);
-  return last_block_end > interval->end * 8 ||
-         too_many_spare_bytes(input + picture->scan, SWAPPED, divide_up(last_block_end, 8),
-                              interval->padding);
+  const uint used = divide_up(last_block_end, 8);
+  return used > interval->end || used + MAX_SPARE_STRETCH < interval->padding ||
+         too_many_spare_bytes(input + picture->scan, SWAPPED, used, interval->padding);
 }
 
 kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,

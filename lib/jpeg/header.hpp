@@ -63,7 +63,7 @@ struct McuPattern {
 /// Points into the packet, and holds no memory of its own.
 struct Header {
   Bytes jpeg; ///< From SOI on.
-  Bytes scan; ///< From the first entropy-coded byte to the end of the packet.
+  Bytes scan; ///< From the first entropy-coded byte to the end of the packet, or to a second field.
 
   std::string_view process;
   /// Why only libjpeg-turbo can decode it. If empty, it is one sequential Huffman scan, and only

@@ -38,16 +38,19 @@ void Queue::launch(Stage stage, const cl::Kernel& kernel, std::array<std::size_t
     items[axis] =
         (std::max<std::size_t>(items[axis], 1) + group[axis] - 1) / group[axis] * group[axis];
   }
+  // If an event that it waits for fails, the launch is dropped, and only its own event tells.
+  const bool may_be_dropped = after != nullptr && !after->empty();
   queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {items[0], items[1], items[2]},
-                              {group[0], group[1], group[2]}, after, record(stage));
+                              {group[0], group[1], group[2]}, after,
+                              may_be_dropped ? keep_event(stage, 0) : record(stage));
 }
 
 void Queue::finish(bool urgent) {
   queue_.flush();
-  wait(commands_.back().event, urgent);
+  poll(commands_.back().event, urgent);
   for (const Command& command : commands_) {
-    if (!profiler_.enabled()) break;
-    command.event.wait(); // NVIDIA's driver may not have noticed yet that an earlier one is done.
+    command.event.wait(); // Throws if it failed. Nor does NVIDIA's driver have its times sooner.
+    if (!profiler_.enabled()) continue;
     const cl_ulong queued = command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
     const cl_ulong start = command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
@@ -63,19 +66,21 @@ void Queue::abandon() noexcept {
 }
 
 cl::Event* Queue::record(Stage stage, std::size_t bytes) {
-  if (!profiler_.enabled() && stage != Stage::download) return nullptr;
+  return profiler_.enabled() || stage == Stage::download ? keep_event(stage, bytes) : nullptr;
+}
+
+cl::Event* Queue::keep_event(Stage stage, std::size_t bytes) {
   commands_.push_back({stage, bytes, Profiler::Clock::now(), {}});
   return &commands_.back().event;
 }
 
 /// On NVIDIA's driver a blocking wait spins a core, and callbacks come up to 20 ms late. So GPUs
 /// are polled. A nap delays a frame by some 50 us, which a lone one is spared for a while.
-void Queue::wait(const cl::Event& event, bool urgent) const {
+void Queue::poll(const cl::Event& event, bool urgent) const {
   const auto spin_until = Profiler::Clock::now() + (urgent ? 600us : 0us);
   while (polls_ && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
     if (Profiler::Clock::now() >= spin_until) std::this_thread::sleep_for(40us);
   }
-  event.wait(); // Makes the results visible, and throws if a command failed.
 }
 
 } // namespace mjpegcl::opencl

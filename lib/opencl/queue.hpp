@@ -47,7 +47,8 @@ private:
 
   /// Where the next command is to leave its event. Null if none is needed.
   cl::Event* record(Stage stage, std::size_t bytes = 0);
-  void wait(const cl::Event& event, bool urgent) const;
+  cl::Event* keep_event(Stage stage, std::size_t bytes);
+  void poll(const cl::Event& event, bool urgent) const;
 
   cl::CommandQueue queue_;
   Profiler& profiler_;

@@ -37,8 +37,12 @@ ComponentPlane measure(const jpeg::Header& header, SamplingFactors sampling, int
 
 void read_second_field(FramePlan& plan, const Limits& limits) {
   plan.field_count = 2;
+  jpeg::Header& first = plan.fields[0];
+  const Bytes second = jpeg::next_jpeg(first);
+  first.jpeg = first.jpeg.first(first.jpeg.size() - second.size());
+  first.scan = first.scan.first(first.scan.size() - second.size());
   try {
-    plan.fields[1] = jpeg::parse_header(jpeg::next_jpeg(plan.fields[0]), limits);
+    plan.fields[1] = jpeg::parse_header(second, limits);
     plan.lacks_field = !plan.fields[1].same_shape(plan.fields[0]);
   } catch (const Error&) {
     plan.lacks_field = true;

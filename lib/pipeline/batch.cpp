@@ -16,6 +16,8 @@ Batch::Batch(Engine& engine, std::size_t packet_bytes)
       byte_limit_{std::min(engine.batch_bytes(), engine.buffers->available())} {}
 
 bool Batch::add(Job& job) {
+  // A frame that waits for the app goes alone, so that it neither delays nor fails any other.
+  if (!jobs_.empty() && (job.waits_for_app || jobs_.back()->waits_for_app)) return false;
   const Tally before = tally_;
   allot(job);
 
@@ -185,9 +187,7 @@ std::vector<OutputLaunch> Batch::plan_output_launches(const cl::Buffer* own_outp
 
     const Destination* theirs =
         job.goes_to(Memory::device) ? job.packet.destination.get() : nullptr;
-    if (theirs != nullptr) {
-      launch.after.insert(launch.after.end(), theirs->after.begin(), theirs->after.end());
-    }
+    if (theirs != nullptr && job.waits_for_app) launch.after = theirs->after;
     for (std::size_t plane = 0; plane < job.frame.plane_count; ++plane) {
       cl_mem buffer = theirs != nullptr ? theirs->buffer(plane)() : (*own_output)();
       slot.target_buffers[plane] =

@@ -81,7 +81,8 @@ std::shared_ptr<const Destination> device_destination(std::span<const DevicePlan
     destination->memory = Memory::device;
     const auto require_context = [&](const cl::Context& owner) {
       if (destination->context() == nullptr) destination->context = owner;
-      require(destination->context() == owner(), "the buffers and events are in different contexts");
+      require(destination->context() == owner(),
+              "the buffers and events are in different contexts");
     };
     for (const DevicePlane& given : planes) {
       require(given.buffer != nullptr, "a plane of the destination has no buffer");

@@ -53,10 +53,12 @@ jpeg::Damage run_libjpeg(const picture::FramePlan& plan, const Options& options,
 
 void Job::examine(const Engine& engine) {
   frame = {.index = index};
+  waits_for_app = false;
   try {
     plan = picture::plan_frame(packet, engine.options, frame);
     if (packet.destination) {
       packet.destination->check(frame, engine.device ? &*engine.device : nullptr);
+      waits_for_app = packet.destination->is_busy();
     }
     frame.route = engine.options.route;
     next = frame.route == Route::libjpeg ? Next::libjpeg : Next::kernels;
@@ -89,7 +91,7 @@ void Job::finish_on_cpu(Engine& engine, Workspace& workspace) noexcept {
             workspace.upload_queue = {engine.device->context, engine.device->device};
           }
           upload_pixels(on_host, frame, workspace.upload_queue,
-                        packet.destination ? &packet.destination->after : nullptr);
+                        waits_for_app ? &packet.destination->after : nullptr);
         });
       }
     }

@@ -28,7 +28,8 @@ struct Job {
 
   Packet packet;
   Next next = Next::examine;
-  bool finished = false; ///< Unlike the rest, guarded by the pipeline's mutex.
+  bool waits_for_app = false; ///< Its destination has events that had not happened yet.
+  bool finished = false;      ///< Unlike the rest, guarded by the pipeline's mutex.
   std::size_t packet_bytes = 0;
   std::uint64_t index = 0;
   Frame frame;

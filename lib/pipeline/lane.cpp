@@ -125,9 +125,13 @@ void Lane::enqueue_output(const DeviceWork& work, const Grid& grid, const Output
     queue_->launch(Stage::color, output_, {grid.blocks[0] / 2, launch.picture_count, 1},
                    {groups.idct, 1, 1}, &launch.after);
   } else {
+    // This kernel states no size, so the device may allow it less than the usual one.
+    const std::size_t most =
+        output_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(engine_.device->device);
+    const std::size_t strips = std::min(groups.output_strips, most);
     queue_->launch(Stage::color, output_,
                    {engine_.device->is_cpu() ? 1 : grid.strips, grid.rows, launch.picture_count},
-                   {groups.output_strips, groups.output_rows, 1}, &launch.after);
+                   {strips, std::min(groups.output_rows, most / strips), 1}, &launch.after);
   }
 }
 

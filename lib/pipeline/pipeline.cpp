@@ -284,7 +284,8 @@ void Decoder::Pipeline::mark_finished(Job& job) {
 void Decoder::Pipeline::throw_if_frames_are_held() {
   const Options& options = engine_.options;
   if (!starved_since_ || !streams_.empty() ||
-      last_starved_ - *starved_since_ <= options.held_frames_timeout) {
+      std::chrono::floor<std::chrono::milliseconds>(last_starved_ - *starved_since_) <=
+          options.held_frames_timeout) {
     return;
   }
   starved_since_ = Clock::now();

@@ -40,6 +40,20 @@ void Destination::check(const Frame& frame, const opencl::Device* device) const 
   }
 }
 
+bool Destination::is_busy() const {
+  bool busy = false;
+  for (const cl::Event& event : after) {
+    const cl_int status =
+        opencl::translating([&] { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); });
+    if (status < CL_COMPLETE) {
+      throw Error{ErrorCode::invalid_argument,
+                  "an event that the destination waits for has failed"};
+    }
+    busy |= status != CL_COMPLETE;
+  }
+  return busy;
+}
+
 void place_in(const std::shared_ptr<const Destination>& destination, Frame& frame) {
   for (std::size_t index = 0; index < frame.plane_count; ++index) {
     const Destination::Area& area = destination->planes[index];

@@ -32,6 +32,9 @@ struct Destination : BufferStorage {
   /// Throws Error unless a planned frame fits, and `device` can write it.
   void check(const Frame& frame, const opencl::Device* device) const;
 
+  /// Whether an event of `after` is still to come. Throws Error if one has failed.
+  [[nodiscard]] bool is_busy() const;
+
   Memory memory = Memory::host;
   std::vector<Area> planes;
   cl::Context context; ///< Of the buffers.

@@ -91,6 +91,11 @@ struct Libjpeg::State {
     call([&] { jpeg_start_decompress(&info); });
   }
 
+  /// Nothing else checks an arithmetic scan, so it is read past the last row that is wanted.
+  [[nodiscard]] bool must_read_on() const {
+    return info.arith_code != 0 && info.output_scanline < info.output_height;
+  }
+
   /// A cut between two scans, or inside an arithmetic one, draws no warning but that of the end.
   [[nodiscard]] bool cut_silently() const {
     if (!reached_end) return false;
@@ -143,12 +148,16 @@ void Libjpeg::read_pixels(Pixels pixels, const Rect& rect, Rows out) {
   state.start();
 
   // libjpeg-turbo takes the edge of its own crop for the picture's. For upsampling, a margin of an
-  // MCU makes up for that. Progressive frames may be smoothed too, so they get whole rows.
+  // MCU makes up for that. Progressive frames may be smoothed too, so they get whole rows. So do
+  // those with chroma that is both enlarged and upsampled, which version 2.1 crops wrongly.
+  const bool needs_whole_rows =
+      info.progressive_mode != 0 ||
+      (info.scale_denom > 1 && std::max(info.max_h_samp_factor, info.max_v_samp_factor) == 4);
   const int margin = jpeg::block_side * info.max_h_samp_factor;
   JDIMENSION left = std::max(rect.x - margin, 0);
   JDIMENSION width = std::min<JDIMENSION>(rect.x + rect.width + margin, info.output_width) - left;
   state.call([&] {
-    if (info.progressive_mode != 0) {
+    if (needs_whole_rows) {
       left = 0;
     } else if (width < info.output_width) {
       jpeg_crop_scanline(&info, &left, &width);
@@ -158,7 +167,7 @@ void Libjpeg::read_pixels(Pixels pixels, const Rect& rect, Rows out) {
 
   const std::size_t pixel_bytes = info.output_components;
   const bool whole_rows = static_cast<JDIMENSION>(rect.width) == info.output_width;
-  std::vector<std::uint8_t> wide_row(whole_rows ? 0 : info.output_width * pixel_bytes);
+  std::vector<std::uint8_t> wide_row(info.output_width * pixel_bytes);
   state.call([&] {
     for (int y = 0; y < rect.height; ++y) {
       JSAMPROW row = whole_rows ? out[y] : wide_row.data();
@@ -166,6 +175,8 @@ void Libjpeg::read_pixels(Pixels pixels, const Rect& rect, Rows out) {
       if (whole_rows) continue;
       std::memcpy(out[y], row + (rect.x - left) * pixel_bytes, rect.width * pixel_bytes);
     }
+    JSAMPROW unused = wide_row.data();
+    while (state.must_read_on()) jpeg_read_scanlines(&info, &unused, 1);
   });
 }
 
@@ -181,7 +192,8 @@ void Libjpeg::read_planes(const picture::Geometry& geometry, int end_row,
   std::array<std::array<JSAMPROW, most_rows>, max_planes> rows{};
   std::array<JSAMPARRAY, max_planes> planes{rows[0].data(), rows[1].data(), rows[2].data()};
   state.call([&] {
-    for (int mcu_row = 0; static_cast<int>(info.output_scanline) < end_row; ++mcu_row) {
+    for (int mcu_row = 0; static_cast<int>(info.output_scanline) < end_row || state.must_read_on();
+         ++mcu_row) {
       for (std::size_t index = 0; index < geometry.component_count; ++index) {
         const picture::ComponentPlane& plane = geometry.components[index];
         const int count = info.comp_info[index].v_samp_factor * plane.block_size;

@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Frame frame;
     const picture::FramePlan plan = picture::plan_frame(packet, options, frame);
     for (const jpeg::Header& header : std::span{plan.fields}.first(plan.field_count)) {
-      if (header.scan.data() + header.scan.size() != data + size || frame.width <= 0 ||
+      if (header.scan.data() + header.scan.size() > data + size || frame.width <= 0 ||
           frame.height <= 0) {
         std::abort();
       }

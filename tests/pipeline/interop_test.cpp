@@ -126,6 +126,28 @@ TEST_P(Interop, ADestinationIsWrittenAfterTheAppsEvents) {
   EXPECT_TRUE(read(buffer) == expected);
 }
 
+TEST_P(Interop, AnEventHoldsUpOrFailsOnlyItsOwnFrame) {
+  Decoder decoder = make_decoder({.memory = Memory::device, .max_frames_in_flight = 40});
+  const Packet plain = packet_of({});
+  decoder.decode(plain.data);
+  const cl::Buffer buffer = canaries(std::size_t{64} * 48 * 3);
+  const opencl::DevicePlane plane{buffer(), 0, std::size_t{64} * 3};
+  for (const bool fails : {false, true}) {
+    cl::UserEvent gate{app.context};
+    if (fails) gate.setStatus(-1);
+    Packet gated = plain;
+    gated.destination = opencl::device_destination({&plane, 1}, {&gate(), 1});
+    for (int sent = 0; sent < 20; ++sent) ASSERT_TRUE(decoder.send(plain));
+    ASSERT_TRUE(decoder.send(gated));
+    for (int received = 0; received < 20; ++received) {
+      const std::optional<Frame> frame = decoder.try_receive(30s);
+      EXPECT_TRUE(frame && frame->status == Status::clean);
+    }
+    if (!fails) gate.setStatus(CL_COMPLETE);
+    EXPECT_EQ(decoder.receive().value().status, fails ? Status::failed : Status::clean);
+  }
+}
+
 TEST_P(Interop, ABufferIsNotReusedWhileTheAppsCommandsWait) {
   const Packet packet = packet_of({});
   const Buffer expected = plane_bytes(reference_frame(packet), 0);

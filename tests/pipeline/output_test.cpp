@@ -175,6 +175,32 @@ TEST_P(Output, ACropIsThatRectangleOfTheWhole) {
   }
 }
 
+TEST_P(Output, AScaledCropOfChromaThatIsEnlargedAndUpsampled) {
+  const Packet packet =
+      packet_of({.width = 512, .height = 64, .sampling = {{{4, 2}, {1, 1}, {1, 1}}}});
+  expect_part_of(Decoder{on_route({.scale = 2, .crop = Rect{0, 0, 200, 32}})}.decode(packet.data),
+                 reference_frame(packet, {.scale = 2}), 0, 0);
+}
+
+TEST_P(Output, ACropDoesNotHideDamageOutsideIt) {
+  Decoder decoder{on_route({.crop = Rect{0, 0, 8, 8}})};
+  for (const bool arithmetic : {false, true}) {
+    const Buffer jpeg = encode({.height = 200, .arithmetic = arithmetic});
+    EXPECT_EQ(decoder.decode(jpeg).status, Status::clean);
+    EXPECT_EQ(decoder.decode(erased(jpeg, jpeg.size() - 300, SIZE_MAX)).status, Status::damaged);
+  }
+}
+
+TEST_P(Output, AFirstFieldNeedsNoEoi) {
+  for (const bool progressive : {false, true}) {
+    const Buffer field = encode({.progressive = progressive});
+    Packet packet = Packet::from(inserted(field, 0, erased(field, field.size() - 2, 2)));
+    packet.field_order = FieldOrder::top_first;
+    const Frame frame = Decoder{on_route()}.decode(std::span{&packet, 1}).front();
+    EXPECT_EQ(frame.status, Status::clean) << frame.reason;
+  }
+}
+
 TEST_P(Output, ACropThatCannotBeMetFailsTheFrame) {
   const Buffer jpeg = encode({});
   EXPECT_THAT(Decoder{on_route({.crop = Rect{60, 0, 5, 5}})}.decode(jpeg).reason,

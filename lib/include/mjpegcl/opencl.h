@@ -50,8 +50,9 @@ MJPEGCL_API mjpegcl_result mjpegcl_frame_download(const mjpegcl_frame* frame,
 
 /** Buffers of the app's, in the decoder's context, for mjpegcl_packet.destination. They are written
  * only after the events in `after` (NULL if there are none), whose queues the app must have
- * flushed. A frame that does not fit fails, and bytes outside the picture are left alone. Retains
- * the buffers and the events. */
+ * flushed. The events may not depend on the frames of later packets, and a reset waits for them. A
+ * frame that does not fit fails, and bytes outside the picture are left alone. Retains the buffers
+ * and the events. */
 MJPEGCL_API mjpegcl_result mjpegcl_device_destination(const mjpegcl_device_plane* planes,
                                                       size_t count, const cl_event* after,
                                                       size_t after_count,

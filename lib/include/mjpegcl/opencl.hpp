@@ -37,7 +37,8 @@ MJPEGCL_API cl_mem create_plane_buffer(const Frame& frame, std::size_t index,
                                        cl_command_queue queue);
 
 /// Buffers of the app's, in the decoder's context, for Packet::destination. They are written only
-/// after the events in `after`, whose queues the app must have flushed. A frame that does not fit
+/// after the events in `after`, whose queues the app must have flushed. The events may not depend
+/// on the frames of later packets, and Decoder::reset() waits for them. A frame that does not fit
 /// fails. Bytes outside the picture are left alone. Retains the buffers and the events.
 MJPEGCL_API std::shared_ptr<const Destination>
 device_destination(std::span<const DevicePlane> planes, std::span<const cl_event> after = {});
