@@ -120,8 +120,10 @@ public:
     if (received_bytes_ == 0 && tally_.listed() != 0) {
       throw Error{ErrorCode::invalid_data,
                   supervisor_.name() + ": it lists frames but holds none" +
-                      (is_live() ? "; a movie with its index at the end cannot be read from a pipe"
-                                 : "; it is cut short, or refers to other files")};
+                      (is_live()
+                           ? "; a movie with its index at the end cannot be read from a pipe, "
+                             "or from a server that sends no ranges"
+                           : "; it is cut short, or refers to other files")};
     }
     return {};
   }
