@@ -1,5 +1,6 @@
 #include "clips/clip.hpp"
 
+#include "clips/encoder.hpp"
 #include "clips/files.hpp"
 #include "measure/threads.hpp"
 
@@ -8,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 #include <set>
 
@@ -25,7 +27,28 @@ Packet deep_copy(const Packet& packet) {
   return with_bytes(packet, {packet.data.begin(), packet.data.end()});
 }
 
+/// From the first DHT segment up to the scan header. Empty if there is none.
+Bytes huffman_segments(Bytes jpeg) {
+  constexpr std::array<std::uint8_t, 2> dht{0xFF, 0xC4};
+  constexpr std::array<std::uint8_t, 2> sos{0xFF, 0xDA};
+  const Bytes headers{jpeg.begin(), std::ranges::search(jpeg, sos).begin()};
+  return {std::ranges::search(headers, dht).begin(), headers.end()};
+}
+
 } // namespace
+
+Clip with_huffman_tables(Clip clip) {
+  constexpr std::size_t soi_bytes = 2;
+  const std::vector<std::uint8_t> sample = encode(Picture{16, 8}, {});
+  const Bytes standard = huffman_segments(sample);
+  for (Packet& packet : clip.packets) {
+    if (packet.data.size() < soi_bytes || !huffman_segments(packet.data).empty()) continue;
+    std::vector<std::uint8_t> bytes{packet.data.begin(), packet.data.end()};
+    bytes.insert(bytes.begin() + soi_bytes, standard.begin(), standard.end());
+    packet = with_bytes(packet, std::move(bytes));
+  }
+  return clip;
+}
 
 std::size_t Clip::bytes() const {
   std::size_t sum = 0;

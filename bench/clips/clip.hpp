@@ -27,6 +27,9 @@ void save_clip(const Clip& clip, std::size_t frames, const std::filesystem::path
 /// loops over these finds no input in the CPU's caches, as with a real stream.
 Clip spread_out(const Clip& clip, std::size_t bytes);
 
+/// The clip with the standard Huffman tables written into each frame that relies on them.
+Clip with_huffman_tables(Clip clip);
+
 /// A copy with a stretch of its scan cut out, as by a lost network packet.
 Packet damage(const Packet& packet, unsigned seed);
 

@@ -36,14 +36,15 @@ Owned<nvjpegHandle_t> library_for(nvjpegBackend_t backend) {
 class Nvjpeg final : public Contender {
 public:
   Nvjpeg(const Clip& clip, const Options& options, nvjpegBackend_t backend, const Setup& setup)
-      : clip_{clip}, options_{.format = nearest_format(options.format), .memory = options.memory},
+      : clip_{with_huffman_tables(clip)}, options_{.format = nearest_format(options.format),
+                                                   .memory = options.memory},
         setup_{setup} {
     // A batch with a scale factor ended in a CUDA fault (13.0.1), so it decodes whole frames.
     if (options.scale > 1 || options.crop) difference_ = "whole frames; ";
     if (options_.format != options.format)
       difference_ += fmt::format("as {}; ", name(options_.format));
     for (int thread = 0; thread < setup.threads; ++thread)
-      lanes_.emplace_back(library_for(backend), backend, clip, options_, setup.batch);
+      lanes_.emplace_back(library_for(backend), backend, clip_, options_, setup.batch);
   }
 
   void decode(std::size_t first, std::size_t count) override {
@@ -74,7 +75,7 @@ public:
   }
 
 private:
-  const Clip& clip_;
+  Clip clip_; ///< nvJPEG refuses frames with no Huffman tables.
   Options options_;
   Setup setup_;
   std::string difference_; ///< From the job that was asked for.

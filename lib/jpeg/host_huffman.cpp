@@ -66,9 +66,9 @@ public:
     const uint end = piece.interval->end * 8;
     // Past the end, the padding reads as a bad code.
     if (good < count) {
-      return strand.marks()[good + 1].position > end ? Damage::ends_early : Damage::bad_code;
+      return strand.marks()[good + 1].position() > end ? Damage::ends_early : Damage::bad_code;
     }
-    const uint last_block_end = strand.marks()[count].position;
+    const uint last_block_end = strand.marks()[count].position();
     missing_ -= count;
     if (last_block_end > end || (missing_ > 0 && piece.is_last())) return Damage::ends_early;
     if (missing_ == 0 && too_many_spare_bytes(scan_, IN_ORDER, divide_up(last_block_end, 8),
@@ -84,20 +84,21 @@ private:
     // Copies, since for all the compiler knows an entry could overwrite any of our members.
     const McuPattern pattern = pattern_;
     const uint first_ac = token_count_ + 1;
-    const std::uint16_t* const tokens = strand.marks().front().token;
+    const std::uint16_t* const tokens = strand.tokens();
     std::array<uint, MAX_COMPONENTS> predictions = predictions_;
     uint place = place_;
     BlockEntry* entry = entries_;
     for (const Mark& mark : strand.marks().first(count)) {
       uint& dc = predictions[at_place(pattern.components, place)];
-      dc += *mark.token - TOKEN_BIAS;
-      *entry++ = {first_ac + static_cast<uint>(mark.token - tokens), static_cast<int>(dc)};
+      dc += tokens[mark.token()] - TOKEN_BIAS;
+      *entry++ = {first_ac + static_cast<uint>(mark.token()), static_cast<int>(dc)};
       place = next_place(place, pattern.places);
     }
     predictions_ = predictions;
     place_ = place;
     entries_ = entry;
-    token_count_ = std::copy(tokens, strand.marks()[count].token, tokens_ + token_count_) - tokens_;
+    token_count_ =
+        std::copy_n(tokens, strand.marks()[count].token(), tokens_ + token_count_) - tokens_;
   }
 
   McuPattern pattern_;
@@ -137,8 +138,8 @@ Damage HostHuffman::unstuff(const Header& header) {
 Damage HostHuffman::unpack(const Header& header, BlockEntry* entries, std::uint16_t* tokens) {
   constexpr uint run_up_bits = 2048;
   tables_.prepare(header);
-  strands_.resize(Strand::abreast);
-  const std::span<Strand, Strand::abreast> strands{strands_};
+  if (!strands_) strands_ = std::make_unique_for_overwrite<Strand[]>(Strand::abreast);
+  const std::span<Strand, Strand::abreast> strands{strands_.get(), Strand::abreast};
   Cutter cutter{intervals_};
   Joiner joiner{header, scan_.data(), entries, tokens};
   std::pair<uint, unsigned> exit; // The position and place after the last piece joined.

@@ -24,7 +24,7 @@ public:
 
 private:
   TokenTables tables_;
-  std::vector<Strand> strands_;
+  std::unique_ptr<Strand[]> strands_;
   std::vector<std::uint8_t> scan_;
   std::vector<layout::Interval> intervals_;
 };

@@ -19,70 +19,89 @@ struct Strand::Source {
   const TokenTables& tables;
   const std::uint8_t* scan;
   const TokenTables::Lookups& lookups = tables.lookups();
+
+  /// At least 57 bits, at the top.
+  [[nodiscard]] std::uint64_t window(std::uint32_t position) const {
+    std::uint64_t word = 0;
+    std::memcpy(&word, scan + position / 8, sizeof word);
+    return __builtin_bswap64(word) << position % 8;
+  }
 };
 
 void Strand::start(const TokenTables& tables, std::uint32_t position, unsigned place,
                    std::uint32_t end) {
-  cursor_ = {position, tables.state(place, 0), tokens_.get(), marks_.get()};
-  marks_[0] = {tokens_.get(), position};
+  cursor_ = {Mark::of(position, 0), tables.state(place, 0), 0};
+  marks_[0] = cursor_.at;
   end_ = end;
   good_blocks_ = SIZE_MAX;
 }
 
 /// For long and bad codes, and a block's last coefficient.
-[[gnu::noinline]] void Strand::single_step(const TokenTables& tables, std::uint32_t window) {
-  const std::uint32_t entry = tables.symbol(cursor_.state, window);
+[[gnu::noinline]] void Strand::single_step(const Source& source) {
+  const std::uint32_t window = source.window(position()) >> 32;
+  const std::uint32_t entry = source.tables.symbol(cursor_.state, window);
   const unsigned zigzag = zigzag_of(cursor_.state) + layout::symbol_advance(entry);
-  if (layout::ended_badly(zigzag)) good_blocks_ = std::min(good_blocks_, marks().size() - 1);
-  *cursor_.token++ = make_token(entry, window);
-  cursor_.position += layout::symbol_length(entry);
-  cursor_.state = tables.state(place_of(cursor_.state), zigzag);
+  if (layout::ended_badly(zigzag)) good_blocks_ = std::min(good_blocks_, cursor_.block);
+  tokens_[cursor_.at.token()] = make_token(entry, window);
+  cursor_.at += Mark::of(layout::symbol_length(entry), 1);
+  cursor_.state = source.tables.state(place(), zigzag);
 }
 
-[[gnu::always_inline]] inline void Strand::step(Cursor& cursor, const Source& source) {
-  std::uint64_t window = 0;
-  std::memcpy(&window, source.scan + cursor.position / 8, sizeof window);
-  window = __builtin_bswap64(window) << cursor.position % 8;
+[[gnu::always_inline]] inline void Strand::step(Cursor& cursor, std::uint64_t& window,
+                                                const Source& source) {
   const TokenStep& found =
       source.lookups.steps[(cursor.state >> 16) + (window >> (64 - TokenStep::lookup_bits))];
   const State next = source.lookups.transitions[cursor.state % 65536 + found.advance];
 
   if (next != TokenTables::single_step) [[likely]] {
-    const unsigned length_and_count = found.length_and_count;
-    const std::uint16_t last = found.last_base + (window >> (-length_and_count % 64));
-    std::memcpy(cursor.token, found.leading.data(), sizeof found.leading);
-    cursor.token += length_and_count >> TokenStep::count_shift;
-    cursor.token[-1] = last;
-    cursor.position += length_and_count % (1U << TokenStep::count_shift);
+    const Mark distance = found.distance;
+    const std::uint16_t last = found.last_base + (window >> found.bits_left);
+    std::memcpy(&tokens_[cursor.at.token()], found.leading.data(), sizeof found.leading);
+    cursor.at += distance;
+    tokens_[cursor.at.token() - 1] = last;
     cursor.state = next;
+    window <<= distance.word % 64;
   } else {
     cursor_ = cursor;
-    single_step(source.tables, window >> 32);
+    single_step(source);
     cursor = cursor_;
+    window = source.window(position());
   }
-  // The next mark is written at every step, and kept when a block ends.
-  cursor.mark[1] = {cursor.token, cursor.position};
-  cursor.mark += zigzag_of(cursor.state) == 0 ? 1 : 0;
+  // The next block's mark is written at every step, and kept when this one ends.
+  marks_[cursor.block + 1] = cursor.at;
+  cursor.block += zigzag_of(cursor.state) == 0 ? 1 : 0;
+}
+
+[[gnu::always_inline]] inline void Strand::two_steps(Cursor& cursor, const Source& source) {
+  std::uint64_t window = source.window(cursor.at.position());
+  step(cursor, window, source);
+  step(cursor, window, source);
 }
 
 WITH_BMI2_CLONE void Strand::finish(const TokenTables& tables, const std::uint8_t* scan) {
   const Source source{tables, scan};
   Cursor cursor = cursor_;
-  while (cursor.position < end_ || zigzag_of(cursor.state) != 0) step(cursor, source);
+  while (cursor.at.position() < end_ || zigzag_of(cursor.state) != 0) {
+    std::uint64_t window = source.window(cursor.at.position());
+    step(cursor, window, source);
+  }
   cursor_ = cursor;
 }
 
 WITH_BMI2_CLONE void Strand::finish(std::span<Strand, abreast> strands, const TokenTables& tables,
                                     const std::uint8_t* scan) {
   const Source source{tables, scan};
+  // Both steps must begin before the end.
+  constexpr std::uint32_t longest_step = 32;
   Cursor first = strands[0].cursor_;
   Cursor second = strands[1].cursor_;
   Cursor third = strands[2].cursor_;
-  while (first.position < strands[0].end_ && second.position < strands[1].end_ &&
-         third.position < strands[2].end_) {
-    strands[0].step(first, source);
-    strands[1].step(second, source);
-    strands[2].step(third, source);
+  while (first.at.position() + longest_step < strands[0].end_ &&
+         second.at.position() + longest_step < strands[1].end_ &&
+         third.at.position() + longest_step < strands[2].end_) {
+    strands[0].two_steps(first, source);
+    strands[1].two_steps(second, source);
+    strands[2].two_steps(third, source);
   }
   strands[0].cursor_ = first;
   strands[1].cursor_ = second;

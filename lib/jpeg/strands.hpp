@@ -4,15 +4,7 @@
 
 #include "jpeg/token_tables.hpp"
 
-#include <memory>
-
 namespace mjpegcl::jpeg {
-
-/// Where a block begins.
-struct Mark {
-  const std::uint16_t* token;
-  std::uint32_t position; ///< In bits of the scan.
-};
 
 /// Reads the blocks that begin in one piece of a scan.
 class Strand {
@@ -24,9 +16,10 @@ public:
   /// Reads on to the end by itself.
   void finish(const TokenTables& tables, const std::uint8_t* scan);
 
-  /// A mark for each block, and one for the block after them.
-  [[nodiscard]] std::span<const Mark> marks() const { return {marks_.get(), cursor_.mark + 1}; }
-  [[nodiscard]] std::uint32_t position() const { return cursor_.position; }
+  /// Where each block begins, and the block after them.
+  [[nodiscard]] std::span<const Mark> marks() const { return {marks_.data(), cursor_.block + 1}; }
+  [[nodiscard]] const std::uint16_t* tokens() const { return tokens_.data(); }
+  [[nodiscard]] std::uint32_t position() const { return cursor_.at.position(); }
   [[nodiscard]] unsigned place() const { return place_of(cursor_.state); }
   /// How many blocks come before the first with a bad code.
   [[nodiscard]] std::size_t good_blocks() const { return good_blocks_; }
@@ -39,23 +32,24 @@ public:
 private:
   /// What changes at each step, apart so that it can live in registers.
   struct Cursor {
-    std::uint32_t position = 0;
-    State state = 0;
-    std::uint16_t* token = nullptr;
-    Mark* mark = nullptr;
+    Mark at;
+    State state;
+    std::size_t block;
   };
   struct Source;
 
-  void step(Cursor& cursor, const Source& source);
-  void single_step(const TokenTables& tables, std::uint32_t window);
+  void step(Cursor& cursor, std::uint64_t& window, const Source& source);
+  void two_steps(Cursor& cursor, const Source& source);
+  void single_step(const Source& source);
 
-  // A symbol has at least one bit, and a block two. The last block may run past the end.
-  std::unique_ptr<std::uint16_t[]> tokens_ =
-      std::make_unique_for_overwrite<std::uint16_t[]>(max_bits + 2 * layout::BLOCK_COEFFICIENTS);
-  std::unique_ptr<Mark[]> marks_ = std::make_unique_for_overwrite<Mark[]>(max_bits / 2 + 2);
-  Cursor cursor_;
+  Cursor cursor_{};
   std::uint32_t end_ = 0;
   std::size_t good_blocks_ = 0;
+  // A symbol has at least one bit, and a block two. The last block may run past the end. The arrays
+  // are members, so that all strands are reached from one register, and only their used part is
+  // ever touched.
+  std::array<std::uint16_t, max_bits + 2 * layout::BLOCK_COEFFICIENTS> tokens_;
+  std::array<Mark, max_bits / 2 + 2> marks_;
 };
 
 } // namespace mjpegcl::jpeg

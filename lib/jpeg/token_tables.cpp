@@ -13,8 +13,12 @@ void TokenTables::prepare(const Header& header) {
     source.insert(source.end(), pair.ac.bytes.begin(), pair.ac.bytes.end());
   }
   const McuPattern pattern = header.pattern();
-  if (source == source_ && pattern == pattern_) return;
+  const bool known = source == source_ && pattern == pattern_;
+  if (known && step_bits_ == TokenStep::lookup_bits) return;
 
+  // FFmpeg writes new tables in every frame. A small one is done sooner with rough steps.
+  constexpr std::size_t small_scan = 32 << 10;
+  step_bits_ = known || header.scan.size() > small_scan ? TokenStep::lookup_bits : 8;
   source_.clear();
   pattern_ = pattern;
   symbols_.resize(table_entries(header.pairs()));
@@ -24,8 +28,9 @@ void TokenTables::prepare(const Header& header) {
   TokenStep* step = lookups_->steps.data();
   for (std::size_t pair = 0; pair < header.pair_count; ++pair) {
     for (const bool starts_block : {true, false}) {
-      for (uint bits = 0; bits < 1U << TokenStep::lookup_bits; ++bits) {
-        *step++ = make_step(pair, starts_block, bits << (32 - TokenStep::lookup_bits));
+      for (uint bits = 0; bits < 1U << step_bits_; ++bits) {
+        step = std::fill_n(step, 1U << (TokenStep::lookup_bits - step_bits_),
+                           make_step(pair, starts_block, bits << (32 - step_bits_)));
       }
     }
   }
@@ -57,13 +62,12 @@ TokenStep TokenTables::make_step(std::size_t pair, bool starts_block, uint windo
   uint length = 0;
   uint advance = 0;
   std::uint16_t last = 0;
-  while (count <= step.leading.size() && length < TokenStep::lookup_bits &&
-         advance < ADVANCE_END_OF_BLOCK) {
+  while (count <= step.leading.size() && length < step_bits_ && advance < ADVANCE_END_OF_BLOCK) {
     const uint rest = window << length;
     const uint entry = symbol(pair, starts_block && count == 0, rest);
     const uint size = symbol_size(entry);
     const uint code_and_sign = symbol_code_length(entry) + (size > 0 ? 1 : 0);
-    if (length + code_and_sign > TokenStep::lookup_bits) break;
+    if (length + code_and_sign > step_bits_) break;
 
     if (count > 0) step.leading[count - 1] = last;
     last = make_token(entry, rest);
@@ -73,7 +77,8 @@ TokenStep TokenTables::make_step(std::size_t pair, bool starts_block, uint windo
   }
   if (count > 0) {
     step.last_base = last - (window >> (32 - length));
-    step.length_and_count = length | count << TokenStep::count_shift;
+    step.distance = Mark::of(length, count);
+    step.bits_left = 64 - length;
     step.advance = advance;
   }
   return step;

@@ -17,16 +17,29 @@ constexpr std::uint16_t make_token(std::uint32_t entry, std::uint32_t window) {
          TOKEN_BIAS;
 }
 
+/// A place in a scan and in its tokens. One word, so that a step moves it by one addition and saves
+/// it by one store.
+struct Mark {
+  std::uint64_t word;
+
+  static constexpr Mark of(std::uint64_t position, std::uint64_t token) {
+    return {position + (token << 32)};
+  }
+  [[nodiscard]] std::uint32_t position() const { return word; } ///< In bits.
+  [[nodiscard]] std::size_t token() const { return word >> 32; }
+  void operator+=(Mark distance) { word += distance.word; }
+};
+
 /// The symbols that begin with some bits, up to the end of a block.
 struct TokenStep {
-  static constexpr int lookup_bits = 10;
-  static constexpr int count_shift = 6;
+  static constexpr int lookup_bits = 11;
 
+  Mark distance{};
   std::array<std::uint16_t, 2> leading{}; ///< The tokens before the last.
   /// The last token is this plus all bits of the step, modulo 2^16. So only its code and its sign
   /// need be among the bits looked up.
   std::uint16_t last_base = 0;
-  std::uint8_t length_and_count = 0;             ///< Its bits, and above count_shift its tokens.
+  std::uint8_t bits_left = 0;                    ///< Of 64, after the step.
   std::uint8_t advance = layout::ADVANCE_BAD_AC; ///< Left so, it forces a single step.
 };
 
@@ -76,6 +89,7 @@ private:
 
   std::vector<std::uint8_t> source_; ///< The specs that the tables were built from.
   McuPattern pattern_;
+  unsigned step_bits_ = 0;             ///< How many of the bits looked up the steps were made from.
   std::vector<std::uint32_t> symbols_; ///< As build_tables() makes them.
   std::unique_ptr<Lookups> lookups_;
 };

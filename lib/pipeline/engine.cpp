@@ -94,7 +94,8 @@ std::size_t Engine::batch_pixels(Memory memory) const {
   if (device->is_cpu()) return full_hd * std::clamp(options.threads, 2, 16);
   // Every thread gets a frame. To host memory the link sets the pace, and pinning is slow.
   if (options.route == Route::host) return full_hd * std::clamp(options.threads * 3 / 4, 4, 32);
-  return full_hd * (memory == Memory::host ? 4 : 64);
+  if (memory == Memory::device) return full_hd * 64;
+  return full_hd * (picture::is_packed_rgb(options.format) ? 4 : 10);
 }
 
 std::size_t Engine::batch_bytes() const {
