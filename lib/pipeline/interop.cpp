@@ -114,13 +114,7 @@ Frame download(const Frame& frame) {
     Frame copy = frame;
     std::shared_ptr<Storage> memory;
     picture::allocate_on_heap(copy, memory);
-    for (std::size_t index = 0; index < frame.plane_count; ++index) {
-      const Plane& from = frame.planes[index];
-      const Plane& to = copy.planes[index];
-      queue.enqueueReadBufferRect(storage.buffer(index), CL_TRUE, {from.offset, 0, 0}, {0, 0, 0},
-                                  {from.row_bytes, static_cast<std::size_t>(from.height), 1},
-                                  from.pitch, 0, to.pitch, 0, picture::writable_row(to, 0));
-    }
+    transfer_pixels(Direction::download, copy, frame, queue);
     return copy;
   });
 }

@@ -21,22 +21,6 @@ void copy_pixels(const Frame& from, const Frame& to) {
   jpeg::finish_streaming();
 }
 
-void upload_pixels(const Frame& from, const Frame& to, const cl::CommandQueue& queue,
-                   const std::vector<cl::Event>* after) {
-  const auto& storage = static_cast<const BufferStorage&>(*to.storage);
-  for (std::size_t index = 0; index < from.plane_count; ++index) {
-    const Plane& source = from.planes[index];
-    const Plane& target = to.planes[index];
-    // NVIDIA's driver may take a rectangle for the whole of a buffer that is not on the device yet,
-    // and lose the bytes between its rows.
-    queue.enqueueMigrateMemObjects({storage.buffer(index)}, 0, after);
-    queue.enqueueWriteBufferRect(storage.buffer(index), CL_TRUE, {target.offset, 0, 0}, {0, 0, 0},
-                                 {source.row_bytes, static_cast<std::size_t>(source.height), 1},
-                                 target.pitch, 0, source.pitch, 0, source.data);
-  }
-  queue.finish(); // A blocking write may return once the driver has its own copy.
-}
-
 /// Decodes to a frame in host memory, and returns what is wrong with the packet.
 jpeg::Damage run_libjpeg(const picture::FramePlan& plan, const Options& options, const Frame& frame,
                          jpeg::HostHuffman& huffman) {
@@ -90,8 +74,8 @@ void Job::finish_on_cpu(Engine& engine, Workspace& workspace) noexcept {
           if (workspace.upload_queue() == nullptr) {
             workspace.upload_queue = {engine.device->context, engine.device->device};
           }
-          upload_pixels(on_host, frame, workspace.upload_queue,
-                        waits_for_app ? &packet.destination->after : nullptr);
+          if (waits_for_app) cl::Event::waitForEvents(packet.destination->after);
+          transfer_pixels(Direction::upload, on_host, frame, workspace.upload_queue);
         });
       }
     }

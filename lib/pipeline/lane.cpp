@@ -54,17 +54,18 @@ void Lane::enqueue(const DeviceWork& work) {
   const std::size_t fault_bytes = work.picture_count * sizeof(layout::Faults);
 
   queue_->upload(work.input, faults + fault_bytes);
+  const bool to_host = grid.chroma && work.output.pinned != nullptr;
   if (grid.chroma) {
     choose_output_kernel(*grid.chroma);
     if (work.index != nullptr) enqueue_huffman(work, grid);
     enqueue_idct(work, grid);
-
-    const bool to_host = work.output.pinned != nullptr;
     if (to_host) queue_->upload(work.output, 0);
     for (const OutputLaunch& launch : work.launches) enqueue_output(work, grid, launch);
-    if (to_host) queue_->download(work.output, 0, work.output_bytes);
   }
+  // The Faults go first. After the pixels they would queue behind every other lane's, so that all
+  // lanes ended together and left the link idle.
   queue_->download(work.input, faults, fault_bytes);
+  if (to_host) queue_->download(work.output, 0, work.output_bytes);
 }
 
 void Lane::choose_output_kernel(Subsampling chroma) {

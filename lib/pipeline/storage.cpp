@@ -65,6 +65,31 @@ void place_in(const std::shared_ptr<const Destination>& destination, Frame& fram
   frame.storage = std::const_pointer_cast<Destination>(destination);
 }
 
+void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_device,
+                     const cl::CommandQueue& queue) {
+  for (std::size_t index = 0; index < on_host.plane_count; ++index) {
+    const cl::Buffer& buffer = static_cast<const BufferStorage&>(*on_device.storage).buffer(index);
+    const Plane& host = on_host.planes[index];
+    const Plane& device = on_device.planes[index];
+    const auto copy = [&](int first, std::size_t rows, std::size_t pitch) {
+      const cl::array<std::size_t, 3> origin{device.offset + first * device.pitch, 0, 0};
+      const cl::array<std::size_t, 3> region{host.row_bytes, rows, 1};
+      std::uint8_t* bytes = picture::writable_row(host, first);
+      if (direction == Direction::upload) {
+        queue.enqueueWriteBufferRect(buffer, CL_TRUE, origin, {0, 0, 0}, region, pitch, 0,
+                                     host.pitch, 0, bytes);
+      } else {
+        queue.enqueueReadBufferRect(buffer, CL_TRUE, origin, {0, 0, 0}, region, pitch, 0,
+                                    host.pitch, 0, bytes);
+      }
+    };
+    // The last row goes by itself: NVIDIA's driver refuses a buffer that ends inside its pitch.
+    if (host.height > 1) copy(0, host.height - 1, device.pitch);
+    copy(host.height - 1, 1, host.row_bytes);
+  }
+  queue.finish(); // A blocking write may return once the driver has its own copy.
+}
+
 PooledStorage::~PooledStorage() {
   try {
     for (const cl::CommandQueue& queue : readers_) {

@@ -45,6 +45,12 @@ struct Destination : BufferStorage {
 /// Points a frame's planes at its destination.
 void place_in(const std::shared_ptr<const Destination>& destination, Frame& frame);
 
+enum class Direction { upload, download };
+
+/// Copies the pixels between a frame in host memory and its like in device memory, and waits.
+void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_device,
+                     const cl::CommandQueue& queue);
+
 /// The output buffer of one batch.
 class PooledStorage : public BufferStorage {
 public:

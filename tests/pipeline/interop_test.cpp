@@ -76,6 +76,7 @@ TEST_P(Interop, DestinationsGetThePictureAndNothingElse) {
     }
     for (const Frame& frame : make_decoder({.format = format}).decode(packets)) {
       EXPECT_EQ(frame.route, frame.index % 7 == 6 ? Route::libjpeg : GetParam()) << frame.reason;
+      EXPECT_TRUE(same_pixels(frame, reference_frame(packets[frame.index], {.format = format})));
       EXPECT_EQ(frame.memory, frame.index % 10 < 3 ? Memory::host : Memory::device);
     }
     for (std::size_t plane = 0; plane < expected.size(); ++plane) {
