@@ -31,8 +31,8 @@ Packet deep_copy(const Packet& packet) {
 Bytes huffman_segments(Bytes jpeg) {
   constexpr std::array<std::uint8_t, 2> dht{0xFF, 0xC4};
   constexpr std::array<std::uint8_t, 2> sos{0xFF, 0xDA};
-  const Bytes headers{jpeg.begin(), std::ranges::search(jpeg, sos).begin()};
-  return {std::ranges::search(headers, dht).begin(), headers.end()};
+  const auto end = std::search(jpeg.begin(), jpeg.end(), sos.begin(), sos.end());
+  return {std::search(jpeg.begin(), end, dht.begin(), dht.end()), end};
 }
 
 } // namespace

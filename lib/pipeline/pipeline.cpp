@@ -1,5 +1,7 @@
 #include "pipeline/pipeline.hpp"
 
+#include "jpeg/copy_data.hpp"
+
 #include <fmt/core.h>
 
 namespace mjpegcl {
@@ -20,7 +22,15 @@ std::chrono::nanoseconds bounded(std::chrono::nanoseconds timeout) {
 
 void fill(std::optional<Batch>& batch, pipeline::Engine& engine, std::list<Job>& jobs) {
   std::size_t packet_bytes = 0;
-  for (const Job& job : jobs) packet_bytes += job.packet_bytes;
+  for (const Job& job : jobs) {
+    packet_bytes += job.packet_bytes;
+    // Batches are formed one at a time, and the parser would wait for each line in turn.
+    constexpr std::size_t usual_headers = 640;
+    for (std::size_t at = 0; at < std::min(job.packet_bytes, usual_headers);
+         at += jpeg::cache_line) {
+      __builtin_prefetch(&job.packet.data[at], 0, 2);
+    }
+  }
   batch.emplace(engine, packet_bytes);
   for (Job& job : jobs) {
     if (job.next == Job::Next::examine) job.examine(engine);

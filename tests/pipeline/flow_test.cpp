@@ -171,9 +171,9 @@ TEST_P(Flow, AFrameThatIsStuckDelaysOnlyItsOwnCamera) {
 
 TEST_P(Flow, SeparateDecodersRunSideBySide) {
   const std::vector<Packet> packets = mixed_packets(100);
-  std::vector<std::jthread> threads;
-  for (int thread = 0; thread < 3; ++thread) {
-    threads.emplace_back([&] {
+  std::array<std::jthread, 3> threads;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
       for (const Frame& frame : Decoder{on_route()}.decode(packets)) {
         expect_frame_of(frame, packets[frame.tag]);
       }

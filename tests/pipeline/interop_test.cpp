@@ -49,7 +49,7 @@ TEST_P(Interop, DestinationsGetThePictureAndNothingElse) {
   for (const PixelFormat format : {PixelFormat::rgb24, PixelFormat::nv12}) {
     std::vector<Packet> packets;
     std::vector<Buffer> expected;
-    std::vector<std::function<Buffer()>> readers;
+    std::vector<std::pair<std::shared_ptr<Buffer>, cl::Buffer>> written; // One or the other.
     for (unsigned number = 0; number < 40; ++number) {
       const Buffer jpeg = encode({.width = 60 + static_cast<int>(number), .seed = number});
       Packet& packet = packets.emplace_back(
@@ -64,11 +64,11 @@ TEST_P(Interop, DestinationsGetThePictureAndNothingElse) {
         if (number % 10 < 3) {
           const auto memory = std::make_shared<Buffer>(size, canary);
           host_planes.push_back({std::span{*memory}.subspan(offset), pitch});
-          readers.emplace_back([memory] { return *memory; });
+          written.emplace_back(memory, cl::Buffer{});
         } else {
           const cl::Buffer buffer = canaries(size);
           device_planes.push_back({buffer(), offset, pitch});
-          readers.emplace_back([this, buffer] { return read(buffer); });
+          written.emplace_back(nullptr, buffer);
         }
       }
       packet.destination = device_planes.empty() ? host_destination(host_planes)
@@ -80,7 +80,9 @@ TEST_P(Interop, DestinationsGetThePictureAndNothingElse) {
       EXPECT_EQ(frame.memory, frame.index % 10 < 3 ? Memory::host : Memory::device);
     }
     for (std::size_t plane = 0; plane < expected.size(); ++plane) {
-      EXPECT_TRUE(readers[plane]() == expected[plane]) << name(format) << ", plane " << plane;
+      const auto& [memory, buffer] = written[plane];
+      EXPECT_TRUE((memory ? *memory : read(buffer)) == expected[plane])
+          << name(format) << ", plane " << plane;
     }
   }
 }

@@ -92,9 +92,9 @@ Recipe random_recipe(std::mt19937& random, int max_side) {
 
 std::size_t marker_position(const Buffer& jpeg, std::uint8_t code) {
   const Buffer marker{0xFF, code};
-  const auto found = std::ranges::search(jpeg, marker);
-  if (found.empty()) throw std::logic_error{"the JPEG has no such marker"};
-  return found.begin() - jpeg.begin();
+  const auto found = std::search(jpeg.begin(), jpeg.end(), marker.begin(), marker.end());
+  if (found == jpeg.end()) throw std::logic_error{"the JPEG has no such marker"};
+  return found - jpeg.begin();
 }
 
 std::size_t scan_position(const Buffer& jpeg) {
