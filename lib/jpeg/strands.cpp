@@ -72,12 +72,6 @@ void Strand::start(const TokenTables& tables, std::uint32_t position, unsigned p
   cursor.block += zigzag_of(cursor.state) == 0 ? 1 : 0;
 }
 
-[[gnu::always_inline]] inline void Strand::two_steps(Cursor& cursor, const Source& source) {
-  std::uint64_t window = source.window(cursor.at.position());
-  step(cursor, window, source);
-  step(cursor, window, source);
-}
-
 WITH_BMI2_CLONE void Strand::finish(const TokenTables& tables, const std::uint8_t* scan) {
   const Source source{tables, scan};
   Cursor cursor = cursor_;
@@ -91,7 +85,7 @@ WITH_BMI2_CLONE void Strand::finish(const TokenTables& tables, const std::uint8_
 WITH_BMI2_CLONE void Strand::finish(std::span<Strand, abreast> strands, const TokenTables& tables,
                                     const std::uint8_t* scan) {
   const Source source{tables, scan};
-  // Both steps must begin before the end.
+  // A window has the bits for two steps, both of which must begin before the end.
   constexpr std::uint32_t longest_step = 32;
   Cursor first = strands[0].cursor_;
   Cursor second = strands[1].cursor_;
@@ -99,9 +93,15 @@ WITH_BMI2_CLONE void Strand::finish(std::span<Strand, abreast> strands, const To
   while (first.at.position() + longest_step < strands[0].end_ &&
          second.at.position() + longest_step < strands[1].end_ &&
          third.at.position() + longest_step < strands[2].end_) {
-    strands[0].two_steps(first, source);
-    strands[1].two_steps(second, source);
-    strands[2].two_steps(third, source);
+    std::uint64_t first_window = source.window(first.at.position());
+    std::uint64_t second_window = source.window(second.at.position());
+    std::uint64_t third_window = source.window(third.at.position());
+#pragma GCC unroll 2
+    for (int steps = 0; steps < 2; ++steps) {
+      strands[0].step(first, first_window, source);
+      strands[1].step(second, second_window, source);
+      strands[2].step(third, third_window, source);
+    }
   }
   strands[0].cursor_ = first;
   strands[1].cursor_ = second;

@@ -39,7 +39,6 @@ private:
   struct Source;
 
   void step(Cursor& cursor, std::uint64_t& window, const Source& source);
-  void two_steps(Cursor& cursor, const Source& source);
   void single_step(const Source& source);
 
   Cursor cursor_{};

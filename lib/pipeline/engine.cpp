@@ -89,9 +89,9 @@ Engine::~Engine() {
 }
 
 std::size_t Engine::batch_pixels(Memory memory) const {
-  // A batch on the libjpeg route is only a buffer, and one on a CPU should stay in its caches.
+  // A batch on the libjpeg route is only a buffer. One on a CPU has few launches to pay for.
   if (options.route == Route::libjpeg) return full_hd / 8;
-  if (device->is_cpu()) return full_hd * std::clamp(options.threads, 2, 16);
+  if (device->is_cpu()) return full_hd * std::clamp(2 * options.threads, 4, 16);
   // Every thread gets a frame. To host memory the link sets the pace, and pinning is slow.
   if (options.route == Route::host) return full_hd * std::clamp(options.threads * 3 / 4, 4, 32);
   if (memory == Memory::device) return full_hd * 64;
