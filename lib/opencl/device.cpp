@@ -96,9 +96,11 @@ Device::Device(cl::Context in_context, cl::Device handle, int index)
 
 std::unique_lock<std::mutex> Device::lock_launches() const {
   static std::mutex process_wide;
-  const bool old_pocl =
-      info.platform == "Portable Computing Language" && std::atoi(info.driver.c_str()) < 6;
-  return old_pocl ? std::unique_lock{process_wide} : std::unique_lock<std::mutex>{};
+  return needs_launch_lock() ? std::unique_lock{process_wide} : std::unique_lock<std::mutex>{};
+}
+
+bool Device::needs_launch_lock() const {
+  return info.platform == "Portable Computing Language" && std::atoi(info.driver.c_str()) < 6;
 }
 
 std::optional<Device> open_device(std::string_view choice) {

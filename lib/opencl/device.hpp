@@ -34,6 +34,7 @@ struct Device {
   /// and aborts. There, hold this from the first launch until the last has run; elsewhere it locks
   /// nothing. Little is lost, since one launch keeps all of PoCL's threads busy.
   [[nodiscard]] std::unique_lock<std::mutex> lock_launches() const;
+  [[nodiscard]] bool needs_launch_lock() const;
 
   [[nodiscard]] bool is_cpu() const { return info.type == DeviceType::cpu; }
 };

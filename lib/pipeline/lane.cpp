@@ -30,7 +30,7 @@ Lane::Lane(Engine& engine, int number) : engine_{engine} {
 }
 
 void Lane::run(const DeviceWork& work, bool urgent) {
-  if (engine_.device->is_cpu()) {
+  if (engine_.device->needs_launch_lock()) {
     // Other batches must not wait for the app behind the lock.
     for (const OutputLaunch& launch : work.launches) {
       if (!launch.after.empty()) cl::Event::waitForEvents(launch.after);
