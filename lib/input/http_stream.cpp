@@ -113,11 +113,19 @@ private:
     check(curl_multi_perform(driver_.get(), &count));
     if (const CURLMsg* done = curl_multi_info_read(driver_.get(), &count))
       result_ = done->data.result;
-    if (ask<long>(CURLINFO_RESPONSE_CODE) / 100 == 3) refuse_redirect(name());
+    if (is_redirect()) refuse_redirect(name());
+  }
+
+  [[nodiscard]] bool is_redirect() const noexcept {
+    long status = 0;
+    return curl_easy_getinfo(transfer_.get(), CURLINFO_RESPONSE_CODE, &status) == CURLE_OK &&
+           status / 100 == 3;
   }
 
   /// Finds the size in "Content-Range: bytes 0-99/100".
   static std::size_t take_header(char* text, std::size_t, std::size_t size, void* self) {
+    // A redirect ends at its status line: libcurl 7.88 would leak the address that follows.
+    if (static_cast<HttpStream*>(self)->is_redirect()) return 0;
     constexpr std::string_view field = "Content-Range:";
     const std::size_t slash = std::string_view{text, size}.find('/');
     std::uint64_t total = 0;
