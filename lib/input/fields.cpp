@@ -1,5 +1,7 @@
 #include "input/fields.hpp"
 
+#include "jpeg/markers.hpp"
+
 #include <mjpegcl/probe.hpp>
 #include <mjpegcl/splitter.hpp>
 
@@ -10,9 +12,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-std::string_view as_text(Bytes bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+using jpeg::as_text;
 
 /// Avid names the television standard, in its codec data or in a comment: NTSC is 1, and PAL 2.
 std::optional<FieldOrder> avid_order(std::string_view record) {

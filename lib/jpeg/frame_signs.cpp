@@ -16,10 +16,6 @@ constexpr int most_inner_segments = 32;
 
 constexpr std::size_t payload_offset = 4;
 
-std::string_view as_text(Bytes bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 bool holds_any_bytes(std::uint8_t code) {
   return (code >= marker::app0 && code <= marker::app15) || code == marker::com;
 }

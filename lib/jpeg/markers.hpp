@@ -46,6 +46,11 @@ constexpr int read_u16(const std::uint8_t* bytes) {
   return bytes[0] << 8 | bytes[1];
 }
 
+/// For the names and comments in segments.
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 /// The position of the first FF at or after `from` that a marker code follows: neither a stuffed
 /// 00 nor more FF fill. `bytes.size()` if there is none.
 std::size_t find_marker(Bytes bytes, std::size_t from);

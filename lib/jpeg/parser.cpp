@@ -23,11 +23,6 @@ void require(bool condition, const char* otherwise) {
   throw Error{ErrorCode::unsupported, fmt::format("{} is not supported", what)};
 }
 
-bool starts_with(Bytes bytes, std::string_view text) {
-  return std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}.starts_with(
-      text);
-}
-
 std::string_view process_name(std::uint8_t frame_marker) {
   // T.81 table B.1: the marker's low bits name the process.
   const int kind = frame_marker - marker::sof0;
@@ -101,10 +96,10 @@ private:
       return;
     case marker::app0: return read_jfif(body);
     case marker::app14:
-      if (body.size() >= 12 && starts_with(body, "Adobe")) adobe_transform_ = body[11];
+      if (body.size() >= 12 && as_text(body).starts_with("Adobe")) adobe_transform_ = body[11];
       return;
     case marker::com:
-      if (starts_with(body, "CS=ITU601")) header_.range = Range::limited;
+      if (as_text(body).starts_with("CS=ITU601")) header_.range = Range::limited;
       return;
     case marker::dac: leave_to_libjpeg("arithmetic coding"); return;
     case marker::dnl: return;
@@ -118,7 +113,7 @@ private:
   }
 
   void read_jfif(Bytes body) {
-    if (body.size() < 14 || !starts_with(body, {"JFIF\0", 5})) return;
+    if (body.size() < 14 || !as_text(body).starts_with(std::string_view{"JFIF\0", 5})) return;
     saw_jfif_ = true;
     const int x_density = read_u16(&body[8]);
     const int y_density = read_u16(&body[10]);
