@@ -34,10 +34,7 @@ int main(int argc, char** argv) try {
   mjpegcl::Decoder decoder{{.format = mjpegcl::PixelFormat::gray,
                             .memory = mjpegcl::Memory::device,
                             .context = mjpegcl::opencl::adopt(context, device)}};
-  while (const auto packet = reader.next()) {
-    while (!decoder.send(*packet)) measure(*decoder.receive());
-  }
-  while (const auto frame = decoder.receive()) measure(*frame);
+  while (const auto frame = reader.decode(decoder)) measure(*frame);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 namespace mjpegcl::bench {
@@ -44,8 +45,7 @@ struct Programs {
   std::string name;
   Invocation ours;
   Invocation reference; ///< Writes what `ours` must. Null if there is nothing to compare.
-  std::string peer_name;
-  Invocation peer;
+  std::map<std::string, Invocation> peers;
 };
 
 Case program_case(std::string title, const std::shared_ptr<Files>& files,
@@ -59,13 +59,14 @@ Case program_case(std::string title, const std::shared_ptr<Files>& files,
               ours.sample = programs.ours(sample);
               ours.reference = programs.reference(sample);
             }
-            return std::vector<Entry>{{program_candidate(programs.name, Side::ours, ours)},
-                                      {program_candidate(programs.peer_name, Side::peer,
-                                                         {programs.peer(input), frames})}};
+            std::vector<Entry> entries{{program_candidate(programs.name, Side::ours, ours)}};
+            for (const auto& [peer, command] : programs.peers)
+              entries.push_back({program_candidate(peer, Side::peer, {command(input), frames})});
+            return entries;
           }};
 }
 
-/// Beside the ffmpeg command or, where there is none, beside its own libjpeg route.
+/// Beside its own libjpeg route, and the ffmpeg command where there is one.
 Programs cli_programs(const std::string& cli, const Options& options, const std::string& format,
                       const Command& ffmpeg_output) {
   const auto decode = [=](const Command& how) -> Invocation {
@@ -74,12 +75,12 @@ Programs cli_programs(const std::string& cli, const Options& options, const std:
     };
   };
   const Invocation libjpeg = decode({"--route", "libjpeg"});
-  Programs programs{"mjpegcl decode", decode({"--device", options.device}),
-                    format == "null" ? nullptr : libjpeg, "mjpegcl decode --route libjpeg",
-                    libjpeg};
+  Programs programs{"mjpegcl decode",
+                    decode({"--device", options.device}),
+                    format == "null" ? nullptr : libjpeg,
+                    {{"mjpegcl decode --route libjpeg", libjpeg}}};
   if (const auto ffmpeg = find_program("ffmpeg")) {
-    programs.peer_name = "ffmpeg";
-    programs.peer = [=](const std::string& input) {
+    programs.peers["ffmpeg"] = [=](const std::string& input) {
       return Command{*ffmpeg, "-v", "error", "-i", input} + ffmpeg_output + Command{"-"};
     };
   }
@@ -105,7 +106,7 @@ Programs gstreamer_programs(const std::string& launch) {
     };
   };
   const Invocation jpegdec = pipeline({"jpegdec", "idct-method=islow"});
-  return {"mjpegcldec", pipeline({"mjpegcldec"}), jpegdec, "jpegdec", jpegdec};
+  return {"mjpegcldec", pipeline({"mjpegcldec"}), jpegdec, {{"jpegdec", jpegdec}}};
 }
 
 } // namespace

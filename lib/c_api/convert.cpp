@@ -104,6 +104,13 @@ void hand_out(Packet packet, mjpegcl_packet* target) {
   target->owner = owner.release();
 }
 
+mjpegcl_result hand_out_or(mjpegcl_result result, std::optional<Frame>&& frame,
+                           const mjpegcl_frame*& target) {
+  if (!frame) return result;
+  target = new FrameHandle{std::move(*frame)};
+  return MJPEGCL_OK;
+}
+
 Limits limits_from_c(const mjpegcl_options* given) {
   Limits limits;
   if (given == nullptr) return limits;

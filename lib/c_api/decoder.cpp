@@ -11,14 +11,6 @@ std::chrono::nanoseconds timeout_from_c(std::int32_t milliseconds) {
   return std::chrono::milliseconds{milliseconds};
 }
 
-/// `result` stands for the lack of a frame.
-mjpegcl_result hand_out_or(mjpegcl_result result, std::optional<Frame>&& frame,
-                           const mjpegcl_frame*& target) {
-  if (!frame) return result;
-  target = new FrameHandle{std::move(*frame)};
-  return MJPEGCL_OK;
-}
-
 /// The array's stride is the size that the caller's header gave the struct.
 std::vector<Packet> packets_from_c(const mjpegcl_packet* first, std::size_t count) {
   std::vector<Packet> packets;

@@ -4,30 +4,11 @@
 #include <mjpegcl/reader.h>
 #include <mjpegcl/reader.hpp>
 
-#include <utility>
-
 using namespace mjpegcl;
 using namespace mjpegcl::c_api;
 
 struct mjpegcl_reader {
-  /// Sends packets until the decoder is full or the input ends. A failure to read is put by.
-  void feed(Decoder& decoder) {
-    while (!ended && !(reader.info().is_live && decoder.frames_in_flight() > 0)) {
-      try {
-        if (!unsent) unsent = reader.next();
-      } catch (const Error&) {
-        failure = std::current_exception();
-      }
-      ended = !unsent;
-      if (ended || !decoder.send(*unsent)) return;
-      unsent.reset();
-    }
-  }
-
   Reader reader;
-  std::optional<Packet> unsent{}; ///< Read, but the decoder was full.
-  bool ended = false;
-  std::exception_ptr failure{};
 };
 
 namespace {
@@ -82,8 +63,7 @@ mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader, mjpegcl_str
 mjpegcl_result mjpegcl_reader_next(mjpegcl_reader* reader, mjpegcl_packet* packet) {
   return guarded([&] {
     stated_size(packet, "packet"); // Before a packet is taken, which a refusal would lose.
-    std::optional<Packet> next = std::exchange(required(reader, "reader").unsent, {});
-    if (!next) next = reader->reader.next();
+    std::optional<Packet> next = required(reader, "reader").reader.next();
     if (!next) return MJPEGCL_END;
     hand_out(std::move(*next), packet);
     return MJPEGCL_OK;
@@ -93,10 +73,8 @@ mjpegcl_result mjpegcl_reader_next(mjpegcl_reader* reader, mjpegcl_packet* packe
 mjpegcl_result mjpegcl_reader_decode(mjpegcl_reader* reader, mjpegcl_decoder* decoder,
                                      const mjpegcl_frame** frame) {
   return guarded([&] {
-    cleared(frame, "frame");
-    required(reader, "reader").feed(required(decoder, "decoder").decoder);
-    const mjpegcl_result result = mjpegcl_decoder_receive(decoder, frame);
-    if (result == MJPEGCL_END && reader->failure) std::rethrow_exception(reader->failure);
-    return result;
+    const mjpegcl_frame*& target = cleared(frame, "frame");
+    Reader& source = required(reader, "reader").reader;
+    return hand_out_or(MJPEGCL_END, source.decode(required(decoder, "decoder").decoder), target);
   });
 }

@@ -92,9 +92,10 @@ public:
 
   ContainerSource(const std::string& address, const ReaderOptions& options)
       : supervisor_{display_name(address), options},
+        // Over UDP a server could name any other address for us to send to.
         container_{open(address, {"an rtsp stream", "rtsp"},
-                        {{"protocol_whitelist", "rtsp,rtp,tcp,udp"},
-                         {"rtsp_flags", "prefer_tcp"},
+                        {{"protocol_whitelist", "rtsp,tcp"},
+                         {"rtsp_transport", "tcp"},
                          {"allowed_media_types", "video"}})},
         video_{find_video(*container_, supervisor_.name())}, layout_{track_of(video_), options},
         tally_{*container_, video_} {
@@ -163,6 +164,11 @@ private:
     // This is how libavformat says that it was denied a second connection.
     if (result == AVERROR(EINVAL) && supervisor_.has_connected())
       refuse_redirect(supervisor_.name());
+    if (result == AVERROR(EPROTONOSUPPORT)) {
+      throw Error{ErrorCode::unsupported,
+                  supervisor_.name() + ": the camera does not offer RTP over TCP, and UDP is "
+                                       "never used; turn TCP on in the camera"};
+    }
     const bool is_movie = std::string_view{format.demuxer} == "mov";
     if (is_movie && result == AVERROR_INVALIDDATA) {
       throw Error{ErrorCode::invalid_data,

@@ -59,8 +59,10 @@ struct Reader::State {
   std::unique_ptr<Source> source; ///< Null once interrupted.
   /// Other than progressive: the source gives single fields, in this order.
   FieldOrder pairing = FieldOrder::progressive;
-  std::optional<Packet> first;
+  std::optional<Packet> ahead; ///< The first packet, or one that a full decoder did not take.
   std::size_t file_index = 0;
+  bool has_fed_all = false;
+  std::exception_ptr feeding_error;
 
   std::optional<Packet> read() {
     auto packet = source->next();
@@ -79,11 +81,11 @@ struct Reader::State {
 
     const bool has_container = info.time_base.has_value();
     if (!has_container) pairing = options.field_order.value_or(FieldOrder::progressive);
-    first = read();
-    if (!first) throw Error{ErrorCode::invalid_data, info.name + ": no JPEG frames in it"};
-    if (options.field_order || first->field_order != FieldOrder::progressive)
-      info.field_order = first->field_order;
-    if (!info.pixel_aspect) info.pixel_aspect = jfif_aspect(*first, options.limits);
+    ahead = read();
+    if (!ahead) throw Error{ErrorCode::invalid_data, info.name + ": no JPEG frames in it"};
+    if (options.field_order || ahead->field_order != FieldOrder::progressive)
+      info.field_order = ahead->field_order;
+    if (!info.pixel_aspect) info.pixel_aspect = jfif_aspect(*ahead, options.limits);
   }
 };
 
@@ -105,11 +107,28 @@ Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
 std::optional<Packet> Reader::next() try {
-  if (state_->first) return std::exchange(state_->first, std::nullopt);
+  if (state_->ahead) return std::exchange(state_->ahead, std::nullopt);
   return state_->source ? state_->read() : std::nullopt;
 } catch (const Interrupted&) {
   state_->source.reset();
   return {};
+}
+
+std::optional<Frame> Reader::decode(Decoder& decoder) {
+  State& state = *state_;
+  while (!state.has_fed_all && !(state.info.is_live && decoder.frames_in_flight() > 0)) {
+    try {
+      state.ahead = next();
+    } catch (const Error&) {
+      state.feeding_error = std::current_exception();
+    }
+    state.has_fed_all = !state.ahead;
+    if (state.has_fed_all || !decoder.send(*state.ahead)) break;
+    state.ahead.reset();
+  }
+  std::optional<Frame> frame = decoder.receive();
+  if (!frame && state.feeding_error) std::rethrow_exception(state.feeding_error);
+  return frame;
 }
 
 const StreamInfo& Reader::info() const {

@@ -154,9 +154,7 @@ void Batch::decode(Lane& lane, bool alone) {
       .index = buffers_[index].get(),
       .scratch = buffers_[scratch].get(),
       .output = output,
-      .output_bytes = extents.output,
-      .pictures_offset = extents.data,
-      .picture_count = slots_.size(),
+      .extents = extents,
       .launches = plan_output_launches(extents.output > 0 ? &output.for_kernels() : nullptr)};
 
   const auto prepare = [&](std::size_t number, Workspace& workspace) {
@@ -200,7 +198,7 @@ std::vector<OutputLaunch> Batch::plan_output_launches(const cl::Buffer* own_outp
 
 void Batch::read_faults() {
   const auto* faults = reinterpret_cast<const layout::Faults*>(buffers_[input_pinned]->host +
-                                                               tally_.extents.faults_offset());
+                                                               tally_.extents.faults_offset(0));
   for (const Slot& slot : slots_) {
     // If the scan is damaged, the libjpeg route says how, in place of either reason.
     if (faults->scan != 0) slot.job->leave_to_libjpeg("the kernels could not find its blocks");

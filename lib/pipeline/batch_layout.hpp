@@ -41,12 +41,13 @@ struct Extents {
   std::size_t planes = 0;
   std::size_t output = 0;
 
-  [[nodiscard]] std::size_t faults_offset() const {
-    return data + pictures * sizeof(layout::Picture);
+  [[nodiscard]] std::size_t picture_offset(std::size_t number) const {
+    return data + number * sizeof(layout::Picture);
   }
-  [[nodiscard]] std::size_t input() const {
-    return faults_offset() + pictures * sizeof(layout::Faults);
+  [[nodiscard]] std::size_t faults_offset(std::size_t number) const {
+    return picture_offset(pictures) + number * sizeof(layout::Faults);
   }
+  [[nodiscard]] std::size_t input() const { return faults_offset(pictures); }
   [[nodiscard]] std::size_t scratch() const { return std::max(notes, planes); }
 };
 

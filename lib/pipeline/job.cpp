@@ -58,31 +58,39 @@ void Job::examine(const Engine& engine) {
 
 void Job::finish_on_cpu(Engine& engine, Workspace& workspace) noexcept {
   try {
-    const Frame decoded = frame;
-    if (goes_to(Memory::host)) place_in(packet.destination, frame);
     if (next == Next::copy) {
-      engine.profiler.time(Stage::copy, [&] { copy_pixels(decoded, frame); });
+      engine.profiler.time(Stage::copy, [&] { copy_to_destination(); });
     } else {
-      Frame on_host = frame;
-      if (frame.memory == Memory::device) picture::allocate_on_heap(on_host, workspace.pixels);
-      engine.profiler.time(Stage::libjpeg, [&] {
-        reference::set_status(frame, plan,
-                              run_libjpeg(plan, engine.options, on_host, workspace.huffman));
-      });
-      if (frame.memory == Memory::device) {
-        opencl::translating([&] {
-          if (workspace.upload_queue() == nullptr) {
-            workspace.upload_queue = {engine.device->context, engine.device->device};
-          }
-          if (waits_for_app) cl::Event::waitForEvents(packet.destination->after);
-          transfer_pixels(Direction::upload, on_host, frame, workspace.upload_queue);
-        });
-      }
+      decode_with_libjpeg(engine, workspace);
     }
     next = Next::nothing;
   } catch (const std::exception& error) {
     fail(error);
   }
+}
+
+void Job::copy_to_destination() {
+  const Frame decoded = frame;
+  place_in(packet.destination, frame);
+  copy_pixels(decoded, frame);
+}
+
+void Job::decode_with_libjpeg(Engine& engine, Workspace& workspace) {
+  if (goes_to(Memory::host)) place_in(packet.destination, frame);
+  Frame on_host = frame;
+  if (frame.memory == Memory::device) picture::allocate_on_heap(on_host, workspace.pixels);
+  engine.profiler.time(Stage::libjpeg, [&] {
+    reference::set_status(frame, plan,
+                          run_libjpeg(plan, engine.options, on_host, workspace.huffman));
+  });
+  if (frame.memory == Memory::host) return;
+  opencl::translating([&] {
+    if (workspace.upload_queue() == nullptr) {
+      workspace.upload_queue = {engine.device->context, engine.device->device};
+    }
+    if (waits_for_app) cl::Event::waitForEvents(packet.destination->after);
+    transfer_pixels(Direction::upload, on_host, frame, workspace.upload_queue);
+  });
 }
 
 void Job::leave_to_libjpeg(std::string_view reason) {

@@ -34,6 +34,10 @@ struct Job {
   std::uint64_t index = 0;
   Frame frame;
   picture::FramePlan plan;
+
+private:
+  void copy_to_destination();
+  void decode_with_libjpeg(Engine& engine, Workspace& workspace);
 };
 
 } // namespace mjpegcl::pipeline

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "layout.h"
 #include "opencl/queue.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/batch_layout.hpp"
 #include "pipeline/grid.hpp"
 
 namespace mjpegcl::pipeline {
@@ -21,9 +20,7 @@ struct DeviceWork {
   const opencl::Buffer* index = nullptr; ///< Only on the device route.
   const opencl::Buffer* scratch = nullptr;
   opencl::Mirror output; ///< Not pinned if it stays on the device.
-  std::size_t output_bytes = 0;
-  std::size_t pictures_offset = 0; ///< In input. The Faults follow the Pictures.
-  std::size_t picture_count = 0;
+  Extents extents;
   std::vector<OutputLaunch> launches;
 };
 
@@ -39,6 +36,14 @@ public:
   Workspace workspace; ///< For a lone frame, which is not worth waking the pool for.
 
 private:
+  /// A variant of the last kernel.
+  struct Output {
+    std::optional<Subsampling> chroma; ///< What it was compiled for.
+    cl::Kernel kernel;
+    bool fuses_luma = false;
+    std::size_t largest_group = 0;
+  };
+
   void enqueue(const DeviceWork& work);
   void choose_output_kernel(Subsampling chroma);
   void enqueue_huffman(const DeviceWork& work, const Grid& grid);
@@ -53,9 +58,7 @@ private:
   cl::Kernel sort_dc_;
   cl::Kernel gather_;
   cl::Kernel iqzz_idct_;
-  cl::Kernel output_;
-  std::optional<Subsampling> output_chroma_; ///< What output_ was compiled for.
-  bool fuses_luma_ = false;
+  Output output_;
 };
 
 } // namespace mjpegcl::pipeline

@@ -72,7 +72,7 @@ Damage stage_tokens(const Slot& slot, std::uint8_t* input, layout::Picture& pict
 void prepare_picture(const Slot& slot, std::size_t number, const Extents& extents,
                      std::uint8_t* input, Workspace& workspace,
                      opencl::Profiler& profiler) noexcept {
-  layout::Picture& picture = at<layout::Picture>(input, extents.data)[number];
+  layout::Picture& picture = *at<layout::Picture>(input, extents.picture_offset(number));
   bool ready = false;
   try {
     ready = Damage::none == (slot.job->frame.route == Route::device
@@ -85,7 +85,7 @@ void prepare_picture(const Slot& slot, std::size_t number, const Extents& extent
     picture = {};
     picture.chunk_bits = layout::MAX_CHUNK_BITS;
   }
-  picture.faults = extents.faults_offset() + number * sizeof(layout::Faults);
+  picture.faults = extents.faults_offset(number);
   *at<layout::Faults>(input, picture.faults) = {.scan = ready ? 0U : 1U, .range = 0};
 }
 

@@ -177,17 +177,35 @@ std::string rtp_packet(const std::string& scan, char number) {
          packet;
 }
 
+/// From a camera with one track of RTP/JPEG.
+std::string rtsp_answer(const std::string& request, const char* status = "200 OK") {
+  const std::string body =
+      request.starts_with("DESCRIBE") ? "v=0\r\nm=video 0 RTP/AVP 26\r\na=control:1\r\n" : "";
+  return join({{"RTSP/1.0 ", status, "\r\nCSeq: ", find(request, "CSeq: (\\d+)"),
+                "\r\nSession: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n",
+                "Content-Length: " + std::to_string(body.size()), "\r\n\r\n", body}});
+}
+
+TEST_F(Network, AnRtspCameraIsNeverAskedForUdp) {
+  std::atomic<int> setups = 0;
+  const Server server{[&](Connection client) {
+    for (std::string request; !(request = client.request()).empty();) {
+      const bool is_setup = request.starts_with("SETUP");
+      setups += is_setup ? 1 : 0;
+      client.send(rtsp_answer(request, is_setup ? "461 Unsupported Transport" : "200 OK"));
+    }
+  }};
+  EXPECT_THAT(refusal({server.address("rtsp")}), tells("RTP over TCP"));
+  EXPECT_EQ(setups, 1);
+}
+
 TEST_F(Network, AnRtspCameraGivesItsFrames) {
   std::vector<std::string> scans;
   for (const std::string& frame : clip(3))
     scans.push_back(frame.substr(frame.find("\xFF\xDA") + 14));
   const Server server{[&](Connection client) {
     for (std::string request; !(request = client.request()).empty();) {
-      const std::string body =
-          request.starts_with("DESCRIBE") ? "v=0\r\nm=video 0 RTP/AVP 26\r\na=control:1\r\n" : "";
-      client.send(join({{"RTSP/1.0 200 OK\r\nCSeq: ", find(request, "CSeq: (\\d+)"),
-                         "\r\nSession: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n",
-                         "Content-Length: " + std::to_string(body.size()), "\r\n\r\n", body}}));
+      client.send(rtsp_answer(request));
       for (char index = 0; request.starts_with("PLAY") && index < 3; ++index)
         client.send(rtp_packet(scans[index].substr(0, scans[index].size() - 2), index));
     }

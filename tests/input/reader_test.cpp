@@ -1,7 +1,5 @@
 #include "input/files.hpp"
 
-#include <mjpegcl/decoder.hpp>
-
 #include <atomic>
 #include <fstream>
 #include <future>
@@ -31,15 +29,23 @@ protected:
 };
 
 TEST_F(Reading, FeedsADecoderInAFewLines) {
-  std::vector<Status> seen;
-  const auto show = [&](const Frame& frame) { seen.push_back(frame.status); };
+  std::vector<std::int64_t> seen;
   Reader reader{write("clip.mjpeg", join(frames))};
   Decoder decoder{{.route = Route::libjpeg, .max_frames_in_flight = 2}};
-  while (auto packet = reader.next()) {
-    while (!decoder.send(*packet)) show(*decoder.receive());
+  while (const auto frame = reader.decode(decoder)) {
+    EXPECT_EQ(frame->status, Status::clean);
+    seen.push_back(frame->timestamp);
   }
-  while (auto frame = decoder.receive()) show(*frame);
-  EXPECT_EQ(seen, std::vector(4, Status::clean));
+  EXPECT_THAT(seen, ElementsAre(0, 1, 2, 3));
+}
+
+TEST_F(Reading, DecodesTheFramesAheadOfAFailureBeforeItTellsOfIt) {
+  Reader reader{std::vector{write("first.mjpeg", join(frames)), write("gone.jpg", frames[0])}};
+  fs::remove("gone.jpg");
+  Decoder decoder{{.route = Route::libjpeg}};
+  for (std::size_t count = 0; count < frames.size(); ++count) EXPECT_TRUE(reader.decode(decoder));
+  EXPECT_THAT([&] { reader.decode(decoder); },
+              testing::ThrowsMessage<Error>(HasSubstr("gone.jpg")));
 }
 
 TEST_F(Reading, GivesTheFramesOfALongFileInOrder) {

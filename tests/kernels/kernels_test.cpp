@@ -145,8 +145,7 @@ std::vector<layout::BlockEntry> block_index(Engine& engine, pipeline::Lane& lane
             .index = buffers[2].get(),
             .scratch = buffers[3].get(),
             .output = {},
-            .pictures_offset = extents.data,
-            .picture_count = 1,
+            .extents = extents,
             .launches = {}},
            false);
   std::vector<layout::BlockEntry> entries(slot.header().block_count());

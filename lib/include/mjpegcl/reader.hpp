@@ -2,15 +2,10 @@
 //
 //   mjpegcl::Reader reader{"clip.avi"};
 //   mjpegcl::Decoder decoder;
-//   while (auto packet = reader.next()) {
-//     while (!decoder.send(*packet)) show(*decoder.receive());
-//   }
-//   while (auto frame = decoder.receive()) show(*frame);
+//   while (auto frame = reader.decode(decoder)) show(*frame);
 #pragma once
 
-#include <mjpegcl/error.hpp>
-#include <mjpegcl/options.hpp>
-#include <mjpegcl/packet.hpp>
+#include <mjpegcl/decoder.hpp>
 
 #include <vector>
 
@@ -75,6 +70,10 @@ public:
   /// Waits for the next packet, whose `tag` is its byte offset in its file. Returns nothing at the
   /// end. Throws Error if reading fails; a broken frame is a packet like any other.
   std::optional<Packet> next();
+  /// The whole loop in one call: keeps `decoder`, which nothing else may feed, full of packets, and
+  /// returns the next frame, or nothing after the last. A live input is not read ahead. If reading
+  /// fails, the frames before that come first, and then the Error.
+  std::optional<Frame> decode(Decoder& decoder);
 
   /// Does not change after construction, so any thread may read it.
   [[nodiscard]] const StreamInfo& info() const;
