@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace mjpegcl::bench {
 namespace {
 
@@ -30,7 +32,7 @@ std::vector<Knob> knobs() {
           {"work-group size",
            &Configuration::work_group_size,
            [](Options& options) -> int& { return options.tuning.work_group_size; },
-           {0.25, 0.5, 2, 4}}};
+           {0.25, 0.5, 1.5}}};
 }
 
 std::vector<Candidate> variations(const Clip& clip, const Options& defaults) {
@@ -42,7 +44,7 @@ std::vector<Candidate> variations(const Clip& clip, const Options& defaults) {
   for (const Knob& knob : knobs()) {
     std::set<int> values;
     for (const double factor : knob.factors)
-      values.insert(std::max(1, static_cast<int>(factor * chosen.*knob.chosen)));
+      values.insert(std::max(1, static_cast<int>(std::lround(factor * chosen.*knob.chosen))));
     values.erase(chosen.*knob.chosen);
     for (const int value : values) {
       Options options = defaults;
