@@ -69,11 +69,10 @@ std::optional<std::uint64_t> Input::expected_frames() const {
                   selection_.limit.value_or(rest));
 }
 
-std::pair<Input, Decoder> open_side_by_side(const Settings& settings,
-                                            const std::function<Decoder()>& make_decoder) {
+std::pair<Input, Decoder> open_side_by_side(const Settings& settings) {
   auto input = std::async(std::launch::async, [&] { return Input{settings.inputs, settings}; });
   try {
-    Decoder decoder = make_decoder();
+    Decoder decoder{settings.decoder};
     return {input.get(), std::move(decoder)};
   } catch (...) {
     stop_reading();

@@ -62,7 +62,6 @@ private:
 };
 
 /// Opens both at once, since OpenCL takes a few tenths of a second to start.
-std::pair<Input, Decoder> open_side_by_side(const Settings& settings,
-                                            const std::function<Decoder()>& make_decoder);
+std::pair<Input, Decoder> open_side_by_side(const Settings& settings);
 
 } // namespace mjpegcl::cli

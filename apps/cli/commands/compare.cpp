@@ -15,17 +15,6 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// libjpeg-turbo against itself would prove nothing, so the kernels run even where they are slower.
-Decoder make_kernel_decoder(Options options) {
-  Decoder decoder{options};
-  if (options.route != Route::automatic || decoder.configuration().route != Route::libjpeg ||
-      devices().empty()) {
-    return decoder;
-  }
-  options.route = Route::host;
-  return Decoder{options};
-}
-
 /// Compares all frames, and returns the first few hundred packets to time the decoders on.
 std::vector<Packet> compare_frames(Input& input, Decoder& decoder, const Options& options,
                                    Comparison& result) {
@@ -125,7 +114,7 @@ std::string describe(const Comparison& result) {
 ExitStatus compare(Settings settings) {
   Options& options = settings.decoder;
   options.input_range = options.input_range.value_or(Range::full); // As libjpeg-turbo has it.
-  auto [input, decoder] = open_side_by_side(settings, [&] { return make_kernel_decoder(options); });
+  auto [input, decoder] = open_side_by_side(settings);
 
   Comparison result{.device = describe_device(decoder)};
   const auto sample = compare_frames(input, decoder, options, result);

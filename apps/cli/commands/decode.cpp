@@ -38,7 +38,7 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
 
 ExitStatus decode(Settings settings) {
   settle_output(settings);
-  auto [input, decoder] = open_side_by_side(settings, [&] { return Decoder{settings.decoder}; });
+  auto [input, decoder] = open_side_by_side(settings);
   const Target target{settings, input.info()};
   const auto writer = make_writer(target);
 

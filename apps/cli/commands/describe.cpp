@@ -81,7 +81,7 @@ std::string_view name(DeviceType type) {
 }
 
 ExitStatus info(const Settings& settings) {
-  auto [input, decoder] = open_side_by_side(settings, [&] { return Decoder{settings.decoder}; });
+  auto [input, decoder] = open_side_by_side(settings);
   Description description;
   description.stream = input.info();
   description.device = describe_device(decoder);
