@@ -15,6 +15,11 @@ static_assert(result_of(ErrorCode::frames_held) == MJPEGCL_ERROR_FRAMES_HELD);
 static_assert(result_of(ErrorCode::no_device) == MJPEGCL_ERROR_NO_DEVICE);
 static_assert(result_of(ErrorCode::device_failure) == MJPEGCL_ERROR_DEVICE_FAILURE);
 static_assert(result_of(ErrorCode::io) == MJPEGCL_ERROR_IO);
+static_assert(result_of(ErrorCode::frames_lost) == MJPEGCL_ERROR_FRAMES_LOST);
+static_assert(result_of(ErrorCode::login_refused) == MJPEGCL_ERROR_LOGIN_REFUSED);
+static_assert(result_of(ErrorCode::not_found) == MJPEGCL_ERROR_NOT_FOUND);
+static_assert(result_of(ErrorCode::timed_out) == MJPEGCL_ERROR_TIMED_OUT);
+static_assert(result_of(ErrorCode::hung_up) == MJPEGCL_ERROR_HUNG_UP);
 
 /// Of a fixed size, so that a lack of memory can be reported too.
 thread_local std::array<char, 2048> last_error{};

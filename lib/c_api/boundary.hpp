@@ -5,6 +5,7 @@
 #include <mjpegcl/mjpegcl.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <span>
 #include <string_view>
@@ -63,6 +64,8 @@ Type*& cleared(Type** pointer, const char* name) {
 /// The size of a struct in the first release. When one grows, state its old size here.
 template <typename Struct>
 inline constexpr std::size_t first_size = sizeof(Struct);
+template <>
+inline constexpr std::size_t first_size<mjpegcl_packet> = offsetof(mjpegcl_packet, lost_frames);
 
 template <typename Struct>
 std::size_t stated_size(const Struct* given, const char* name) {

@@ -39,6 +39,11 @@ void set_unless_zero(Number& option, Number given) {
   if (given != 0) option = given;
 }
 
+std::optional<Loss> loss_from_c(const mjpegcl_packet& packet) {
+  if (packet.lost_frames == 0) return std::nullopt;
+  return Loss{&required(packet.loss_cause, "packet->loss_cause"), packet.lost_frames};
+}
+
 mjpegcl_plane to_c(const Plane& plane) {
   return {.data = plane.data,
           .pitch = plane.pitch,
@@ -68,7 +73,8 @@ FrameHandle::FrameHandle(Frame&& decoded)
                     .field_order = static_cast<mjpegcl_field_order>(decoded.field_order),
                     .memory = static_cast<mjpegcl_memory>(decoded.memory),
                     .plane_count = static_cast<std::uint32_t>(decoded.plane_count),
-                    .planes = {}},
+                    .planes = {},
+                    .lost_frames = decoded.lost_frames},
       frame{std::move(decoded)} {
   reason = frame.reason.c_str();
   for (std::size_t plane = 0; plane < plane_count; ++plane) {
@@ -83,25 +89,33 @@ Packet from_c(const mjpegcl_packet& packet) {
           .stream = packet.stream,
           .field_order = enum_from_c(packet.field_order, FieldOrder::bottom_first, "field_order"),
           .hidden_rows = packet.hidden_rows,
+          .loss = loss_from_c(packet),
           .destination = packet.destination != nullptr ? packet.destination->destination : nullptr};
 }
 
-void hand_out(Packet packet, mjpegcl_packet* target) {
-  using Owner = std::shared_ptr<const void>;
-  auto owner = std::make_unique<Owner>(std::move(packet.owner));
+mjpegcl_result hand_out_or(mjpegcl_result result,
+                           const std::function<std::optional<Packet>()>& take,
+                           mjpegcl_packet* target) {
+  stated_size(target, "packet"); // Checked before a packet is taken, which a refusal would lose.
+  std::optional<Packet> taken = take();
+  if (!taken) return result;
+  auto packet = std::make_unique<Packet>(std::move(*taken));
   write_sized({.struct_size = 0,
-               .data = packet.data.data(),
-               .size = packet.data.size(),
-               .release = [](void* kept) { delete static_cast<Owner*>(kept); },
+               .data = packet->data.data(),
+               .size = packet->data.size(),
+               .release = [](void* kept) { delete static_cast<Packet*>(kept); },
                .owner = nullptr,
-               .timestamp = packet.timestamp,
-               .tag = packet.tag,
-               .stream = packet.stream,
-               .field_order = static_cast<mjpegcl_field_order>(packet.field_order),
-               .hidden_rows = packet.hidden_rows,
-               .destination = nullptr},
+               .timestamp = packet->timestamp,
+               .tag = packet->tag,
+               .stream = packet->stream,
+               .field_order = static_cast<mjpegcl_field_order>(packet->field_order),
+               .hidden_rows = packet->hidden_rows,
+               .destination = nullptr,
+               .lost_frames = packet->loss ? packet->loss->frames : 0,
+               .loss_cause = packet->loss ? packet->loss->cause.c_str() : nullptr},
               target, "packet");
-  target->owner = owner.release();
+  target->owner = packet.release();
+  return MJPEGCL_OK;
 }
 
 mjpegcl_result hand_out_or(mjpegcl_result result, std::optional<Frame>&& frame,

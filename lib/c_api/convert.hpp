@@ -62,8 +62,10 @@ Options options_from_c(const mjpegcl_options* given);
 
 // Exported for the input library.
 MJPEGCL_API Limits limits_from_c(const mjpegcl_options* given);
-/// Gives the caller a packet whose `release` lets go of its owner.
-MJPEGCL_API void hand_out(Packet packet, mjpegcl_packet* target);
+/// Gives the caller the packet that `take` returns, or returns `result` if there is none.
+MJPEGCL_API mjpegcl_result hand_out_or(mjpegcl_result result,
+                                       const std::function<std::optional<Packet>()>& take,
+                                       mjpegcl_packet* target);
 /// Gives the caller the frame, or returns `result` if there is none.
 MJPEGCL_API mjpegcl_result hand_out_or(mjpegcl_result result, std::optional<Frame>&& frame,
                                        const mjpegcl_frame*& target);

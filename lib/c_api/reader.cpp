@@ -62,11 +62,9 @@ mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader, mjpegcl_str
 
 mjpegcl_result mjpegcl_reader_next(mjpegcl_reader* reader, mjpegcl_packet* packet) {
   return guarded([&] {
-    stated_size(packet, "packet"); // Before a packet is taken, which a refusal would lose.
-    std::optional<Packet> next = required(reader, "reader").reader.next();
-    if (!next) return MJPEGCL_END;
-    hand_out(std::move(*next), packet);
-    return MJPEGCL_OK;
+    Reader& source = required(reader, "reader").reader;
+    return hand_out_or(
+        MJPEGCL_END, [&] { return source.next(); }, packet);
   });
 }
 

@@ -33,10 +33,8 @@ mjpegcl_result mjpegcl_splitter_finish(mjpegcl_splitter* splitter) {
 
 mjpegcl_result mjpegcl_splitter_next(mjpegcl_splitter* splitter, mjpegcl_packet* packet) {
   return guarded([&] {
-    stated_size(packet, "packet"); // Before a packet is taken, which a refusal would lose.
-    std::optional<Packet> next = required(splitter, "splitter").splitter.next();
-    if (!next) return MJPEGCL_AGAIN;
-    hand_out(std::move(*next), packet);
-    return MJPEGCL_OK;
+    Splitter& source = required(splitter, "splitter").splitter;
+    return hand_out_or(
+        MJPEGCL_AGAIN, [&] { return source.next(); }, packet);
   });
 }

@@ -24,6 +24,13 @@ public:
   /// Unset if it cannot seek.
   [[nodiscard]] virtual std::optional<std::uint64_t> size() const = 0;
 
+  /// True for an http body that is made as it is sent: it is multipart, or has no believable
+  /// length.
+  [[nodiscard]] virtual bool is_camera() const { return false; }
+  /// Tells the stream that its bytes have made a whole frame, or a container's packet. A camera's
+  /// timeout runs from frame to frame, so that one that sends only junk trips it too.
+  virtual void note_frame() {}
+
   [[nodiscard]] const std::string& name() const { return name_; }
 
 private:

@@ -116,6 +116,10 @@ FramePlan plan_frame(const Packet& packet, const Options& options, Frame& frame)
   frame.stream = packet.stream;
   frame.format = options.format;
   frame.field_order = packet.field_order;
+  if (packet.loss) {
+    frame.lost_frames = packet.loss->frames;
+    throw Error{ErrorCode::frames_lost, packet.loss->cause};
+  }
 
   FramePlan plan;
   const jpeg::Header& header = plan.fields[0] = jpeg::parse_header(packet.data, options.limits);

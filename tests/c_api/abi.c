@@ -11,7 +11,8 @@
 AT(mjpegcl_options, log_user, 128);
 ENDS_WITH(mjpegcl_options, log_user);
 AT(mjpegcl_packet, destination, 72);
-ENDS_WITH(mjpegcl_packet, destination);
+AT(mjpegcl_packet, lost_frames, 80);
+ENDS_WITH(mjpegcl_packet, loss_cause);
 AT(mjpegcl_reader_options, limits, 32);
 ENDS_WITH(mjpegcl_reader_options, limits);
 AT(mjpegcl_device_info, driver, 800);

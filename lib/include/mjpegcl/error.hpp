@@ -18,7 +18,12 @@ enum class ErrorCode {
   frames_held,      ///< Frames that the caller keeps fill the memory budget.
   no_device,        ///< The device or kernel route that was asked for is not there.
   device_failure,   ///< An OpenCL call failed.
-  io,               ///< An input could not be opened or read.
+  io,               ///< An input could not be opened or read, for a cause not named below.
+  frames_lost,      ///< The input held frames here that could not be read: see Packet::loss.
+  login_refused,    ///< A camera or server wants a login, or refuses the one that was given.
+  not_found,        ///< A camera or server has nothing at that address.
+  timed_out,        ///< A camera or server sent no frame within ReaderOptions::timeout.
+  hung_up,          ///< A camera or server closed the connection before its answer was complete.
 };
 
 /// What the library throws. A bad frame never throws: it arrives with a Status.

@@ -38,6 +38,8 @@ struct Frame {
   ErrorCode error = ErrorCode::none; ///< What is wrong, unless the frame is clean.
   /// Why the frame is not clean or, if it is, why it left a kernel route. Else empty.
   std::string reason{};
+  /// With ErrorCode::frames_lost, how many frames of the input this one stands for. Else zero.
+  std::uint64_t lost_frames = 0;
 
   std::uint64_t index = 0; ///< How many packets the decoder was sent before this one.
   std::int64_t timestamp = 0;

@@ -47,7 +47,12 @@ enum {
   MJPEGCL_ERROR_FRAMES_HELD = -6,      /**< Frames not yet freed fill the memory budget. */
   MJPEGCL_ERROR_NO_DEVICE = -7,        /**< The device or route that was asked for is not there. */
   MJPEGCL_ERROR_DEVICE_FAILURE = -8,   /**< An OpenCL call failed. */
-  MJPEGCL_ERROR_IO = -9,               /**< An input could not be opened or read. */
+  MJPEGCL_ERROR_IO = -9,               /**< An input could not be read, for another cause. */
+  MJPEGCL_ERROR_FRAMES_LOST = -10,     /**< Only in a frame: see mjpegcl_packet.lost_frames. */
+  MJPEGCL_ERROR_LOGIN_REFUSED = -11,   /**< A camera wants a login, or refuses the one given. */
+  MJPEGCL_ERROR_NOT_FOUND = -12,       /**< A camera or server has nothing at that address. */
+  MJPEGCL_ERROR_TIMED_OUT = -13,       /**< A camera or server sent no frame within the timeout. */
+  MJPEGCL_ERROR_HUNG_UP = -14,         /**< It closed the connection in the middle of an answer. */
   MJPEGCL_ERROR_SYSTEM = -100          /**< Anything else, such as a thread that cannot start. */
 };
 
@@ -191,6 +196,10 @@ typedef struct mjpegcl_packet {
   mjpegcl_field_order field_order; /**< Other than progressive: two fields, to be woven. */
   int32_t hidden_rows;             /**< Rows at the top that are not picture, as Avid has them. */
   const mjpegcl_destination* destination; /**< NULL: a buffer of the decoder's. */
+  /** Not zero in a packet from a reader or a splitter that has no data and stands in for this many
+   * lost frames. It decodes to one failed frame, with MJPEGCL_ERROR_FRAMES_LOST. */
+  uint64_t lost_frames;
+  const char* loss_cause; /**< NULL unless frames were lost. Valid until the packet is released. */
 } mjpegcl_packet;
 
 /* ---- Frames */
@@ -226,6 +235,8 @@ typedef struct mjpegcl_frame {
   mjpegcl_memory memory;
   uint32_t plane_count; /**< Zero if the frame failed. */
   mjpegcl_plane planes[MJPEGCL_MAX_PLANES];
+  /** With MJPEGCL_ERROR_FRAMES_LOST, how many frames of the input this one stands for. */
+  uint64_t lost_frames;
 } mjpegcl_frame;
 
 MJPEGCL_API void mjpegcl_frame_free(const mjpegcl_frame* frame);

@@ -3,6 +3,8 @@
 #include <mjpegcl/types.hpp>
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace mjpegcl {
@@ -22,6 +24,13 @@ struct HostPlane {
 MJPEGCL_API std::shared_ptr<const Destination>
 host_destination(std::span<const HostPlane> planes, std::shared_ptr<const void> owner = {});
 
+/// Frames that an input held or listed, and that could not be read from it.
+struct Loss {
+  std::string cause{};
+  /// How many follow each other here. It is an estimate where the damage hides their number.
+  std::uint64_t frames = 1;
+};
+
 /// One compressed frame. A value: threads may share a const one.
 struct Packet {
   /// A JPEG, or two for two fields. The bytes must not change while the decoder has them.
@@ -39,6 +48,11 @@ struct Packet {
   FieldOrder field_order = FieldOrder::progressive;
   /// Rows at the top of the (woven) frame that are not picture, as Avid's codecs store them.
   int hidden_rows = 0;
+
+  /// Set by a Reader or a Splitter in a packet that has no data and stands in for lost frames, at
+  /// their place in the stream. A decoder turns it into one failed frame, whose error is
+  /// ErrorCode::frames_lost and whose reason is the cause.
+  std::optional<Loss> loss{};
 
   /// Where the pixels go. Without one they go to a buffer of the decoder's.
   std::shared_ptr<const Destination> destination{};
