@@ -9,9 +9,21 @@ enum { DC_LIMIT = 4096 };
 /// One work-item counts an interval's spare bytes. A longer stretch is left to the host.
 enum { MAX_SPARE_STRETCH = 1 << 18 };
 
-/// Whether the interval is damaged in this chunk, which is to supply up to `missing` blocks.
+/// The parts of Faults::scan.
+enum { DAMAGED_INTERVAL = 1, SPARE_AT_ONE_RESTART = 2 };
+
+/// Spare bytes at exactly one restart marker are a fault. The first work-item to find some raises
+/// it, and the second takes it back. The sum is the same in whichever order they get there.
+INLINE void count_spare_restart(global Picture* picture, global Faults* faults) {
+  const uint found_before = atomic_inc(&picture->spare_restarts);
+  if (found_before == 0) atomic_add(&faults->scan, (uint)SPARE_AT_ONE_RESTART);
+  if (found_before == 1) atomic_sub(&faults->scan, (uint)SPARE_AT_ONE_RESTART);
+}
+
+/// Whether the interval is damaged in this chunk, which is to supply up to `missing` blocks. If the
+/// interval's blocks end here, `spare` gets the number of its spare bytes.
 INLINE bool is_damaged(global const uchar* input, global const Picture* picture, const Chunk* chunk,
-                       global const uint* notes, uint missing) {
+                       global const uint* notes, uint missing, uint* spare) {
   global const Interval* interval = AT(const Interval, input, picture->intervals) + chunk->interval;
   const uint end = chunk_end(input, picture, chunk->interval, chunk->begin);
   if (chunk->bad_block <= min(missing, (uint)chunk->block_count)) return true;
@@ -21,14 +33,15 @@ INLINE bool is_damaged(global const uchar* input, global const Picture* picture,
                                   ? chunk->begin + note_offset(notes[missing])
                                   : end + crossing_bits(chunk->exit);
   const uint used = divide_up(last_block_end, 8);
-  return used > interval->end || used + MAX_SPARE_STRETCH < interval->padding ||
-         too_many_spare_bytes(input + picture->scan, SWAPPED, used, interval->padding);
+  if (used > interval->end || used + MAX_SPARE_STRETCH < interval->padding) return true;
+  *spare = count_spare_bytes(input + picture->scan, SWAPPED, used, interval->padding);
+  return is_leftover_data(input + picture->scan, SWAPPED, last_block_end, *spare);
 }
 
 kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,
                                             global uchar* restrict index,
                                             global uchar* restrict scratch) {
-  global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
+  global Picture* picture = AT(Picture, input, pictures) + get_group_id(1);
   const uint number = get_global_id(0) / GATHER_TEAM;
   const uint member = get_global_id(0) % GATHER_TEAM;
   if (number >= picture->chunk_count) return;
@@ -61,7 +74,12 @@ kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,
 
   global Faults* faults = AT(Faults, input, picture->faults);
   if (dc_bits >= 2 * DC_LIMIT) atomic_or(&faults->range, 1U);
-  if (member == 0 && is_damaged(input, picture, &chunk, notes, missing)) {
-    atomic_or(&faults->scan, 1U);
+  if (member != 0) return;
+  uint spare = 0;
+  if (is_damaged(input, picture, &chunk, notes, missing, &spare)) {
+    atomic_or(&faults->scan, (uint)DAMAGED_INTERVAL);
+  } else if (spare != 0 && chunk.interval + 1 < picture->interval_count &&
+             picture->interval_count >= MIN_INTERVALS_TO_SHOW_A_HABIT) {
+    count_spare_restart(picture, faults);
   }
 }

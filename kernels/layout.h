@@ -114,20 +114,35 @@ struct Interval {
   uint first_chunk; ///< On the device route.
 };
 
-/// Cameras leave a few bytes ahead of a marker. More is often the only sign of corruption.
-enum { MAX_SPARE_BYTES = 32 };
-
 /// The kernels read a scan as 32-bit words with their bytes swapped: byte n is at n ^ SWAPPED.
 enum { IN_ORDER = 0, SWAPPED = 3 };
 
-/// Whether too many of a scan's bytes `from` to `to` are not 00 or FF.
-SHARED bool too_many_spare_bytes(GLOBAL const uchar* scan, uint order, uint from, uint to) {
-  if (to <= from + MAX_SPARE_BYTES) return false;
+// Spare bytes lie between an interval's last block and the next marker; 00 and FF are padding and
+// do not count. Some cameras leave a few by habit. But a corrupt code can also make the blocks end
+// early, and the data that is left over is then often the only sign of it. Three things tell that
+// from a habit: there is more of it, the bits ahead of it are not padding, or it is at one restart
+// marker only.
+enum { MAX_SPARE_BYTES = 32, MIN_INTERVALS_TO_SHOW_A_HABIT = 8 };
+
+/// Counts the spare bytes among a scan's bytes `from` to `to`, up to one more than the most.
+SHARED uint count_spare_bytes(GLOBAL const uchar* scan, uint order, uint from, uint to) {
   uint spare = 0;
   for (uint at = from; at < to && spare <= MAX_SPARE_BYTES; ++at) {
     if (scan[at ^ order] != 0x00 && scan[at ^ order] != 0xFF) ++spare;
   }
-  return spare > MAX_SPARE_BYTES;
+  return spare;
+}
+
+SHARED bool too_many_spare_bytes(GLOBAL const uchar* scan, uint order, uint from, uint to) {
+  return count_spare_bytes(scan, order, from, to) > MAX_SPARE_BYTES;
+}
+
+/// Whether `spare` bytes after blocks that end at bit `end` are leftover data. An encoder fills the
+/// last byte of its blocks with one bits (T.81 F.1.2.3) before it writes anything else.
+SHARED bool is_leftover_data(GLOBAL const uchar* scan, uint order, uint end, uint spare) {
+  if (spare == 0) return false;
+  const uint fill = end % 8 == 0 ? 0 : 0xFFU >> end % 8;
+  return spare > MAX_SPARE_BYTES || (scan[end / 8 ^ order] & fill) != fill;
 }
 
 /// Where the IDCT kernel finds a block. The entries are in the order of the scan.
@@ -267,7 +282,7 @@ struct Picture {
   uint period;           ///< The places after which the table pairs repeat.
   uint flat_length;      ///< Bits in one period of empty blocks; zero if that is over 32.
   uint flat_bits;        ///< The first 32 bits of a run of such periods.
-  uint unused;
+  uint spare_restarts;   ///< The gather counts here the restart markers that follow spare bytes.
 
   struct Conversion conversion;
   struct Target targets[MAX_COMPONENTS]; ///< Those that the format lacks have no rows.

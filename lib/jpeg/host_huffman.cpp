@@ -71,12 +71,20 @@ public:
     const uint last_block_end = strand.marks()[count].position();
     missing_ -= count;
     if (last_block_end > end || (missing_ > 0 && piece.is_last())) return Damage::ends_early;
-    if (missing_ == 0 && too_many_spare_bytes(scan_, IN_ORDER, divide_up(last_block_end, 8),
-                                              piece.interval->padding)) {
-      return Damage::spare_bytes;
+    if (missing_ == 0) {
+      const uint spare =
+          count_spare_bytes(scan_, IN_ORDER, divide_up(last_block_end, 8), piece.interval->padding);
+      if (is_leftover_data(scan_, IN_ORDER, last_block_end, spare)) return Damage::spare_bytes;
+      if (spare != 0 && blocks_left_ != 0) ++spare_restarts_;
     }
     if (entries_ != nullptr) keep(strand, count);
     return Damage::none;
+  }
+
+  /// What only the whole scan shows, once all of its `intervals` are joined.
+  [[nodiscard]] Damage finish(std::size_t intervals) const {
+    const bool is_no_habit = spare_restarts_ == 1 && intervals >= MIN_INTERVALS_TO_SHOW_A_HABIT;
+    return is_no_habit ? Damage::spare_bytes : Damage::none;
   }
 
 private:
@@ -108,7 +116,8 @@ private:
   BlockEntry* entries_;
   std::uint16_t* tokens_;
   uint token_count_ = 0;
-  std::size_t missing_ = 0; ///< Blocks of this interval.
+  std::size_t missing_ = 0;        ///< Blocks of this interval.
+  std::size_t spare_restarts_ = 0; ///< Restart markers that follow spare bytes.
   uint place_ = 0;
   std::array<uint, MAX_COMPONENTS> predictions_{};
 };
@@ -147,7 +156,7 @@ Damage HostHuffman::unpack(const Header& header, BlockEntry* entries, std::uint1
   while (true) {
     std::array<Piece, Strand::abreast> pieces;
     std::ranges::generate(pieces, [&] { return cutter.next(); });
-    if (pieces.front().interval == nullptr) return Damage::none;
+    if (pieces.front().interval == nullptr) return joiner.finish(intervals_.size());
 
     for (std::size_t index = 0; index < pieces.size(); ++index) {
       const Piece& piece = pieces[index];

@@ -58,7 +58,8 @@ public:
 
       // A length counts its own two bytes. Only segments that are passed over may state less.
       const int stated = read_u16(&packet[at]);
-      require(stated >= 2 || code >= marker::app0, "a segment has the wrong length");
+      require(stated >= 2 || code >= marker::app0 || code == marker::dnl,
+              "a segment has the wrong length");
       const std::size_t length = std::max(stated, 2);
       require(at + length <= packet.size(), "the frame ends inside its headers");
       const Bytes body = packet.subspan(at + 2, length - 2);
@@ -117,7 +118,10 @@ private:
     saw_jfif_ = true;
     const int x_density = read_u16(&body[8]);
     const int y_density = read_u16(&body[10]);
-    if (x_density == 0 || y_density == 0) return;
+    // Some programs leave one density at 1 or 0. No real pixel is over four times as long as wide.
+    constexpr int most_elongated = 4;
+    const auto [least, most] = std::minmax(x_density, y_density);
+    if (least == 0 || most > least * most_elongated) return;
     // With no unit the two are a pixel's shape, as FFmpeg writes it. Else denser means narrower.
     const bool has_unit = body[7] != 0;
     const int common = std::gcd(x_density, y_density);

@@ -31,6 +31,19 @@ Buffer before_eoi(const Buffer& jpeg, const Buffer& bytes) {
   return inserted(jpeg, jpeg.size() - 2, bytes);
 }
 
+Buffer before_each_restart(Buffer jpeg, const Buffer& bytes) {
+  for (std::size_t at = jpeg.size() - 2; at-- > scan_position(jpeg);) {
+    if (jpeg[at] == 0xFF && jpeg[at + 1] / 8 == rst0 / 8) jpeg = inserted(jpeg, at, bytes);
+  }
+  return jpeg;
+}
+
+/// Clears the last of the one bits that fill the scan's last byte.
+Buffer without_fill(Buffer jpeg) {
+  jpeg[jpeg.size() - 3] &= 0xFEU;
+  return jpeg;
+}
+
 Buffer in_frame_header(std::size_t offset, const Buffer& bytes) {
   return changed(plain(), marker_position(plain(), sof0) + offset, bytes);
 }
@@ -62,6 +75,7 @@ TEST_P(Statuses, CameraHabitsAreCleanAndStayOnTheRoute) {
                                          static_cast<std::uint8_t>(app1)}))},
       {"junk between segments", inserted(plain(), marker_position(plain(), dqt), Buffer(300, 7))},
       {"a stray first byte", inserted(plain(), 0, {0})},
+      {"a DNL ahead of the frame header", inserted(plain(), 2, {0xFF, 0xDC, 0, 0})},
       {"a doubled SOI", inserted(plain(), 0, {0xFF, 0xD8})},
       {"DRI twice", inserted(restarted(), 2, {0xFF, 0xDD, 0, 4, 0, 3})},
       {"zeroed SOS fields", changed(plain(), scan_position(plain()) - 3, {0, 0, 0})},
@@ -69,7 +83,9 @@ TEST_P(Statuses, CameraHabitsAreCleanAndStayOnTheRoute) {
       {"fill ahead of RST", inserted(restarted(), restart, Buffer(70, 0xFF))},
       {"no EOI", erased(plain(), plain().size() - 2, 2)},
       {"bytes after EOI", inserted(plain(), plain().size(), restarted())},
-      {"32 spare bytes ahead of RST", inserted(restarted(), restart, Buffer(32, 0x55))},
+      {"32 spare bytes ahead of each RST", before_each_restart(restarted(), Buffer(32, 0x55))},
+      {"spare bytes ahead of EOI only", before_eoi(restarted(), {0x55})},
+      {"a last byte that is filled with a zero bit", without_fill(plain())},
       {"32 spare bytes ahead of EOI", before_eoi(plain(), Buffer(32, 0x55))},
       {"32 spare bytes among zeros", before_eoi(plain(), spare_among_padding)},
       {"padding to a fixed size", before_eoi(plain(), Buffer(200'000, 0))},
@@ -99,7 +115,9 @@ TEST_P(Statuses, DamageGetsLibjpegsPixelsAndAReason) {
       {"a bad code", inserted(plain(), scan_position(plain()), all_ones), "bad code"},
       {"a lost interval", erased(restarted(), restart, interval), "restart marker"},
       {"a wrong restart", changed(restarted(), restart + 1, {rst0 + 6}), "restart marker"},
-      {"33 spare bytes at RST", inserted(restarted(), restart, Buffer(33, 0x55)), "more bytes"},
+      {"33 spare bytes at RST", before_each_restart(restarted(), Buffer(33, 0x55)), "more bytes"},
+      {"a spare byte at one RST only", inserted(restarted(), restart, {0x55}), "more bytes"},
+      {"a spare byte with no fill ahead", before_eoi(without_fill(plain()), {0x55}), "more bytes"},
       {"33 spare bytes at EOI", before_eoi(plain(), Buffer(33, 0x55)), "more bytes"},
       {"progressive, cut", erased(progressive, progressive.size() - 200, SIZE_MAX), "ends early"},
   };
