@@ -56,8 +56,10 @@ add_library(mjpegcl_internal OBJECT
   reference/render.cpp
   jpeg/frame_finder.cpp
   jpeg/frame_signs.cpp
+  jpeg/gap_watcher.cpp
   jpeg/markers.cpp
   jpeg/splitter.cpp
+  jpeg/stream_parser.cpp
 )
 target_include_directories(mjpegcl_internal PUBLIC include . ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,7 @@ pkg_check_modules(LIBMD REQUIRED IMPORTED_TARGET libmd)
 
 add_executable(mjpegcl_cli
   command_line.cpp
+  commands/archive.cpp
   commands/check.cpp
   commands/compare.cpp
   commands/decode.cpp
@@ -21,6 +22,7 @@ add_executable(mjpegcl_cli
   output/image_writer.cpp
   output/md5_writer.cpp
   output/output_file.cpp
+  output/planar_layout.cpp
   output/video_writer.cpp
   output/writer.cpp
   output/y4m_writer.cpp

@@ -71,12 +71,14 @@ void add_input_options(CLI::App& app, Settings& settings) {
   add_choice(app, "--field-order", settings.reader.field_order,
              named({FieldOrder::progressive, FieldOrder::top_first, FieldOrder::bottom_first}),
              "Which of two fields comes first, whatever the container says");
+  add_count(app, "--track", settings.reader.track,
+            "Read this track, as `mjpegcl info` numbers them");
   app.add_option_function<double>(
          "--timeout",
          [&](double seconds) {
            settings.reader.timeout = std::chrono::milliseconds{std::llround(seconds * 1000)};
          },
-         "Seconds that a camera may keep silent (10)")
+         "Seconds that a camera may go without sending a frame (10)")
       ->check(CLI::Range(0.001, 1e6).description(""));
 
   Limits& limits = settings.decoder.limits;
@@ -149,6 +151,10 @@ void add_output_options(CLI::App& app, Settings& settings) {
         output.frame_rate = {numerator / common, denominator / common};
         return true;
       });
+  app.add_option("--max-gap", output.longest_gap,
+                 "Shorten a longer gap in time to this, in raw video and y4m (600)")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("SECONDS");
   app.add_flag("--strict", settings.strict, "Stop at the first frame that is not clean");
   app.add_flag("-q,--quiet", settings.quiet, "Say nothing unless something is wrong");
 }
@@ -159,6 +165,8 @@ void add_commands(CLI::App& app, Settings& settings) {
     added->callback([&settings, command] { settings.command = command; });
     if (command != Command::decode) added->add_flag("--json", settings.json, "Answer in JSON");
     if (command == Command::devices) return;
+    if (command == Command::check)
+      added->add_flag("--all-faults", settings.lists_all_faults, "List every frame that is not clean");
     if (command == Command::decode) add_output_options(*added, settings);
     if (command == Command::decode || command == Command::compare)
       add_picture_options(*added, settings);
@@ -167,8 +175,8 @@ void add_commands(CLI::App& app, Settings& settings) {
   };
   add(Command::decode, "decode", "Decode to raw video, y4m, images or checksums");
   add(Command::compare, "compare", "Hold the pixels and the speed against libjpeg-turbo's");
-  add(Command::check, "check", "Count the clean, damaged and failed frames of each input");
-  add(Command::info, "info", "Describe an input, and the route that its frames will take");
+  add(Command::check, "check", "Find the damaged and missing frames of each input, or in a folder");
+  add(Command::info, "info", "Describe each input, and the route that its frames will take");
   add(Command::devices, "devices", "List the OpenCL devices");
 }
 

@@ -6,59 +6,127 @@
 
 #include <cmath>
 #include <future>
+#include <utility>
 
 namespace mjpegcl::cli {
+namespace {
 
-std::string Origin::describe() const {
-  return fmt::format("{}: frame {} (byte {})", *file, number, offset);
+/// A rate is worth waiting or reading ahead for only if the output has one.
+ReaderOptions reader_options(const Settings& settings) {
+  ReaderOptions options = settings.reader;
+  const auto [skip, every, limit] = settings.selection;
+  if (settings.needs_rate) {
+    options.survey_frames = limit ? skip + *limit * every : UINT64_MAX;
+  } else {
+    options.rate_delay = {};
+  }
+  return options;
+}
+
+} // namespace
+
+std::string Origin::describe(std::uint64_t frames) const {
+  return fmt::format("{}: {} (byte {}{})", *file,
+                     frames == 1 ? fmt::format("frame {}", number)
+                                 : fmt::format("frames {} to {}", number, number + frames - 1),
+                     offset, seconds ? fmt::format(", {:.3f} s", *seconds) : "");
 }
 
 Input::Input(std::span<const std::string> names, const Settings& settings)
-    : reader_{names, settings.reader}, selection_{settings.selection} {
-  const StreamInfo& stream = info();
-  if (stream.time_base && stream.frame_rate) {
-    slots_per_tick_ = 1.0 * stream.time_base->numerator / stream.time_base->denominator *
-                      stream.frame_rate->numerator / stream.frame_rate->denominator /
-                      static_cast<double>(selection_.every);
-  }
+    : reader_{names, reader_options(settings)}, selection_{settings.selection},
+      slot_rate_{info().frame_rate.value_or(assumed_rate).value() /
+                 static_cast<double>(selection_.every)} {
+  if (!settings.needs_rate || settings.command != Command::decode) return;
+  // In a time-lapse, a single step may be longer than any sensible limit in seconds.
+  constexpr double least_default_slots = 1000;
+  constexpr double default_seconds = 600;
+  const std::optional<double> seconds = settings.output.longest_gap;
+  timeline_.emplace(slot_rate_, std::llround(seconds ? *seconds * slot_rate_
+                                                     : std::max(default_seconds * slot_rate_,
+                                                                least_default_slots)));
 }
 
 std::optional<Job> Input::next() {
+  if (!timeline_) return select();
+  while (needs_later_frames()) read_ahead();
+  if (unplaced_.empty()) {
+    if (failure_) std::rethrow_exception(failure_);
+    return {};
+  }
+  Job job = std::move(unplaced_.front());
+  unplaced_.pop_front();
+  unplaced_bytes_ -= job.packet.data.size();
+  if (!job.packet.loss) job.origin.slot = timeline_->place();
+  return job;
+}
+
+/// A frame that comes after a gap waits to see whether a burst follows it.
+bool Input::needs_later_frames() {
+  constexpr std::size_t most_bytes = std::size_t{128} << 20;
+  if (has_ended_) return false;
+  if (unplaced_.empty()) return true;
+  if (unplaced_.front().packet.loss || timeline_->can_place() || unplaced_bytes_ > most_bytes)
+    return false;
+  // From a camera, frames that take over half a slot to come are no burst.
+  const std::chrono::duration<double> half_slot{std::min(0.5 / slot_rate_, 0.1)};
+  return reader_.wait(std::chrono::duration_cast<std::chrono::nanoseconds>(half_slot));
+}
+
+void Input::read_ahead() {
+  std::optional<Job> job;
+  try {
+    job = select();
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+  }
+  if (!job) {
+    has_ended_ = true;
+    const bool has_end = ran_to_end_ && start_ && info().duration;
+    timeline_->finish(has_end ? std::optional{seconds_at(info().start_time + *info().duration) - *start_}
+                              : std::nullopt);
+    return;
+  }
+  // Lost frames take no slots of their own. The next frame's time leaves the room for them.
+  const double seconds = seconds_at(job->packet.timestamp);
+  if (!start_) start_ = selection_.skip == 0 ? 0 : seconds;
+  if (!job->packet.loss) timeline_->push(seconds - *start_);
+  unplaced_bytes_ += job->packet.data.size();
+  unplaced_.push_back(std::move(*job));
+}
+
+double Input::seconds_at(std::int64_t timestamp) const {
+  return info().seconds_at(timestamp).value_or(static_cast<double>(timestamp) /
+                                               assumed_rate.value());
+}
+
+std::optional<Job> Input::select() {
   while (taken_ != selection_.limit && !reading_is_stopped()) {
     auto packet = reader_.next();
     if (!packet) {
-      missing_ = reader_.missing_frames();
-      const auto duration = info().duration;
-      if (duration && missing_ == 0 && !reading_is_stopped()) pass_time(*duration);
+      ran_to_end_ = !ends_in_loss_ && !reading_is_stopped();
       break;
     }
-    const std::uint64_t number = read_++;
-    if (number < selection_.skip || (number - selection_.skip) % selection_.every != 0) continue;
-
-    if (!file_ || file_index_ != reader_.file_index()) {
-      file_index_ = reader_.file_index();
-      const auto& files = info().files;
-      file_ = std::make_shared<std::string>(files.empty() ? info().name : files[file_index_]);
+    const std::uint64_t number = read_;
+    read_ += packet->loss ? packet->loss->frames : 1;
+    ends_in_loss_ = packet->loss.has_value();
+    if (read_ <= selection_.skip) continue;
+    if (!packet->loss) {
+      if ((number - selection_.skip) % selection_.every != 0) continue;
+      ++taken_;
     }
-    if (taken_++ == 0 && (number != 0 || !info().duration))
-      slot_at_time_zero_ = -static_cast<double>(packet->timestamp) * slots_per_tick_;
-    pass_time(packet->timestamp);
-    Origin origin{file_, number, packet->tag, next_slot_++};
+    Origin origin = origin_of(*packet, number);
     return Job{std::move(*packet), std::move(origin)};
   }
   return {};
 }
 
-void Input::pass_time(std::int64_t timestamp) {
-  const double time = static_cast<double>(timestamp) * slots_per_tick_;
-  // A frame that is only late, by up to three quarters of a slot, leaves no gap.
-  double gap = std::floor(slot_at_time_zero_ + time + 0.25) - static_cast<double>(next_slot_);
-  if (gap > longest_gap) {
-    slot_at_time_zero_ -= gap - longest_gap;
-    gap = longest_gap;
-    ++shortened_gaps_;
+Origin Input::origin_of(const Packet& packet, std::uint64_t number) {
+  if (!file_ || file_index_ != reader_.file_index()) {
+    file_index_ = reader_.file_index();
+    const auto& files = info().files;
+    file_ = std::make_shared<std::string>(files.empty() ? info().name : files[file_index_]);
   }
-  if (gap > 0) next_slot_ += static_cast<std::uint64_t>(gap);
+  return {file_, number, packet.tag, info().seconds_at(packet.timestamp)};
 }
 
 std::optional<std::uint64_t> Input::expected_frames() const {

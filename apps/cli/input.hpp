@@ -3,20 +3,23 @@
 #include "settings.hpp"
 
 #include <mjpegcl/decoder.hpp>
+#include <mjpegcl/timeline.hpp>
+
+#include <deque>
 
 namespace mjpegcl::cli {
 
 /// Where a frame comes from.
 struct Origin {
   std::shared_ptr<const std::string> file{};
-  std::uint64_t number = 0; ///< In the input, from zero.
+  std::uint64_t number = 0; ///< In the input, from zero. Lost frames keep their numbers.
   std::uint64_t offset = 0; ///< In the file.
-  /// Its place in an output of constant rate. Frames that the input dropped leave slots empty.
-  std::uint64_t slot = 0;
-  std::size_t input = 0; ///< Which one, where each is a stream of its own.
+  std::optional<double> seconds{}; ///< From the input's start, if it has timestamps.
+  std::uint64_t slot = 0;          ///< Its place in an output of constant rate.
+  std::size_t input = 0;           ///< Which one, where each is a stream of its own.
 
-  /// "clip.avi: frame 7 (byte 123456)"
-  [[nodiscard]] std::string describe() const;
+  /// "clip.avi: frame 7 (byte 123456, 0.280 s)", or "frames 7 to 9" if it stands for several.
+  [[nodiscard]] std::string describe(std::uint64_t frames = 1) const;
 };
 
 struct Job {
@@ -24,12 +27,12 @@ struct Job {
   Origin origin{};
 };
 
+/// The rate of a stream that has no timestamps, as in FFmpeg.
+inline constexpr Ratio assumed_rate{25, 1};
+
 /// The selected frames of one stream.
 class Input {
 public:
-  /// A broken timestamp must not fill the disk with one picture.
-  static constexpr std::uint64_t longest_gap = 1000;
-
   Input(std::span<const std::string> names, const Settings& settings);
 
   std::optional<Job> next();
@@ -37,15 +40,17 @@ public:
   [[nodiscard]] const StreamInfo& info() const { return reader_.info(); }
   /// How many frames next() will give, if that is known.
   [[nodiscard]] std::optional<std::uint64_t> expected_frames() const;
-  // Once next() has returned nothing:
   [[nodiscard]] std::uint64_t frames_read() const { return read_; }
-  [[nodiscard]] std::uint64_t slots() const { return next_slot_; }
-  [[nodiscard]] std::uint64_t missing_frames() const { return missing_; }
-  [[nodiscard]] std::uint64_t shortened_gaps() const { return shortened_gaps_; }
+  [[nodiscard]] double slot_rate() const { return slot_rate_; }
+  /// Unset unless the output keeps time. To be looked at once next() has returned nothing.
+  [[nodiscard]] const std::optional<Timeline>& timeline() const { return timeline_; }
 
 private:
-  /// Leaves the slots ahead of `timestamp` empty.
-  void pass_time(std::int64_t timestamp);
+  std::optional<Job> select();
+  [[nodiscard]] Origin origin_of(const Packet& packet, std::uint64_t number);
+  [[nodiscard]] bool needs_later_frames();
+  void read_ahead();
+  [[nodiscard]] double seconds_at(std::int64_t timestamp) const;
 
   Reader reader_;
   Selection selection_;
@@ -53,12 +58,16 @@ private:
   std::size_t file_index_ = 0;
   std::uint64_t read_ = 0;
   std::uint64_t taken_ = 0;
-  std::uint64_t missing_ = 0;
+  bool ends_in_loss_ = false;
+  bool ran_to_end_ = false; ///< And the last frames were there, so the stated duration holds.
 
-  double slots_per_tick_ = 0; ///< Zero if the timestamps tell nothing.
-  double slot_at_time_zero_ = 0;
-  std::uint64_t next_slot_ = 0;
-  std::uint64_t shortened_gaps_ = 0;
+  double slot_rate_;
+  std::optional<Timeline> timeline_;
+  std::optional<double> start_; ///< The time of slot 0.
+  std::deque<Job> unplaced_;
+  std::size_t unplaced_bytes_ = 0;
+  bool has_ended_ = false;
+  std::exception_ptr failure_; ///< Due after the unplaced frames.
 };
 
 /// Opens both at once, since OpenCL takes a few tenths of a second to start.

@@ -17,7 +17,7 @@ ExitStatus run(Settings settings) {
   case Command::decode: return decode(std::move(settings));
   case Command::compare: return compare(std::move(settings));
   case Command::check: return check(std::move(settings));
-  case Command::info: return info(settings);
+  case Command::info: return info(std::move(settings));
   case Command::devices: return list_devices(settings);
   }
   return exit_failed;

@@ -23,6 +23,7 @@ struct OutputSettings {
   std::string path{};
   std::optional<OutputFormat> format{};
   std::optional<Ratio> frame_rate{};
+  std::optional<double> longest_gap{}; ///< In seconds.
   bool overwrite = false;
 };
 
@@ -34,7 +35,9 @@ struct Settings {
   Options decoder{}; ///< Its format stands only if `has_pixel_format`.
   bool has_pixel_format = false;
   OutputSettings output{};
+  bool needs_rate = false; ///< The output states a rate, or keeps time by one.
   bool strict = false;
+  bool lists_all_faults = false;
   bool json = false;
   bool quiet = false;
 };

@@ -18,21 +18,33 @@ std::string RouteCounts::describe() const {
   return text;
 }
 
+Fault::Fault(const Decoded& decoded)
+    : origin{decoded.origin}, status{decoded.frame.status},
+      missing_frames{decoded.frame.lost_frames}, reason{decoded.frame.reason} {}
+
+std::string_view Fault::verdict() const {
+  return missing_frames != 0 ? "missing" : name(status);
+}
+
 std::string Fault::describe() const {
-  return fmt::format("{} {}: {}", origin.describe(),
-                     status == Status::damaged ? "is damaged" : "failed", reason);
+  const char* verb = missing_frames > 1 ? "are " : verdict() == "failed" ? "" : "is ";
+  return fmt::format("{} {}{}: {}", origin.describe(std::max<std::uint64_t>(missing_frames, 1)), verb,
+                     verdict(), reason);
 }
 
 void Summary::add(const Decoded& decoded) {
   const Frame& frame = decoded.frame;
-  ++(frame.status == Status::clean ? clean : frame.status == Status::damaged ? damaged : failed);
+  missing += frame.lost_frames;
+  if (frame.lost_frames == 0)
+    ++(frame.status == Status::clean ? clean : frame.status == Status::damaged ? damaged : failed);
   if (frame.status != Status::failed) {
     ++(frame.route == Route::host     ? routes.host
        : frame.route == Route::device ? routes.device
                                       : routes.libjpeg);
   }
-  if (frame.status != Status::clean && faults.size() < most_faults_kept)
-    faults.push_back({decoded.origin, frame.status, frame.reason});
+  if (frame.status == Status::clean) return;
+  constexpr std::size_t most_faults_kept = 100;
+  if (++fault_count <= most_faults_kept || lists_all_faults) faults.emplace_back(decoded);
 }
 
 ExitStatus Summary::exit_status() const {
@@ -41,25 +53,25 @@ ExitStatus Summary::exit_status() const {
 }
 
 std::string Summary::describe_faults(std::string_view name, std::string_view prefix) const {
-  const std::size_t shown = std::min<std::size_t>(faults.size(), 10);
+  const std::size_t shown = lists_all_faults ? faults.size() : std::min<std::size_t>(faults.size(), 10);
   std::string text;
   for (const Fault& fault : std::span{faults}.first(shown))
     text += fmt::format("{}{}\n", prefix, fault.describe());
-  if (damaged + failed > shown) {
-    text += fmt::format("{}{}: and {} more; in all {} damaged and {} failed\n", prefix, name,
-                        damaged + failed - shown, damaged, failed);
-  }
-  if (missing != 0) {
-    text += fmt::format("{}{}: lacks {} of the frames that it lists; it is cut short or broken\n",
-                        prefix, name, missing);
+  if (fault_count > shown) {
+    text += fmt::format("{}{}: and {} more; in all {} damaged and {} failed{}\n", prefix, name,
+                        fault_count - shown, damaged, failed, describe_missing());
   }
   return text;
+}
+
+std::string Summary::describe_missing() const {
+  return missing != 0 ? fmt::format(", {} missing", missing) : "";
 }
 
 void require_frames(const Summary& summary, const Input& input) {
   if (summary.decoded() != 0) return;
   const std::string cause =
-      summary.failed != 0
+      summary.failed + summary.missing != 0
           ? "no frame could be decoded"
           : fmt::format("--skip passes over all of its {} frames", input.frames_read());
   throw std::runtime_error{input.info().name + ": " + cause};

@@ -17,24 +17,31 @@ struct RouteCounts {
   [[nodiscard]] std::string describe() const;
 };
 
+/// A frame that is not clean, or a run of frames that are missing.
 struct Fault {
+  explicit Fault(const Decoded& decoded);
+
+  /// "damaged", "failed" or "missing".
+  [[nodiscard]] std::string_view verdict() const;
+  /// "clip.avi: frame 7 (byte 123456, 0.280 s) is damaged: the scan ends early"
+  [[nodiscard]] std::string describe() const;
+
   Origin origin;
   Status status;
+  std::uint64_t missing_frames;
   std::string reason;
-
-  /// "clip.avi: frame 7 (byte 123456) is damaged: the scan ends early"
-  [[nodiscard]] std::string describe() const;
 };
 
 struct Summary {
-  static constexpr std::size_t most_faults_kept = 100;
+  bool lists_all_faults = false; ///< Else it keeps the first 100, and describes the first ten.
 
   std::uint64_t clean = 0;
   std::uint64_t damaged = 0;
   std::uint64_t failed = 0;
-  std::uint64_t missing = 0; ///< Listed by the container, and not in it.
+  std::uint64_t missing = 0; ///< Held or listed by the input, but not to be read from it.
   RouteCounts routes{};      ///< Of the frames that have pixels.
   std::vector<Fault> faults{};
+  std::uint64_t fault_count = 0;
 
   void add(const Decoded& decoded);
 
@@ -43,6 +50,8 @@ struct Summary {
   [[nodiscard]] ExitStatus exit_status() const;
   /// A line for each of the first few faults, each after `prefix`.
   [[nodiscard]] std::string describe_faults(std::string_view name, std::string_view prefix) const;
+  /// ", 3 missing", or nothing.
+  [[nodiscard]] std::string describe_missing() const;
 };
 
 /// Throws the reason why no frame of `input` was decoded, if none was.

@@ -26,6 +26,12 @@ private:
   GstMapInfo map_{};
 };
 
+std::optional<FieldOrder> from_gstreamer(GstVideoFieldOrder order) {
+  if (order == GST_VIDEO_FIELD_ORDER_UNKNOWN) return {};
+  return order == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST ? FieldOrder::bottom_first
+                                                           : FieldOrder::top_first;
+}
+
 } // namespace
 
 Packet packet_of(GstBuffer* buffer) {
@@ -33,17 +39,9 @@ Packet packet_of(GstBuffer* buffer) {
   return {.data = mapped->bytes(), .owner = mapped};
 }
 
-FieldOrder field_order_of(const FrameInfo& jpeg, const GstVideoInfo* caps,
-                          GstVideoFieldOrder forced) {
-  // A field may have some rows more than half of the picture's.
-  if (caps == nullptr || jpeg.width < caps->width || 2 * jpeg.height < caps->height ||
-      4 * jpeg.height >= 3 * caps->height) {
-    return FieldOrder::progressive;
-  }
-  const GstVideoFieldOrder order =
-      forced == GST_VIDEO_FIELD_ORDER_UNKNOWN ? GST_VIDEO_INFO_FIELD_ORDER(caps) : forced;
-  return order == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST ? FieldOrder::bottom_first
-                                                           : FieldOrder::top_first;
+StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked) {
+  return StreamParser{{.height = caps.height, .field_order = from_gstreamer(GST_VIDEO_INFO_FIELD_ORDER(&caps))},
+                      from_gstreamer(asked)};
 }
 
 GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end) {
@@ -71,10 +69,15 @@ GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool 
   }
 
   skip(adapter, std::max(packet->tag, adapter_start_) - adapter_start_);
-  const std::uint64_t size = std::min<std::uint64_t>(packet->data.size(), end - adapter_start_);
+  // The base class wants a frame to have bytes, so a lost one gets the first of what is left of it.
+  const std::size_t wanted = packet->loss ? 1 : packet->data.size();
+  const std::uint64_t size = std::min<std::uint64_t>(wanted, end - adapter_start_);
   gst_video_decoder_add_to_frame(element, static_cast<int>(size));
   adapter_start_ += size;
-  return gst_video_decoder_have_frame(element);
+  loss_ = packet->loss;
+  const GstFlowReturn flow = gst_video_decoder_have_frame(element);
+  loss_.reset();
+  return flow;
 }
 
 void Framer::skip(GstAdapter* adapter, std::uint64_t bytes) {

@@ -5,27 +5,30 @@
 
 #include <mjpegcl/probe.hpp>
 #include <mjpegcl/splitter.hpp>
+#include <mjpegcl/stream_parser.hpp>
 
 namespace mjpegcl::gstreamer {
 
 /// A packet that owns a reference to `buffer`.
 Packet packet_of(GstBuffer* buffer);
 
-/// A JPEG of half the height that the caps state is the first of two fields. Their order is
-/// `forced` unless that is unknown, else the caps', else top first as in jpegdec.
-FieldOrder field_order_of(const FrameInfo& jpeg, const GstVideoInfo* caps,
-                          GstVideoFieldOrder forced);
+/// For the frames that come under `caps`. Two fields in a buffer are in the order `asked` unless
+/// that is unknown, else in the caps', else top first as in jpegdec.
+StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked);
 
 /// Finds the frames of a stream that arrives in arbitrary pieces, such as filesrc's.
 class Framer {
 public:
   /// Moves the next whole frame from `adapter` to the element, as GstVideoDecoder's parse() does.
   GstFlowReturn parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end);
+  /// Set while the element handles a frame that stands in for a lost one.
+  [[nodiscard]] const std::optional<Loss>& loss() const { return loss_; }
 
 private:
   void skip(GstAdapter* adapter, std::uint64_t bytes);
 
   Splitter splitter_;
+  std::optional<Loss> loss_;
   bool has_ended_ = false;
   // Offsets in the stream.
   std::uint64_t adapter_start_ = 0;

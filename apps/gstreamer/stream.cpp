@@ -26,6 +26,7 @@ Stream::Stream(GstVideoDecoder* element, Settings settings)
 void Stream::set_input(GstVideoCodecState* input) {
   drain(); // A failure to push will come again with the next frame.
   output_.set_input(input);
+  parser_ = parser_for(input->info, settings_.field_order);
   is_live_.reset();
 }
 
@@ -37,11 +38,14 @@ GstFlowReturn Stream::decode(Ref<GstVideoCodecFrame> frame) {
   if (!is_live_) learn_whether_live();
   GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(frame.get());
   Packet packet = packet_of(frame->input_buffer);
+  packet.loss = framer_.loss();
+  if (!parser_.complete(packet)) {
+    gst_video_decoder_release_frame(element_, frame.release());
+    return GST_FLOW_OK;
+  }
   Pending& taken = pending_.emplace_back(Pending{std::move(frame), std::move(packet)});
   try {
-    const FrameInfo info = probe(taken.packet.data);
-    taken.source.emplace(info);
-    taken.packet.field_order = field_order_of(info, output_.input(), settings_.field_order);
+    taken.source.emplace(probe(taken.packet.data));
   } catch (const Error& error) {
     GST_DEBUG_OBJECT(element_, "%s", error.what()); // The decoder fails it too, in its turn.
   }

@@ -55,6 +55,7 @@ private:
   GstVideoDecoder* element_;
   Settings settings_;
   Framer framer_;
+  StreamParser parser_;
   Output output_;
   std::optional<bool> is_live_;
   bool has_prerolled_ = false; ///< Since the start or the last seek.

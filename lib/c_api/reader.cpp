@@ -7,6 +7,13 @@
 using namespace mjpegcl;
 using namespace mjpegcl::c_api;
 
+template <>
+inline constexpr std::size_t c_api::first_size<mjpegcl_reader_options> =
+    offsetof(mjpegcl_reader_options, track);
+template <>
+inline constexpr std::size_t c_api::first_size<mjpegcl_stream_info> =
+    offsetof(mjpegcl_stream_info, start_time);
+
 struct mjpegcl_reader {
   Reader reader;
 };
@@ -18,7 +25,9 @@ ReaderOptions reader_options_from_c(const mjpegcl_reader_options* given) {
   const mjpegcl_reader_options c = read_sized(given, "options");
   if (c.timeout_ms < 0) refuse("timeout_ms is negative");
   ReaderOptions options{.limits = limits_from_c(c.limits),
-                        .silence_libavformat = c.keep_libavformat_log == 0};
+                        .silence_libavformat = c.keep_libavformat_log == 0,
+ .track = c.track, .survey_frames = c.survey_frames};
+  if (c.rate_delay_ms != 0) options.rate_delay = std::chrono::milliseconds{c.rate_delay_ms};
   if (c.timeout_ms > 0) options.timeout = std::chrono::milliseconds{c.timeout_ms};
   if (c.interrupted != nullptr) {
     options.interrupted = [c] { return c.interrupted(c.interrupted_user) != 0; };
@@ -55,8 +64,26 @@ mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader, mjpegcl_str
                  .pixel_aspect = ratio_to_c(stream.pixel_aspect),
                  .rotation = stream.rotation,
                  .is_live = stream.is_live ? 1 : 0,
-                 .frame_count = stream.frame_count.value_or(0)},
+                 .frame_count = stream.frame_count.value_or(0),
+ .start_time = stream.start_time, .duration = stream.duration.value_or(0), .track = stream.track, .track_count = static_cast<std::int32_t>(stream.tracks.size())},
                 info, "info");
+  });
+}
+
+mjpegcl_result mjpegcl_reader_get_track(const mjpegcl_reader* reader, int32_t number,
+                                        mjpegcl_track_info* info) {
+  return guarded([&] {
+    const std::vector<Track>& tracks = required(reader, "reader").reader.info().tracks;
+    if (number < 1) refuse("tracks are numbered from 1");
+    if (static_cast<std::size_t>(number) > tracks.size()) return MJPEGCL_END;
+    const Track& track = tracks[number - 1];
+    mjpegcl_track_info result{};
+    result.width = track.width;
+    result.height = track.height;
+    copy_text(track.kind, result.kind);
+    copy_text(track.codec, result.codec);
+    write_sized(result, info, "info");
+    return MJPEGCL_OK;
   });
 }
 

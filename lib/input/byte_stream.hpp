@@ -10,6 +10,9 @@ struct Interrupted : std::exception {};
 /// The bytes of a file, a pipe or an http body. All calls throw Error, with the name in it.
 class ByteStream {
 public:
+  /// The most that a stream remembers for reread().
+  static constexpr std::size_t longest_history = std::size_t{32} << 20;
+
   explicit ByteStream(std::string name) : name_{std::move(name)} {}
   ByteStream(const ByteStream&) = delete;
   ByteStream& operator=(const ByteStream&) = delete;
@@ -21,6 +24,16 @@ public:
   std::size_t read(std::span<std::uint8_t> buffer);
   /// Only for a stream that has a size.
   void seek(std::uint64_t offset);
+  /// Gives bytes that were read before, from `offset` on, and leaves the position as it is. A stream
+  /// that cannot seek has only those that it still remembers, and gives none for an older offset.
+  std::vector<std::uint8_t> reread(std::uint64_t offset, std::size_t count);
+  /// Says that reread() will not be asked for bytes ahead of `offset`.
+  void forget_before(std::uint64_t offset);
+  /// Says that reread() will not be called, or is cheap without a copy in memory.
+  void remember_nothing();
+
+  /// Of the next byte that read() gives.
+  [[nodiscard]] std::uint64_t position() const { return position_; }
   /// Unset if it cannot seek.
   [[nodiscard]] virtual std::optional<std::uint64_t> size() const = 0;
 
@@ -37,7 +50,12 @@ private:
   virtual std::size_t read_some(std::span<std::uint8_t> buffer) = 0;
   virtual void move_to(std::uint64_t offset) = 0;
 
+  void remember(Bytes bytes);
+
   std::string name_;
+  std::uint64_t position_ = 0;
+  bool remembers_ = true;
+  std::vector<std::uint8_t> history_; ///< The bytes that end at `position_`.
   std::vector<std::uint8_t> peeked_;
 };
 

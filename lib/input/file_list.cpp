@@ -1,52 +1,20 @@
 #include "input/address.hpp"
 #include "input/source.hpp"
 
-#include <algorithm>
 #include <utility>
-
-#include <strings.h>
 
 namespace mjpegcl::input {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool belongs_to_stream(const fs::directory_entry& entry, const ReaderOptions& options) {
-  const fs::path& path = entry.path();
-  if (path.filename().native().starts_with('.') || !entry.is_regular_file()) return false;
-  // A file that is named as a JPEG and is none is a lost frame, which must be told.
-  for (const char* extension : {".jpg", ".jpeg"}) {
-    if (strcasecmp(path.extension().c_str(), extension) == 0) return true;
-  }
-  FileStream file{path, options};
+/// A folder's stream is made of its JPEGs, and of the raw streams that begin with one.
+bool belongs_to_stream(const FolderEntry& entry) try {
+  if (entry.kind != FolderEntry::Kind::video) return entry.kind == FolderEntry::Kind::image;
+  FileStream file{entry.path, {}};
   return starts_as_jpeg(file);
-}
-
-/// Numbers are compared by value, whatever zeros lead them: 9.jpg, 010.jpg, 11.jpg.
-std::string sort_key(std::string_view name) {
-  constexpr std::string_view digits = "0123456789";
-  constexpr std::size_t width = 24;
-  std::string key;
-  while (!name.empty()) {
-    const std::size_t length = std::min(name.find_first_not_of(digits), name.size());
-    if (length != 0 && length < width) key.append(width - length, '0');
-    const std::string_view part = name.substr(0, std::max<std::size_t>(length, 1));
-    key += part;
-    name.remove_prefix(part.size());
-  }
-  return key;
-}
-
-void list_folder(const std::string& folder, const ReaderOptions& options,
-                 std::vector<std::string>& files) {
-  std::vector<std::pair<std::string, std::string>> found;
-  for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
-    if (belongs_to_stream(entry, options))
-      found.emplace_back(sort_key(entry.path().filename().native()), entry.path());
-  }
-  if (found.empty()) throw Error{ErrorCode::invalid_data, folder + ": no JPEG files in the folder"};
-  std::ranges::sort(found);
-  for (auto& [key, path] : found) files.push_back(std::move(path));
+} catch (const Error&) {
+  return true; // It may hold frames, so it is told as lost in its turn.
 }
 
 class FileList final : public Source {
@@ -58,12 +26,8 @@ public:
 
   std::optional<Packet> next() override {
     std::optional<Packet> packet = current_ ? current_->next() : std::nullopt;
-    if (!packet) {
-      if (opened_ == files_.size()) return {};
-      packet = open_next();
-    }
-    packet->timestamp = count_++;
-    return packet;
+    if (packet || opened_ == files_.size()) return packet;
+    return open_next();
   }
 
   void describe(StreamInfo& info) const override {
@@ -76,7 +40,7 @@ public:
 private:
   void add(const std::string& input) try {
     if (kind_of(input) != NameKind::file) refuse(display_name(input), "a pipe or an address");
-    if (fs::is_directory(input)) return list_folder(input, options_, files_);
+    if (fs::is_directory(input)) return add_folder(input);
     // What cannot be read is told now, not after hours of work on the files ahead of it.
     if (!fs::is_other(input)) {
       FileStream file{input, options_};
@@ -84,8 +48,19 @@ private:
       if (format && format->demuxer != nullptr) refuse(file.name(), format->title);
     }
     files_.push_back(input);
+    is_from_folder_.push_back(false);
   } catch (const fs::filesystem_error& error) {
     throw Error{ErrorCode::io, display_name(input) + ": " + error.code().message()};
+  }
+
+  void add_folder(const std::string& folder) {
+    const std::size_t count_before = files_.size();
+    for (FolderEntry& entry : list_folder(folder)) {
+      if (belongs_to_stream(entry)) files_.push_back(std::move(entry.path));
+    }
+    if (files_.size() == count_before)
+      throw Error{ErrorCode::invalid_data, folder + ": no JPEG files in the folder"};
+    is_from_folder_.resize(files_.size(), true);
   }
 
   [[noreturn]] static void refuse(const std::string& name, std::string_view what) {
@@ -96,17 +71,33 @@ private:
   /// Returns the file's first packet: an empty one, which a decoder fails, if it has no frame.
   Packet open_next() {
     current_.reset();
-    auto file = std::make_unique<FileStream>(files_[opened_++], options_);
-    if (sniff(*file)) return {};
+    const std::size_t index = opened_++;
+    std::unique_ptr<FileStream> file;
+    try {
+      file = std::make_unique<FileStream>(files_[index], options_);
+    } catch (const Error& error) {
+      // One file of a folder costs one frame. A file that was named by itself must be there.
+      if (!is_from_folder_[index]) throw;
+      return {.loss = Loss{cause_of(error, files_[index])}};
+    }
+    if (const auto format = sniff(*file))
+      return {.loss = Loss{"the file is " + std::string{format->title} + ", not a JPEG"}};
     current_ = open_raw(std::move(file), options_);
     return current_->next().value_or(Packet{});
   }
 
+  static std::string cause_of(const Error& error, const std::string& path) {
+    std::error_code ignored;
+    if (fs::is_symlink(path, ignored) && !fs::exists(path, ignored))
+      return "the file is a link that leads nowhere";
+    return std::string{"cannot open "} + error.what();
+  }
+
   ReaderOptions options_;
   std::vector<std::string> files_;
+  std::vector<bool> is_from_folder_; ///< For each of the files.
   std::size_t opened_ = 0;
   std::unique_ptr<Source> current_;
-  std::int64_t count_ = 0;
 };
 
 } // namespace

@@ -29,8 +29,9 @@ FileStream::FileStream(const std::string& input, const ReaderOptions& options)
   if (S_ISREG(status.st_mode)) {
     origin_ = std::min(lseek(descriptor_, 0, SEEK_CUR), status.st_size);
     size_ = status.st_size - origin_;
+    remember_nothing();
   } else if (S_ISFIFO(status.st_mode)) {
-    // Only a wish: the usual 64 kB cost several switches between processes for each frame.
+    // The usual 64 kB cost several switches between processes a frame. A failure is harmless.
     fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
   }
 }

@@ -1,5 +1,11 @@
 #include "input/read_ahead.hpp"
 #include "input/source.hpp"
+#include "input/time/part_clock.hpp"
+#include "jpeg/markers.hpp"
+
+#include <mjpegcl/stream_parser.hpp>
+
+#include <utility>
 
 namespace mjpegcl::input {
 namespace {
@@ -19,14 +25,70 @@ public:
   }
 
   std::optional<Packet> next() override {
+    while (auto packet = split_off_packet()) {
+      stream_->note_frame();
+      if (is_rest_of_joined_frame(*packet)) continue;
+      const std::vector<std::uint8_t> header = part_header(*packet);
+      if (!parser_.complete(*packet)) continue;
+      if (!std::exchange(has_given_frame_, true)) choose_clock(jpeg::as_text(header));
+      if (clock_) packet->timestamp = clock_->stamp(jpeg::as_text(header));
+      return packet;
+    }
+    return {};
+  }
+
+  void describe(StreamInfo& info) const override {
+    info.container = "raw";
+    info.is_live = is_live();
+    if (clock_) info.time_base = PartClock::time_base;
+  }
+
+  [[nodiscard]] bool is_timed_by_arrival() const override { return is_timed_by_arrival_; }
+
+private:
+  [[nodiscard]] bool is_live() const { return !stream_->size(); }
+
+  /// A live stream that is joined among a frame's headers has lost nothing. In a file, the same
+  /// bytes are more likely a first frame whose start was overwritten.
+  [[nodiscard]] bool is_rest_of_joined_frame(const Packet& packet) const {
+    return is_live() && packets_split_ == 1 && !jpeg::as_text(packet.data).starts_with("\xFF\xD8");
+  }
+
+  /// The bytes just ahead of a packet, if they may hold its time.
+  std::vector<std::uint8_t> part_header(const Packet& packet) {
+    if (has_given_frame_ && !clock_) return {};
+    constexpr std::uint64_t longest_header = 1024;
+    // A lost frame's offset is that of the boundary ahead of it.
+    const std::uint64_t end =
+        packet.loss ? std::min(packet.tag + longest_header, bytes_read_) : packet.tag;
+    const std::uint64_t begin = std::max(latest_end_, end - std::min(end, longest_header));
+    std::vector<std::uint8_t> header = stream_->reread(begin, end - std::min(begin, end));
+    latest_end_ = packet.tag + packet.data.size();
+    stream_->forget_before(latest_end_);
+    return header;
+  }
+
+  /// Bare JPEGs in a pipe may come from a program that works at any pace, so they get no times.
+  void choose_clock(std::string_view header) {
+    const bool is_camera = stream_->is_camera() || (is_live() && is_part_header(header));
+    const bool states_time = part_timestamp(header).has_value();
+    is_timed_by_arrival_ = is_camera && !states_time;
+    if (is_camera || states_time) {
+      clock_.emplace(is_live());
+    } else {
+      stream_->remember_nothing();
+    }
+  }
+
+  std::optional<Packet> split_off_packet() {
     while (true) {
       if (auto packet = splitter_.next()) {
-        has_frames_ = true;
+        ++packets_split_;
         return packet;
       }
       if (is_finished_) return {};
       // Twice the limit: the first frame may start late and be long.
-      if (!has_frames_ && bytes_read_ / 2 > most_leading_junk_) {
+      if (packets_split_ == 0 && bytes_read_ / 2 > most_leading_junk_) {
         throw Error{ErrorCode::invalid_data, stream_->name() + ": no JPEG frame in the first " +
                                                  std::to_string(bytes_read_ >> 20) + " MB"};
       }
@@ -37,12 +99,6 @@ public:
     }
   }
 
-  void describe(StreamInfo& info) const override {
-    info.container = "raw";
-    info.is_live = !stream_->size();
-  }
-
-private:
   std::size_t read_more() {
     if (!read_ahead_) {
       const std::size_t count = stream_->read(buffer_);
@@ -61,8 +117,14 @@ private:
   Splitter splitter_;
   std::size_t most_leading_junk_;
   std::uint64_t bytes_read_ = 0;
-  bool has_frames_ = false;
+  std::uint64_t packets_split_ = 0;
   bool is_finished_ = false;
+
+  StreamParser parser_;
+  bool has_given_frame_ = false;
+  std::optional<PartClock> clock_;
+  bool is_timed_by_arrival_ = false;
+  std::uint64_t latest_end_ = 0; ///< Of the last packet, in the stream.
 };
 
 } // namespace

@@ -1,7 +1,8 @@
 #include <mjpegcl/reader.hpp>
 
 #include "input/address.hpp"
-#include "input/source.hpp"
+#include "input/time/receiver.hpp"
+#include "input/time/timing.hpp"
 
 #include <mjpegcl/probe.hpp>
 
@@ -13,26 +14,6 @@ namespace {
 
 using namespace input;
 
-std::unique_ptr<Source> open_source(std::span<const std::string> inputs,
-                                    const ReaderOptions& options) {
-  const std::string& input = inputs.front();
-  const NameKind kind = kind_of(input);
-  std::error_code told_on_opening;
-  if (inputs.size() > 1 ||
-      (kind == NameKind::file && std::filesystem::is_directory(input, told_on_opening))) {
-    return open_files(inputs, options);
-  }
-  if (kind == NameKind::rtsp) return open_rtsp(input, options);
-
-  auto stream = kind == NameKind::http ? open_http(input, options)
-                                       : std::make_unique<FileStream>(input, options);
-  const auto format = sniff(*stream);
-  if (!format) return open_raw(std::move(stream), options);
-  if (format->demuxer != nullptr) return open_container(std::move(stream), *format, options);
-  throw Error{ErrorCode::unsupported,
-              stream->name() + ": " + std::string{format->title} + " is not a supported input"};
-}
-
 std::optional<Ratio> jfif_aspect(const Packet& packet, const Limits& limits) try {
   const FrameInfo frame = probe(packet.data, limits);
   if (frame.aspect_width == 0 || frame.aspect_height == 0) return {};
@@ -42,50 +23,81 @@ std::optional<Ratio> jfif_aspect(const Packet& packet, const Limits& limits) try
   return {}; // The decoder will say what is wrong with the frame.
 }
 
-Packet join_fields(const Packet& first, const std::optional<Packet>& second, FieldOrder order) {
-  std::vector<std::uint8_t> bytes{first.data.begin(), first.data.end()};
-  if (second) bytes.insert(bytes.end(), second->data.begin(), second->data.end());
-  Packet frame = Packet::from(std::move(bytes));
-  frame.timestamp = first.timestamp / 2;
-  frame.tag = first.tag;
-  frame.field_order = order;
-  return frame;
-}
-
 } // namespace
 
 struct Reader::State {
   StreamInfo info;
   std::unique_ptr<Source> source; ///< Null once interrupted.
-  /// Other than progressive: the source gives single fields, in this order.
-  FieldOrder pairing = FieldOrder::progressive;
-  std::optional<Packet> ahead; ///< The first packet, or one that a full decoder did not take.
+  std::deque<Packet> ahead;       ///< Read while opening.
+  std::exception_ptr failure;     ///< Met while opening, and due after those packets.
   std::size_t file_index = 0;
+  std::uint64_t frames = 0; ///< Given out so far, lost ones included.
+  std::uint64_t lost_frames = 0;
+
+  // For decode().
+  std::optional<Packet> unsent;
   bool has_fed_all = false;
   std::exception_ptr feeding_error;
-
-  std::optional<Packet> read() {
-    auto packet = source->next();
-    if (!packet) return {};
-    file_index = source->file_index();
-    if (pairing == FieldOrder::progressive) return packet;
-    return join_fields(*packet, source->next(), pairing);
-  }
 
   void open(std::span<const std::string> inputs, const ReaderOptions& options) {
     info.name = display_name(inputs.front());
     if (inputs.size() > 1) info.name += " and " + std::to_string(inputs.size() - 1) + " more";
     if (kind_of(inputs.front()) == NameKind::file) info.files = {inputs.front()};
-    source = open_source(inputs, options);
-    source->describe(info);
 
-    const bool has_container = info.time_base.has_value();
-    if (!has_container) pairing = options.field_order.value_or(FieldOrder::progressive);
-    ahead = read();
-    if (!ahead) throw Error{ErrorCode::invalid_data, info.name + ": no JPEG frames in it"};
-    if (options.field_order || ahead->field_order != FieldOrder::progressive)
-      info.field_order = ahead->field_order;
-    if (!info.pixel_aspect) info.pixel_aspect = jfif_aspect(*ahead, options.limits);
+    const auto interruption = std::make_shared<Interruption>();
+    interruption->app_asks = options.interrupted;
+    ReaderOptions source_options = options;
+    source_options.interrupted = [interruption] { return interruption->is_due(); };
+    source = open_source(inputs, source_options);
+    read_first_packet(options);
+    if (!info.time_base) return;
+
+    const bool is_timed_by_arrival = source->is_timed_by_arrival();
+    Timestamps timestamps{source->indexed_timestamps()};
+    timestamps.are_all = !timestamps.values.empty();
+    if (info.is_live) source = std::make_unique<Receiver>(std::move(source), interruption);
+    if (!timestamps.are_all) read_ahead(options, timestamps);
+    if (!timestamps.are_all && !info.is_live && options.survey_frames > timestamps.values.size())
+      timestamps = survey(*open_source(inputs, options), options.survey_frames);
+
+    if (is_timed_by_arrival && arrived_all_at_once(timestamps, *info.time_base)) {
+      info.time_base.reset();
+    } else {
+      settle_time(timestamps, info);
+    }
+  }
+
+  void read_first_packet(const ReaderOptions& options) {
+    std::optional<Packet> first = source->next();
+    if (!first) throw Error{ErrorCode::invalid_data, info.name + ": no JPEG frames in it"};
+    source->describe(info);
+    if (options.track != 0 && info.tracks.empty())
+      throw Error{ErrorCode::invalid_argument, info.name + ": it has no tracks to choose from"};
+    file_index = source->file_index();
+    if (first->field_order != FieldOrder::progressive) info.field_order = first->field_order;
+    info.field_order = options.field_order.value_or(info.field_order);
+    if (!info.pixel_aspect) info.pixel_aspect = jfif_aspect(*first, options.limits);
+    ahead.push_back(std::move(*first));
+  }
+
+  void read_ahead(const ReaderOptions& options, Timestamps& timestamps) try {
+    if (info.is_live && options.rate_delay.count() <= 0) return;
+    read_first_frames(*source, options.rate_delay, ahead, timestamps);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+
+  std::optional<Packet> take() {
+    if (!ahead.empty()) {
+      Packet packet = std::move(ahead.front());
+      ahead.pop_front();
+      return packet;
+    }
+    if (failure) std::rethrow_exception(failure);
+    if (!source) return {};
+    std::optional<Packet> packet = source->next();
+    if (packet) file_index = source->file_index();
+    return packet;
   }
 };
 
@@ -107,24 +119,38 @@ Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;
 
 std::optional<Packet> Reader::next() try {
-  if (state_->ahead) return std::exchange(state_->ahead, std::nullopt);
-  return state_->source ? state_->read() : std::nullopt;
+  State& state = *state_;
+  if (state.unsent) return std::exchange(state.unsent, std::nullopt);
+  std::optional<Packet> packet = state.take();
+  if (!packet) return {};
+  if (!state.info.time_base) packet->timestamp = static_cast<std::int64_t>(state.frames);
+  state.frames += packet->loss ? packet->loss->frames : 1;
+  if (packet->loss) state.lost_frames += packet->loss->frames;
+  return packet;
 } catch (const Interrupted&) {
   state_->source.reset();
   return {};
+}
+
+bool Reader::wait(std::chrono::nanoseconds timeout) try {
+  State& state = *state_;
+  return state.unsent || !state.ahead.empty() || !state.source || state.source->wait(timeout);
+} catch (const Interrupted&) {
+  state_->source.reset();
+  return true;
 }
 
 std::optional<Frame> Reader::decode(Decoder& decoder) {
   State& state = *state_;
   while (!state.has_fed_all && !(state.info.is_live && decoder.frames_in_flight() > 0)) {
     try {
-      state.ahead = next();
+      state.unsent = next();
     } catch (const Error&) {
       state.feeding_error = std::current_exception();
     }
-    state.has_fed_all = !state.ahead;
-    if (state.has_fed_all || !decoder.send(*state.ahead)) break;
-    state.ahead.reset();
+    state.has_fed_all = !state.unsent;
+    if (state.has_fed_all || !decoder.send(*state.unsent)) break;
+    state.unsent.reset();
   }
   std::optional<Frame> frame = decoder.receive();
   if (!frame && state.feeding_error) std::rethrow_exception(state.feeding_error);
@@ -140,7 +166,7 @@ std::size_t Reader::file_index() const {
 }
 
 std::uint64_t Reader::missing_frames() const {
-  return state_->source ? state_->source->missing_frames() : 0;
+  return state_->lost_frames;
 }
 
 } // namespace mjpegcl

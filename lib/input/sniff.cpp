@@ -1,5 +1,8 @@
 #include "input/sniff.hpp"
 
+#include "input/time/part_clock.hpp"
+#include "jpeg/markers.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -21,6 +24,8 @@ constexpr std::array signatures = std::to_array<Signature>({
     {"RIFF????AMV ", {"an AMV file"}},
     {"RIFF????WEBP", {"a WebP image"}},
     {"RIFF????WAVE", {"a WAV file"}},
+    {"????ftypheic", {"a HEIC image"}},
+    {"????ftypavif", {"an AVIF image"}},
     {"????ftyp", movie},
     {"????moov", movie},
     {"????mdat", movie},
@@ -29,13 +34,13 @@ constexpr std::array signatures = std::to_array<Signature>({
     {"????skip", movie},
     {"????pnot", movie},
     {"\x1A\x45\xDF\xA3", {"a Matroska file", "matroska"}},
-    {"\x30\x26\xB2\x75\x8E\x66", {"an ASF file"}},
-    {"\x06\x0E\x2B\x34", {"an MXF file"}},
-    {"\0\0\1\xBA"sv, {"an MPEG program stream"}},
-    {"\x47\x40?\x10\0"sv, {"an MPEG transport stream"}},
-    {"FLV\x01", {"an FLV file"}},
-    {"OggS", {"an Ogg file"}},
-    {"nut/multimedia", {"a NUT file"}},
+    {"\x30\x26\xB2\x75\x8E\x66", {"an ASF file", "asf"}},
+    {"\x06\x0E\x2B\x34", {"an MXF file", "mxf"}},
+    {"\0\0\1\xBA"sv, {"an MPEG program stream", "mpeg"}},
+    {"\x47\x40?\x10\0"sv, {"an MPEG transport stream", "mpegts"}},
+    {"FLV\x01", {"an FLV file", "flv"}},
+    {"OggS", {"an Ogg file", "ogg"}},
+    {"nut/multimedia", {"a NUT file", "nut"}},
     {"YUV4MPEG2", {"a y4m file"}},
     {"\x89PNG", {"a PNG image"}},
     {"GIF8", {"a GIF image"}},
@@ -50,8 +55,9 @@ constexpr std::array signatures = std::to_array<Signature>({
     {"ffconcat", {"a playlist"}},
 });
 
+constexpr std::size_t longest_pattern = 16;
+
 bool matches(ByteStream& stream, std::string_view pattern) {
-  constexpr std::size_t longest_pattern = 16;
   const Bytes head = stream.peek(longest_pattern);
   return head.size() >= pattern.size() &&
          std::equal(pattern.begin(), pattern.end(), head.begin(), [](char want, std::uint8_t byte) {
@@ -63,6 +69,10 @@ bool matches(ByteStream& stream, std::string_view pattern) {
 
 bool starts_as_jpeg(ByteStream& stream) {
   return matches(stream, "\xFF\xD8\xFF");
+}
+
+bool starts_as_raw_stream(ByteStream& stream) {
+  return starts_as_jpeg(stream) || is_part_header(jpeg::as_text(stream.peek(longest_pattern)));
 }
 
 std::optional<Format> sniff(ByteStream& stream) {

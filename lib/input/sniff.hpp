@@ -15,5 +15,7 @@ struct Format {
 std::optional<Format> sniff(ByteStream& stream);
 
 bool starts_as_jpeg(ByteStream& stream);
+/// True for a JPEG or a multipart body.
+bool starts_as_raw_stream(ByteStream& stream);
 
 } // namespace mjpegcl::input

@@ -14,17 +14,31 @@ public:
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
+  /// If the source has no time base, the Reader numbers its packets.
   virtual std::optional<Packet> next() = 0;
-  /// Fills in what the source knows.
+  virtual bool wait(std::chrono::nanoseconds /*timeout*/) { return true; }
+
+  /// Fills in what the source knows once it has given its first packet. The frame rate is the one
+  /// that the input states.
   virtual void describe(StreamInfo& info) const = 0;
+  /// The timestamps of all frames, if a whole index lists them.
+  [[nodiscard]] virtual std::vector<std::int64_t> indexed_timestamps() const { return {}; }
+  /// Whether the timestamps say only when the frames arrived.
+  [[nodiscard]] virtual bool is_timed_by_arrival() const { return false; }
   [[nodiscard]] virtual std::size_t file_index() const { return 0; }
-  [[nodiscard]] virtual std::uint64_t missing_frames() const { return 0; }
 };
+
+/// Opens whatever a Reader's inputs name.
+std::unique_ptr<Source> open_source(std::span<const std::string> inputs,
+                                    const ReaderOptions& options);
 
 std::unique_ptr<Source> open_raw(std::unique_ptr<ByteStream> stream, const ReaderOptions& options);
 /// JPEG files, raw streams and folders, one after another.
 std::unique_ptr<Source> open_files(std::span<const std::string> inputs,
                                    const ReaderOptions& options);
+
+/// A container that sniff() has no signature for, but libavformat is sure of.
+std::optional<Format> probe_container(ByteStream& stream);
 
 // In a build without libavformat these three throw Error.
 std::unique_ptr<Source> open_container(std::unique_ptr<ByteStream> stream, const Format& format,

@@ -11,6 +11,10 @@ namespace {
 
 } // namespace
 
+std::optional<Format> probe_container(ByteStream&) {
+  return {};
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the stream.
 std::unique_ptr<Source> open_container(std::unique_ptr<ByteStream> stream, const Format& format,
                                        const ReaderOptions&) {

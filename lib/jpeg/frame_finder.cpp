@@ -62,6 +62,8 @@ std::optional<Extent> FrameFinder::next(const Window& window) {
     const std::size_t at = find_beyond_restarts(window, from);
     // The last byte may be the first half of a marker.
     cursor_ = window.offset + (at == size && from < size && !window.is_last ? size - 1 : at);
+    if (!frame_.is_real || !frame_.begin)
+      gap_.pass_data(window.bytes.subspan(from, cursor_ - window.offset - from));
     if (const auto extent = enforce_limit()) return extent;
     if (at == size) return window.is_last ? close(window) : std::nullopt;
 
@@ -73,17 +75,18 @@ std::optional<Extent> FrameFinder::next(const Window& window) {
 
 // Like visit_segment(), it changes nothing once `ahead` is starved: the marker is visited again.
 std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead& ahead) {
-  if (ahead[1] == marker::eoi) {
-    cursor_ += 2;
-    return close(window);
-  }
-  const bool is_start = starts_frame(ahead);
+  if (ahead[1] == marker::eoi) return visit_eoi(window);
+  // Where a frame is due, a few bytes are enough to show one. It may be cut off before any Sign.
+  const bool is_due = cursor_ - gap_.gap_begin() <= longest_boundary;
+  const bool is_sure_start = is_due && !frame_.begin && opens_headers(ahead);
+  const bool is_start = is_sure_start || starts_frame(ahead);
   const Sign sign = recognize(ahead);
   if (ahead.starved()) return {};
 
+  gap_.pass_marker(cursor_ + 2);
   if (is_start) {
     const auto extent = close(window);
-    frame_ = {.place = Place::headers, .begin = cursor_};
+    frame_ = {.place = Place::headers, .begin = cursor_, .is_real = is_sure_start};
     cursor_ += 2;
     return extent;
   }
@@ -98,6 +101,15 @@ std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead&
   if (expects_segments && is_header(ahead[1])) return visit_segment(window, ahead, sign);
   cursor_ += 2;
   return {};
+}
+
+std::optional<Extent> FrameFinder::visit_eoi(const Window& window) {
+  cursor_ += 2;
+  const bool ends_known_frame = frame_.is_real && (frame_.begin || frame_.is_past_limit);
+  const auto extent = close(window);
+  if (ends_known_frame) return extent;
+  const auto lost_at = gap_.pass_eoi(cursor_);
+  return lost_at ? std::optional{Extent{*lost_at, 0}} : std::nullopt;
 }
 
 std::optional<Extent> FrameFinder::visit_segment(const Window& window, Lookahead& ahead,
@@ -132,6 +144,7 @@ void FrameFinder::note_segment(Lookahead& segment, Sign sign) {
     frame_.has_more_scans = (code - marker::sof0) % 4 == 2; // The progressive processes.
   } else if (code == marker::sos) {
     frame_.place = Place::scan;
+    if (!frame_.scan_begin) frame_.scan_begin = cursor_;
     if (segment.has(scan_components_at + 1) && segment[scan_components_at] != frame_.components)
       frame_.has_more_scans = true;
   } else if (code == marker::app0 + 2 && segment.holds(4, "MPF\0"sv)) {
@@ -143,10 +156,13 @@ void FrameFinder::note_segment(Lookahead& segment, Sign sign) {
 
 std::optional<Extent> FrameFinder::close(const Window& window) {
   OpenFrame frame = std::exchange(frame_, {});
+  if (frame.is_past_limit && frame.is_real) gap_.begin_gap(cursor_, 0);
   if (!frame.begin || !frame.is_real) return {};
   const Bytes bytes = window.bytes.subspan(*frame.begin - window.offset, cursor_ - *frame.begin);
   Extent extent{*frame.begin, bytes.size() - trailing_boundary(bytes)};
-  if (attachments_.include(extent)) return {};
+  const bool is_attachment = attachments_.include(extent);
+  gap_.begin_gap(cursor_, is_attachment ? 0 : cursor_ - frame.scan_begin.value_or(cursor_));
+  if (is_attachment) return {};
   attachments_ = std::move(frame.attachments);
   if (extent.size > max_frame_bytes_) extent.size = max_frame_bytes_ + 1;
   return extent;

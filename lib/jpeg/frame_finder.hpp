@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jpeg/frame_signs.hpp"
+#include "jpeg/gap_watcher.hpp"
 
 #include <vector>
 
@@ -20,7 +21,7 @@ struct Window {
 
 struct Extent {
   std::uint64_t offset = 0;
-  std::size_t size = 0;
+  std::size_t size = 0; ///< Zero for a frame that lost all of its headers, whose bytes are gone.
 };
 
 class FrameFinder {
@@ -50,12 +51,14 @@ private:
     std::optional<std::uint64_t> begin{}; ///< Unset while its bytes are of no use.
     bool is_real = false;                 ///< It showed a Sign, and is no accident in a trailer.
     bool is_past_limit = false;
+    std::optional<std::uint64_t> scan_begin{};
     int components = 0;
     bool has_more_scans = false;
     Attachments attachments{};
   };
 
   std::optional<Extent> visit_marker(const Window& window, Lookahead& ahead);
+  std::optional<Extent> visit_eoi(const Window& window);
   std::optional<Extent> visit_segment(const Window& window, Lookahead& ahead, Sign sign);
   void note_segment(Lookahead& segment, Sign sign);
   /// Ends the open frame, if there is one, at the cursor.
@@ -67,6 +70,7 @@ private:
   std::uint64_t reread_bytes_ = 0;
   OpenFrame frame_;
   Attachments attachments_;
+  GapWatcher gap_;
 };
 
 } // namespace mjpegcl::jpeg

@@ -20,11 +20,13 @@ bool holds_any_bytes(std::uint8_t code) {
   return (code >= marker::app0 && code <= marker::app15) || code == marker::com;
 }
 
-/// The position of the header segment that stands at `at`, or after FF fill there.
+/// The position of the header segment that stands at `at`, or after FF fill there, or after the
+/// markers without a segment that libjpeg-turbo passes over.
 std::optional<std::size_t> header_at(Lookahead& ahead, std::size_t at) {
   for (const auto limit = at + longest_gap; at < limit && ahead.has(at + 2); ++at) {
     if (ahead[at] != marker::prefix) break;
     if (is_header(ahead[at + 1])) return at;
+    if (ahead[at + 1] == marker::tem || is_restart(ahead[at + 1])) ++at;
   }
   return {};
 }
@@ -96,7 +98,7 @@ std::size_t Lookahead::segment_end(std::size_t at) {
 bool is_header(std::uint8_t code) {
   return is_frame_header(code) || holds_any_bytes(code) || code == marker::dht ||
          code == marker::dac || code == marker::sos || code == marker::dqt || code == marker::dri ||
-         code == marker::sof55;
+         code == marker::dnl || code == marker::sof55;
 }
 
 Sign recognize(Lookahead& ahead, std::size_t at) {
@@ -130,6 +132,11 @@ bool starts_frame(Lookahead& ahead, std::size_t at) {
   if (header_at(ahead, at + 2) || ahead.holds(at + 2, "\xFF\xD8")) return true;
   // Any 64 kB of binary trailer hold an SOI, so after junk it takes a sure sign.
   return sign_follows_junk(ahead, at + 2);
+}
+
+bool opens_headers(Lookahead& ahead) {
+  if (!ahead.holds(0, "\xFF\xD8\xFF")) return false;
+  return !ahead.has(4) || is_header(ahead[3]);
 }
 
 std::optional<std::size_t> find_cut(Lookahead& ahead) {

@@ -45,6 +45,9 @@ bool is_header(std::uint8_t code);
 /// True if the marker at `at` is an SOI that headers, or another SOI, follow.
 bool starts_frame(Lookahead& ahead, std::size_t at = 0);
 
+/// True if `ahead` begins with an SOI and a header's marker, or as much of one as the stream has.
+bool opens_headers(Lookahead& ahead);
+
 /// Where the next frame starts, if the stream was cut inside the segment that `ahead` begins with.
 std::optional<std::size_t> find_cut(Lookahead& ahead);
 

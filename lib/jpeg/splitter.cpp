@@ -46,13 +46,18 @@ private:
   static constexpr std::size_t least_step = 4096;
   static constexpr std::size_t most_reserved = std::size_t{16} << 20;
 
+  static Packet packet_of(const jpeg::Extent& extent, const jpeg::Window& window,
+                          const std::shared_ptr<const void>& owner) {
+    if (extent.size == 0) return {.loss = Loss{"a scan is there, but its headers are gone"}};
+    const Bytes data = window.bytes.subspan(extent.offset - window.offset, extent.size);
+    return owner ? Packet{.data = data, .owner = owner} : Packet::from({data.begin(), data.end()});
+  }
+
   /// Returns true if it found a packet.
   bool split(const jpeg::Window& window, const std::shared_ptr<const void>& owner) {
     const std::int64_t count_before = count_;
     while (const auto extent = finder_.next(window)) {
-      const Bytes data = window.bytes.subspan(extent->offset - window.offset, extent->size);
-      Packet& packet = ready_.emplace_back(owner ? Packet{.data = data, .owner = owner}
-                                                 : Packet::from({data.begin(), data.end()}));
+      Packet& packet = ready_.emplace_back(packet_of(*extent, window, owner));
       packet.timestamp = count_++;
       packet.tag = extent->offset;
       latest_size_ = extent->size;

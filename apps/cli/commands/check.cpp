@@ -1,3 +1,4 @@
+#include "commands/archive.hpp"
 #include "commands/commands.hpp"
 #include "output/output_file.hpp"
 #include "signals.hpp"
@@ -9,28 +10,27 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// The packets of all inputs in turn, so that short files share batches.
-class Archive {
-public:
-  Archive(const Settings& settings, std::span<Verdict> verdicts)
-      : settings_{settings}, verdicts_{verdicts} {}
+using Kind = ArchiveItem::Kind;
 
-  /// It writes an input's name, error and missing frames before it gives a packet of a later one.
+/// The packets of all items in turn, so that short files share batches.
+class ArchiveInput {
+public:
+  ArchiveInput(const Settings& settings, std::span<const ArchiveItem> items,
+               std::span<Verdict> verdicts)
+      : settings_{settings}, items_{items}, verdicts_{verdicts} {}
+
+  /// It writes why an item cannot be read before it gives a packet of a later one.
   std::optional<Job> next() {
-    for (; index_ < verdicts_.size() && !reading_is_stopped(); ++index_) {
-      Verdict& verdict = verdicts_[index_];
+    for (; index_ < items_.size() && !reading_is_stopped(); ++index_) {
+      const ArchiveItem& item = items_[index_];
       try {
-        if (!input_) {
-          verdict.name = display_name(settings_.inputs[index_]);
-          input_.emplace(std::span{settings_.inputs}.subspan(index_, 1), settings_);
-        }
-        if (auto job = input_->next()) {
+        if (!input_ && !item.inputs.empty()) input_.emplace(item.inputs, settings_);
+        if (auto job = input_ ? input_->next() : std::nullopt) {
           job->origin.input = index_;
           return job;
         }
-        verdict.summary.missing = input_->missing_frames();
       } catch (const Error& error) {
-        verdict.error = error.what();
+        note(item, error);
       }
       input_.reset();
     }
@@ -38,17 +38,39 @@ public:
   }
 
 private:
+  void note(const ArchiveItem& item, const Error& error) {
+    Verdict& verdict = verdicts_[index_];
+    std::string_view message = error.what();
+    if (item.kind == Kind::video && error.code() == ErrorCode::unsupported) {
+      if (message.starts_with(item.name + ": ")) message.remove_prefix(item.name.size() + 2);
+      verdict.passed_over = message;
+    } else {
+      verdict.error = message;
+    }
+  }
+
   const Settings& settings_;
+  std::span<const ArchiveItem> items_;
   std::span<Verdict> verdicts_;
   std::size_t index_ = 0;
   std::optional<Input> input_;
 };
 
+Verdict first_verdict(const ArchiveItem& item, const Settings& settings) {
+  return {.name = item.name,
+          .summary = {.lists_all_faults = settings.lists_all_faults},
+          .error = item.kind == Kind::unreadable ? item.cause : "",
+          .passed_over = item.kind == Kind::other ? item.cause : ""};
+}
+
 std::string describe(const Verdict& verdict) {
   const Summary& summary = verdict.summary;
-  if (summary.frames() == 0 && !verdict.error.empty()) return verdict.error + "\n";
-  return fmt::format("{}: {} clean, {} damaged, {} failed\n{}{}", verdict.name, summary.clean,
-                     summary.damaged, summary.failed, summary.describe_faults(verdict.name, "  "),
+  if (!verdict.passed_over.empty())
+    return fmt::format("{}: passed over: {}\n", verdict.name, verdict.passed_over);
+  if (summary.frames() + summary.missing == 0 && !verdict.error.empty()) return verdict.error + "\n";
+  return fmt::format("{}: {} clean, {} damaged, {} failed{}\n{}{}", verdict.name, summary.clean,
+                     summary.damaged, summary.failed, summary.describe_missing(),
+                     summary.describe_faults(verdict.name, "  "),
                      verdict.error.empty() ? "" : "  " + verdict.error + "\n");
 }
 
@@ -59,8 +81,11 @@ ExitStatus check(Settings settings) {
   settings.decoder.format = PixelFormat::yuv;
   settings.decoder.memory = Memory::device;
   Decoder decoder{settings.decoder};
-  std::vector<Verdict> verdicts(settings.inputs.size());
-  Archive archive{settings, verdicts};
+  const std::vector<ArchiveItem> items = walk_archive(settings.inputs);
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(items.size());
+  for (const ArchiveItem& item : items) verdicts.push_back(first_verdict(item, settings));
+  ArchiveInput archive{settings, items, verdicts};
 
   Progress progress{true, {}};
   std::size_t told = 0;
@@ -81,6 +106,9 @@ ExitStatus check(Settings settings) {
   tell_up_to(verdicts.size());
   if (settings.json) print(to_json_text(verdicts));
 
+  const auto is_passed_over = [](const Verdict& verdict) { return !verdict.passed_over.empty(); };
+  if (std::ranges::all_of(verdicts, is_passed_over))
+    throw std::runtime_error{"there is no Motion JPEG to check"};
   for (const ExitStatus worst : {exit_failed, exit_damaged}) {
     if (std::ranges::count(verdicts, worst, &Verdict::exit_status) != 0) return worst;
   }

@@ -10,7 +10,7 @@ namespace mjpegcl::cli {
 ExitStatus decode(Settings settings);
 ExitStatus compare(Settings settings);
 ExitStatus check(Settings settings);
-ExitStatus info(const Settings& settings);
+ExitStatus info(Settings settings);
 ExitStatus list_devices(const Settings& settings);
 
 struct Difference {
@@ -43,8 +43,10 @@ struct Verdict {
   std::string name{};
   Summary summary{};
   std::string error{}; ///< Why it could not be read, or not to its end.
+  std::string passed_over{}; ///< Why it was not checked, if it is no Motion JPEG and was not named.
 
   [[nodiscard]] ExitStatus exit_status() const {
+    if (!passed_over.empty()) return exit_clean;
     return error.empty() ? summary.exit_status() : exit_failed;
   }
 };
@@ -57,12 +59,16 @@ struct Description {
   Route route = Route::libjpeg;
   std::string reason{};
   std::string device{};
+  std::string error{}; ///< If it is not empty, only the stream's name is filled in.
 };
 
 std::string to_json_text(const Comparison& comparison);
 std::string to_json_text(std::span<const Verdict> verdicts);
-std::string to_json_text(const Description& description);
+/// A single input is an object by itself, and several are a list.
+std::string to_json_text(std::span<const Description> descriptions);
 std::string to_json_text(std::span<const DeviceInfo> devices);
+
+std::optional<double> duration_in_seconds(const StreamInfo& stream);
 
 using mjpegcl::name;
 std::string_view name(DeviceType type);

@@ -119,7 +119,6 @@ ExitStatus compare(Settings settings) {
   Comparison result{.device = describe_device(decoder)};
   const auto sample = compare_frames(input, decoder, options, result);
   if (caught_signal() != 0) return exit_failed;
-  result.summary.missing = input.missing_frames();
   tell(result.summary.describe_faults(input.info().name, "mjpegcl: "));
   require_frames(result.summary, input);
 

@@ -19,7 +19,7 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
       Frame& frame = decoded->frame;
       const Origin& origin = decoded->origin;
       if (settings.strict && frame.status != Status::clean)
-        throw std::runtime_error{Fault{origin, frame.status, frame.reason}.describe()};
+        throw std::runtime_error{Fault{*decoded}.describe()};
       summary.add(*decoded);
       if (frame.status != Status::failed) writer.write(std::move(frame), origin);
       progress.advance();
@@ -31,7 +31,66 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
     writer.finish(0);
     throw;
   }
-  writer.finish(input.slots());
+  writer.finish(input.timeline() ? input.timeline()->length() : 0);
+}
+
+/// A line for each way in which raw video or y4m departs from its input.
+std::vector<std::string> departures(const Timeline& timeline, const Alterations& alterations) {
+  std::vector<std::string> lines;
+  if (timeline.shortened_gaps() != 0) {
+    lines.push_back(fmt::format("gaps in time that were shortened: {}; --max-gap fills longer ones",
+                                timeline.shortened_gaps()));
+  }
+  if (timeline.clock_resets() != 0) {
+    lines.push_back(fmt::format("places where the time goes back, and the output just goes on: {}",
+                                timeline.clock_resets()));
+  }
+  if (alterations.made_grey != 0) {
+    lines.push_back(fmt::format("colour frames that were written in grey, as the video begins: {}; "
+                                "-p yuv420p keeps their colour",
+                                alterations.made_grey));
+  }
+  return lines;
+}
+
+/// Only a live input's rate can be too low, since it comes from the first frames alone.
+std::optional<std::string> describe_lateness(const Timeline& timeline, double rate) {
+  const double length = static_cast<double>(timeline.length()) / rate;
+  if (timeline.lateness() < std::max({1.0, 2 / rate, length / 50})) return {};
+  return fmt::format("its frames came faster than they did at first, so the output is {:.1f} s "
+                     "longer than the input; record it to a file to have the exact time",
+                     timeline.lateness());
+}
+
+/// Returns false if the output is not as long as the input, or lacks something that it has.
+bool tell_of_departures(const Input& input, const Alterations& alterations) {
+  if (alterations.pictures == 0) return true;
+  const Timeline& timeline = input.timeline().value();
+  std::vector<std::string> lines = departures(timeline, alterations);
+  if (auto line = describe_lateness(timeline, input.slot_rate())) lines.push_back(std::move(*line));
+  for (const std::string& line : lines)
+    tell(fmt::format("mjpegcl: {}: {}\n", input.info().name, line));
+  return lines.empty();
+}
+
+std::string closing_line(const Summary& summary, const Alterations& alterations, Seconds elapsed,
+                         const Decoder& decoder) {
+  const auto counted = [](std::uint64_t count, std::string_view thing) {
+    return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+  };
+  std::string line = counted(summary.decoded(), "frame");
+  if (summary.fault_count != 0) {
+    line += fmt::format(" ({} damaged; {} more failed{})", summary.damaged, summary.failed,
+                        summary.describe_missing());
+  }
+  line += fmt::format(" in {:.2f} s, {:.0f} frames/s, on {}; routes: {}", elapsed.count(),
+                      static_cast<double>(summary.decoded()) / elapsed.count(),
+                      describe_device(decoder), summary.routes.describe());
+  if (alterations.slots > alterations.pictures)
+    line += "; " + counted(alterations.slots - alterations.pictures, "repeat") + " to keep time";
+  if (alterations.converted != 0)
+    line += "; " + counted(alterations.converted, "frame") + " converted to match the rest";
+  return line + (caught_signal() != 0 ? "; interrupted\n" : "\n");
 }
 
 } // namespace
@@ -47,27 +106,13 @@ ExitStatus decode(Settings settings) {
   transfer(input, decoder, *writer, settings, summary);
   const Seconds elapsed = Clock::now() - began;
 
-  summary.missing = input.missing_frames();
   tell(summary.describe_faults(input.info().name, "mjpegcl: "));
-  const bool keeps_time = target.format == OutputFormat::raw || target.format == OutputFormat::y4m;
-  if (keeps_time && input.shortened_gaps() != 0) {
-    tell(fmt::format("mjpegcl: {}: gaps in time that were shortened to {} frames: {}\n",
-                     input.info().name, Input::longest_gap, input.shortened_gaps()));
-  }
+  const bool is_faithful = tell_of_departures(input, writer->alterations());
   if (caught_signal() != 0 && summary.decoded() == 0) return exit_failed;
   require_frames(summary, input);
-  if (!settings.quiet) {
-    const std::uint64_t count = summary.decoded();
-    const bool is_clean = summary.damaged + summary.failed == 0;
-    tell(fmt::format(
-        "{} frame{}{} in {:.2f} s, {:.0f} frames/s, on {}; routes: {}{}\n", count,
-        count == 1 ? "" : "s",
-        is_clean ? ""
-                 : fmt::format(" ({} damaged; {} more failed)", summary.damaged, summary.failed),
-        elapsed.count(), static_cast<double>(count) / elapsed.count(), describe_device(decoder),
-        summary.routes.describe(), caught_signal() != 0 ? "; interrupted" : ""));
-  }
-  return settings.strict && summary.missing != 0 ? exit_failed : summary.exit_status();
+  if (!settings.quiet) tell(closing_line(summary, writer->alterations(), elapsed, decoder));
+  if (!is_faithful) return settings.strict ? exit_failed : exit_damaged;
+  return summary.exit_status();
 }
 
 } // namespace mjpegcl::cli

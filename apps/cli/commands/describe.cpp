@@ -1,6 +1,7 @@
 // `info` and `devices`.
 #include "commands/commands.hpp"
-#include "output/video_writer.hpp"
+#include "output/output_file.hpp"
+#include "output/planar_layout.hpp"
 #include "signals.hpp"
 
 #include <fmt/core.h>
@@ -16,7 +17,7 @@ std::string sampling_of(const FrameInfo& frame) {
   std::vector<Subsampling> planes;
   for (const auto [horizontal, vertical] : components)
     planes.push_back({most.horizontal / horizontal, most.vertical / vertical});
-  return describe_sampling(planes, frame.color_space);
+  return describe_sampling({planes, frame.color_space == ColorSpace::rgb});
 }
 
 /// Describes the first frame that has usable headers.
@@ -25,6 +26,7 @@ void probe_first(Input& input, const Limits& limits, Description& description) {
   std::string first_fault = input.info().name + ": interrupted";
   while (const auto job = input.next()) {
     try {
+      if (job->packet.loss) throw Error{ErrorCode::frames_lost, job->packet.loss->cause};
       description.first_frame = probe(job->packet.data, limits);
       const int fields = job->packet.field_order == FieldOrder::progressive ? 1 : 2;
       description.height = description.first_frame.height * fields - job->packet.hidden_rows;
@@ -32,7 +34,7 @@ void probe_first(Input& input, const Limits& limits, Description& description) {
       return;
     } catch (const Error& error) {
       if (job->origin.number == 0) first_fault = job->origin.describe() + ": " + error.what();
-      if (input.frames_read() == most_tries) break;
+      if (input.frames_read() >= most_tries) break;
     }
   }
   throw std::runtime_error{first_fault};
@@ -43,8 +45,14 @@ std::pair<Route, std::string> predict_route(const FrameInfo& frame, const Option
   if (chosen != Route::libjpeg && !frame.libjpeg_reason.empty())
     return {Route::libjpeg, frame.libjpeg_reason};
   if (options.route != Route::automatic) return {chosen, "--route asks for it"};
-  if (chosen == Route::libjpeg && devices().empty()) return {chosen, "there is no OpenCL device"};
+  if (chosen == Route::libjpeg) return {chosen, "there is no OpenCL device"};
   return {chosen, "the fastest on this device"};
+}
+
+std::string describe(const Track& track, bool is_read) {
+  return fmt::format("{}, {}{}{}", track.kind, track.codec,
+                     track.width > 0 ? fmt::format(", {}x{}", track.width, track.height) : "",
+                     is_read ? " (the one that is read)" : "");
 }
 
 std::string describe(const Description& description) {
@@ -61,6 +69,10 @@ std::string describe(const Description& description) {
   line("container", stream.container);
   line("frames", stream.frame_count ? std::to_string(*stream.frame_count) : "unknown (live)");
   line("frame rate", ratio(stream.frame_rate, '/'));
+  const auto seconds = duration_in_seconds(stream);
+  line("duration", seconds ? fmt::format("{:.3f} s", *seconds) : "not stated");
+  for (const Track& track : stream.tracks)
+    line(fmt::format("track {}", track.number), describe(track, track.number == stream.track));
   line("size", fmt::format("{}x{}", frame.width, description.height));
   line("pixel aspect", ratio(stream.pixel_aspect, ':'));
   line("rotation", stream.rotation);
@@ -74,28 +86,50 @@ std::string describe(const Description& description) {
   return text;
 }
 
-} // namespace
-
-std::string_view name(DeviceType type) {
-  return type == DeviceType::gpu ? "gpu" : type == DeviceType::cpu ? "cpu" : "other";
-}
-
-ExitStatus info(const Settings& settings) {
-  auto [input, decoder] = open_side_by_side(settings);
-  Description description;
-  description.stream = input.info();
-  description.device = describe_device(decoder);
+Description examine(const std::string& name, const Settings& settings, const Decoder& decoder) {
+  Input input{{&name, 1}, settings};
+  Description description{.stream = input.info(), .device = describe_device(decoder)};
   probe_first(input, settings.decoder.limits, description);
   if (!description.stream.frame_count && !description.stream.is_live) {
     while (input.next()) {
     }
     description.stream.frame_count = input.frames_read();
   }
-  if (caught_signal() != 0) return exit_failed;
   std::tie(description.route, description.reason) =
       predict_route(description.first_frame, settings.decoder, decoder.configuration().route);
-  print(settings.json ? to_json_text(description) : describe(description));
-  return exit_clean;
+  return description;
+}
+
+} // namespace
+
+std::optional<double> duration_in_seconds(const StreamInfo& stream) {
+  return stream.duration ? stream.seconds_at(stream.start_time + *stream.duration) : std::nullopt;
+}
+
+std::string_view name(DeviceType type) {
+  return type == DeviceType::gpu ? "gpu" : type == DeviceType::cpu ? "cpu" : "other";
+}
+
+ExitStatus info(Settings settings) {
+  settings.needs_rate = true;
+  const Decoder decoder{settings.decoder};
+  std::vector<Description> descriptions;
+  ExitStatus status = exit_clean;
+  for (const std::string& name : settings.inputs) {
+    try {
+      descriptions.push_back(examine(name, settings, decoder));
+    } catch (const std::runtime_error& error) {
+      if (settings.inputs.size() == 1) throw;
+      descriptions.push_back({.stream = {.name = display_name(name)}, .error = error.what()});
+      tell(fmt::format("mjpegcl: {}\n", error.what()));
+      status = exit_failed;
+    }
+    if (caught_signal() != 0) return exit_failed;
+    if (!settings.json && descriptions.back().error.empty())
+      print((descriptions.size() > 1 ? "\n" : "") + describe(descriptions.back()));
+  }
+  if (settings.json) print(to_json_text(descriptions));
+  return status;
 }
 
 ExitStatus list_devices(const Settings& settings) {

@@ -27,7 +27,7 @@ Json json_of(const RouteCounts& routes) {
 }
 
 Json json_of(const Origin& origin, const Json& rest) {
-  Json json{{"file", *origin.file}, {"frame", origin.number}, {"offset", origin.offset}};
+  Json json{{"file", *origin.file}, {"frame", origin.number}, {"offset", origin.offset}, {"time", or_null(origin.seconds)}};
   json.update(rest);
   return json;
 }
@@ -44,9 +44,11 @@ Json json_of(const Difference& at) {
 Json json_of(const Verdict& verdict) {
   const Summary& summary = verdict.summary;
   Json faults = Json::array();
-  for (const Fault& fault : summary.faults)
-    faults.push_back(
-        json_of(fault.origin, {{"status", name(fault.status)}, {"reason", fault.reason}}));
+  for (const Fault& fault : summary.faults) {
+    faults.push_back(json_of(fault.origin, {{"status", fault.verdict()},
+                                            {"frames", std::max(fault.missing_frames, std::uint64_t{1})},
+                                            {"reason", fault.reason}}));
+  }
   return {{"file", verdict.name},
           {"frames", summary.frames()},
           {"clean", summary.clean},
@@ -56,6 +58,35 @@ Json json_of(const Verdict& verdict) {
           {"routes", json_of(summary.routes)},
           {"faults", faults},
           {"error", verdict.error.empty() ? Json() : Json(verdict.error)}};
+}
+
+Json json_of(const Description& description) {
+  const StreamInfo& stream = description.stream;
+  if (!description.error.empty()) return {{"input", stream.name}, {"error", description.error}};
+  const FrameInfo& frame = description.first_frame;
+  Json tracks = Json::array();
+  for (const Track& track : stream.tracks) {
+    tracks.push_back({{"number", track.number}, {"kind", track.kind}, {"codec", track.codec},
+                      {"width", track.width}, {"height", track.height}});
+  }
+  return {{"input", stream.name},
+               {"container", stream.container},
+               {"frames", or_null(stream.frame_count)},
+               {"frame_rate", json_of(stream.frame_rate)},
+               {"duration", or_null(duration_in_seconds(stream))},
+ {"tracks", tracks}, {"track", stream.track != 0 ? Json(stream.track) : Json()},
+ {"width", frame.width},
+               {"height", description.height},
+               {"pixel_aspect", json_of(stream.pixel_aspect)},
+               {"rotation", stream.rotation},
+               {"field_order", name(stream.field_order)},
+               {"process", frame.process},
+               {"sampling", description.sampling},
+               {"range", name(frame.range)},
+               {"restart_interval", frame.restart_interval},
+               {"device", description.device},
+               {"route", name(description.route)},
+               {"reason", description.reason}};
 }
 
 } // namespace
@@ -79,29 +110,22 @@ std::string to_json_text(const Comparison& comparison) {
 
 std::string to_json_text(std::span<const Verdict> verdicts) {
   Json files = Json::array();
-  for (const Verdict& verdict : verdicts) files.push_back(json_of(verdict));
-  return dump({{"files", files}});
+  Json passed_over = Json::array();
+  for (const Verdict& verdict : verdicts) {
+    if (verdict.passed_over.empty()) {
+      files.push_back(json_of(verdict));
+    } else {
+      passed_over.push_back({{"file", verdict.name}, {"reason", verdict.passed_over}});
+    }
+  }
+  return dump({{"files", files}, {"passed_over", passed_over}});
 }
 
-std::string to_json_text(const Description& description) {
-  const StreamInfo& stream = description.stream;
-  const FrameInfo& frame = description.first_frame;
-  return dump({{"input", stream.name},
-               {"container", stream.container},
-               {"frames", or_null(stream.frame_count)},
-               {"frame_rate", json_of(stream.frame_rate)},
-               {"width", frame.width},
-               {"height", description.height},
-               {"pixel_aspect", json_of(stream.pixel_aspect)},
-               {"rotation", stream.rotation},
-               {"field_order", name(stream.field_order)},
-               {"process", frame.process},
-               {"sampling", description.sampling},
-               {"range", name(frame.range)},
-               {"restart_interval", frame.restart_interval},
-               {"device", description.device},
-               {"route", name(description.route)},
-               {"reason", description.reason}});
+std::string to_json_text(std::span<const Description> descriptions) {
+  if (descriptions.size() == 1) return dump(json_of(descriptions.front()));
+  Json inputs = Json::array();
+  for (const Description& description : descriptions) inputs.push_back(json_of(description));
+  return dump({{"inputs", inputs}});
 }
 
 std::string to_json_text(std::span<const DeviceInfo> devices) {

@@ -4,6 +4,8 @@
 
 #include <cerrno>
 #include <climits>
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <system_error>
@@ -70,7 +72,7 @@ OutputFile::OutputFile(std::string path, const OverwritePolicy& policy)
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (is_new_and_empty_) unlink(path_.c_str());
+  if (!unwritten_.empty()) unlink(unwritten_.c_str());
 }
 
 void OutputFile::open() {
@@ -78,14 +80,41 @@ void OutputFile::open() {
   constexpr mode_t permissions = 0666;
   descriptor_ = path_ == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                              : ::open(path_.c_str(), flags | O_CREAT | O_EXCL, permissions);
-  is_new_and_empty_ = descriptor_ >= 0 && path_ != "-";
+  if (descriptor_ >= 0 && path_ != "-") unwritten_ = path_;
   if (descriptor_ < 0 && errno == EEXIST) {
     policy_.check(path_); // It may have appeared since.
-    descriptor_ = open_existing(path_, flags | O_CREAT | O_TRUNC, permissions);
+    descriptor_ = open_existing(path_, flags | O_CREAT, permissions);
+    if (descriptor_ >= 0) open_replacement();
   }
   if (descriptor_ < 0) fail(errno);
-  // Only a wish, and only for a pipe: the usual 64 kB are a hundredth of a frame.
+  // A pipe's usual 64 kB are a hundredth of a frame. On anything else this fails, harmlessly.
   fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
+}
+
+/// If the open descriptor is a file with something to lose, swaps it for a new file beside that.
+void OutputFile::open_replacement() {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail(errno);
+  if (!S_ISREG(status.st_mode) || status.st_size == 0) return;
+  const std::filesystem::path file = std::filesystem::canonical(path_); // A link stays a link.
+  std::string temporary = file.parent_path() / ".mjpegcl-XXXXXX";
+  ::close(descriptor_);
+  descriptor_ = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor_ < 0) fail(errno);
+  unwritten_ = temporary;
+  replaced_ = file;
+  // Not every user or file system can keep these, and the picture matters more.
+  std::ignore = fchown(descriptor_, status.st_uid, status.st_gid);
+  fchmod(descriptor_, status.st_mode & ACCESSPERMS);
+}
+
+void OutputFile::put_in_place() {
+  // Closing any copy of a descriptor makes a network file system tell of a full disk.
+  if (!replaced_.empty() &&
+      (::close(dup(descriptor_)) != 0 || rename(unwritten_.c_str(), replaced_.c_str()) != 0)) {
+    fail(errno);
+  }
+  unwritten_.clear();
 }
 
 void OutputFile::write(std::span<const Bytes> parts) {
@@ -117,7 +146,7 @@ void OutputFile::write(std::span<const Bytes> parts) {
       done -= rest[0].iov_len;
     if (done != 0) rest[0] = {static_cast<char*>(rest[0].iov_base) + done, rest[0].iov_len - done};
   }
-  if (written != 0) is_new_and_empty_ = false;
+  if (written != 0 && !unwritten_.empty()) put_in_place();
 }
 
 void OutputFile::write(std::string_view text) {

@@ -27,8 +27,8 @@ private:
   bool may_replace_;
 };
 
-/// A file, or standard output for "-". It is opened by the first write, so a run that decodes
-/// nothing leaves what was there.
+/// A file, or standard output for "-". It is opened by the first write, and a file that was
+/// there is replaced only once that write has succeeded.
 class OutputFile {
 public:
   OutputFile(std::string path, const OverwritePolicy& policy);
@@ -44,12 +44,15 @@ public:
 
 private:
   void open();
+  void open_replacement();
+  void put_in_place();
   [[noreturn]] void fail(int error) const;
 
   std::string path_;
   const OverwritePolicy& policy_;
   int descriptor_ = -1;
-  bool is_new_and_empty_ = false;
+  std::string unwritten_; ///< A file that we made, until something is written to it.
+  std::string replaced_;  ///< The file that it is to take the place of, if any.
 };
 
 Bytes as_bytes(std::string_view text);

@@ -4,88 +4,114 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 namespace mjpegcl::cli {
 namespace {
 
-/// What must stay the same beside the size.
-std::string describe_layout(const Frame& frame) {
-  const bool keeps_range = frame.format == PixelFormat::gray || frame.plane_count > 1 ||
-                           frame.format == PixelFormat::yuv;
-  if (!keeps_range) return {};
-  return fmt::format("{}-range {}", name(frame.range), describe_sampling(frame));
+/// How many frames have a say in the output's size and layout.
+constexpr std::size_t voters = 5;
+
+bool same_size(const Frame& one, const Frame& other) {
+  return one.width == other.width && one.height == other.height;
 }
 
 } // namespace
 
 void VideoWriter::write(Frame frame, const Origin& origin) {
-  if (latest_.empty()) {
-    width_ = frame.width;
-    height_ = frame.height;
-    layout_ = describe_layout(frame);
-    file_.write(stream_header(frame));
-  } else {
-    require_same_shape(frame, origin);
-    fill_up_to(origin.slot);
-  }
-  // The first picture also stands in for any that failed ahead of it.
-  latest_frame_ = std::move(frame);
-  latest_ = lay_out(latest_frame_);
-  fill_up_to(origin.slot + 1);
+  if (has_shape_) return put(std::move(frame), origin);
+  first_frames_.push_back({std::move(frame), origin});
+  if (can_choose_shape()) choose_shape();
 }
 
-void VideoWriter::release_frames() {
-  if (latest_frame_.plane_count == 0) return;
-  std::vector<std::uint8_t> copy;
-  for (const Bytes part : latest_) copy.insert(copy.end(), part.begin(), part.end());
-  latest_copy_ = std::move(copy);
-  latest_ = {latest_copy_};
-  latest_frame_ = {};
+/// A live stream's first clean frame goes out at once.
+bool VideoWriter::can_choose_shape() const {
+  return first_frames_.size() == voters ||
+         (target_.is_live && first_frames_.back().frame.status == Status::clean);
 }
 
-void VideoWriter::finish(std::uint64_t slots) {
-  if (!latest_.empty()) fill_up_to(slots);
-  file_.close();
+/// The size is the first clean frame's, or else the commonest. The layout is the commonest among
+/// the frames of that size, except that colour wins over grey.
+void VideoWriter::choose_shape() {
+  std::vector<Held> frames = std::exchange(first_frames_, {});
+  if (frames.empty()) return;
+  const auto count_alike = [&](const auto& is_alike) {
+    return std::ranges::count_if(frames, is_alike, &Held::frame);
+  };
+  const auto best_by = [&](const auto& merit) -> const Frame& {
+    return std::ranges::max_element(frames, {}, [&](const Held& held) { return merit(held.frame); })
+        ->frame;
+  };
+  const Frame& sized = best_by([&](const Frame& frame) -> std::ptrdiff_t {
+    if (frame.status == Status::clean) return PTRDIFF_MAX;
+    return count_alike([&](const Frame& other) { return same_size(frame, other); });
+  });
+  const Frame& model = best_by([&](const Frame& frame) {
+    const auto alike = count_alike([&](const Frame& other) {
+      return same_size(other, sized) && layout_of(frame) == layout_of(other);
+    });
+    return std::tuple{same_size(frame, sized), frame.status == Status::clean, frame.plane_count, alike};
+  });
+
+  has_shape_ = true;
+  width_ = model.width;
+  height_ = model.height;
+  usual_layout_ = layout_of(model);
+  layout_ = choose_layout(usual_layout_);
+  stream_header_ = stream_header(model, layout_);
+  for (Held& held : frames) put(std::move(held.frame), held.origin);
 }
 
-void VideoWriter::fill_up_to(std::uint64_t slot) {
-  for (; next_slot_ < slot && caught_signal() == 0; ++next_slot_) file_.write(latest_);
-}
-
-void VideoWriter::require_same_shape(const Frame& frame, const Origin& origin) const {
+void VideoWriter::put(Frame frame, const Origin& origin) {
   if (frame.width != width_ || frame.height != height_) {
+    // The size is then most likely part of the damage. The slot gets a repeat, as if it had failed.
+    if (frame.status == Status::damaged) return;
     throw std::runtime_error{fmt::format(
         "{}: the size changes from {}x{} to {}x{}, which raw video and y4m cannot hold; write "
         "images (-o frame%05d.png), or go on in a second file with --skip {}",
         origin.describe(), width_, height_, frame.width, frame.height, origin.number)};
   }
-  if (const std::string layout = describe_layout(frame); layout != layout_) {
-    throw std::runtime_error{
-        fmt::format("{}: the video changes from {} to {}, which raw video and y4m cannot hold; "
-                    "-p yuv420p --output-range full makes all frames alike",
-                    origin.describe(), layout_, layout)};
-  }
-}
+  if (!latest_.empty()) fill_up_to(origin.slot);
 
-std::string describe_sampling(std::span<const Subsampling> planes, ColorSpace space) {
-  if (planes.size() == 1) return "grey";
-  const auto [across, down] = planes.back();
-  std::string text;
-  if (planes[0] == Subsampling{} && planes[1] == planes.back() && 4 % across == 0 && down <= 2) {
-    text = fmt::format("4:{}:{}", 4 / across, down == 1 ? 4 / across : 0);
+  const PlanarLayout layout = layout_of(frame);
+  if (layout != usual_layout_) ++alterations_.converted;
+  if (layout.planes.size() > layout_.planes.size()) ++alterations_.made_grey;
+  if (layout == layout_) {
+    latest_frame_ = std::move(frame);
+    latest_ = picture_parts(latest_frame_);
   } else {
-    for (const Subsampling& plane : planes)
-      text += fmt::format("{}{}x{}", text.empty() ? "" : ",", plane.horizontal, plane.vertical);
+    latest_frame_ = {};
+    latest_copy_ = convert(frame, layout_);
+    latest_ = {latest_copy_};
   }
-  return space == ColorSpace::rgb ? text + " RGB" : text;
+  // If the first frames failed, the first good picture is repeated in their place.
+  ++alterations_.pictures;
+  fill_up_to(origin.slot + 1);
 }
 
-std::string describe_sampling(const Frame& frame) {
-  std::array<Subsampling, max_planes> planes{};
-  for (std::size_t index = 0; index < frame.plane_count; ++index)
-    planes.at(index) = frame.planes.at(index).subsampling;
-  return describe_sampling(std::span{planes}.first(frame.plane_count),
-                           frame.format == PixelFormat::yuv ? frame.color_space
-                                                            : ColorSpace::ycbcr);
+void VideoWriter::release_frames() {
+  choose_shape();
+  if (latest_frame_.plane_count == 0) return;
+  latest_copy_ = convert(latest_frame_, layout_);
+  latest_ = {latest_copy_};
+  latest_frame_ = {};
+}
+
+void VideoWriter::finish(std::uint64_t slots) {
+  choose_shape();
+  if (!latest_.empty()) fill_up_to(slots);
+  file_.close();
+}
+
+void VideoWriter::fill_up_to(std::uint64_t slot) {
+  for (; next_slot_ < slot && caught_signal() == 0; ++next_slot_) {
+    std::vector<Bytes> parts{as_bytes(stream_header_), as_bytes(picture_header())};
+    parts.insert(parts.end(), latest_.begin(), latest_.end());
+    file_.write(parts);
+    stream_header_.clear();
+    alterations_.slots = next_slot_ + 1;
+  }
 }
 
 std::unique_ptr<Writer> make_raw_writer(const Target& target) {

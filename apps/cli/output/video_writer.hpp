@@ -1,42 +1,58 @@
 #pragma once
 
+#include "output/planar_layout.hpp"
 #include "output/writer.hpp"
 
 namespace mjpegcl::cli {
 
-/// Pictures of one shape at a constant rate: a slot with no picture of its own repeats the last.
-/// By itself it writes raw video.
+/// Pictures of one size and layout at a constant rate: a slot with no picture of its own repeats
+/// the last. By itself it writes raw video.
 class VideoWriter : public Writer {
 public:
-  explicit VideoWriter(const Target& target) : file_{target.path, target.policy} {}
+  explicit VideoWriter(const Target& target) : target_{target}, file_{target.path, target.policy} {}
 
   void write(Frame frame, const Origin& origin) final;
   void release_frames() final;
   void finish(std::uint64_t slots) final;
+  [[nodiscard]] Alterations alterations() const final { return alterations_; }
 
 protected:
-  [[nodiscard]] virtual std::string stream_header(const Frame&) const { return {}; }
-  /// All the bytes of one slot. They must stay valid as long as `frame`, or until the next call.
-  virtual std::vector<Bytes> lay_out(const Frame& frame) { return picture_parts(frame); }
+  /// The layout to write, if most frames have the `usual` one.
+  [[nodiscard]] virtual PlanarLayout choose_layout(const PlanarLayout& usual) const { return usual; }
+  [[nodiscard]] virtual std::string stream_header(const Frame& /*model*/,
+                                                  const PlanarLayout& /*layout*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual std::string_view picture_header() const { return {}; }
+
+  [[nodiscard]] const Target& target() const { return target_; }
 
 private:
-  void require_same_shape(const Frame& frame, const Origin& origin) const;
+  struct Held {
+    Frame frame;
+    Origin origin;
+  };
+
+  [[nodiscard]] bool can_choose_shape() const;
+  void choose_shape();
+  void put(Frame frame, const Origin& origin);
   void fill_up_to(std::uint64_t slot);
 
+  const Target& target_;
   OutputFile file_;
+  std::vector<Held> first_frames_; ///< Until they have settled the output's shape.
+  bool has_shape_ = false;
   int width_ = 0;
   int height_ = 0;
-  std::string layout_;
+  PlanarLayout usual_layout_;
+  PlanarLayout layout_;
+  std::string stream_header_; ///< Until it is written, together with the first picture.
   std::uint64_t next_slot_ = 0;
+  Alterations alterations_;
 
-  std::vector<Bytes> latest_;
-  // `latest_` points into one of these.
+  std::vector<Bytes> latest_; ///< The latest picture, in one of the next two.
   Frame latest_frame_;
   std::vector<std::uint8_t> latest_copy_;
 };
-
-/// "4:2:2", "4:4:4 RGB", "grey", or else each plane's subsampling: "1x1,3x1,3x1".
-std::string describe_sampling(std::span<const Subsampling> planes, ColorSpace space);
-std::string describe_sampling(const Frame& frame);
 
 } // namespace mjpegcl::cli

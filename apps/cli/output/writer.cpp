@@ -58,8 +58,7 @@ void require_pixels(PixelFormat format, std::initializer_list<PixelFormat> allow
 
 std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
                                                 const StreamInfo& stream) {
-  constexpr Ratio assumed{25, 1}; // As FFmpeg does.
-  const Ratio rate = settings.output.frame_rate.value_or(stream.frame_rate.value_or(assumed));
+  const Ratio rate = settings.output.frame_rate.value_or(stream.frame_rate.value_or(assumed_rate));
   const auto denominator = static_cast<std::int64_t>(rate.denominator * settings.selection.every);
   const std::int64_t common = std::gcd(rate.numerator, denominator);
   return {rate.numerator / common, denominator / common};
@@ -70,7 +69,7 @@ std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
 Target::Target(const Settings& settings, const StreamInfo& stream)
     : format{settings.output.format.value()}, path{settings.output.path},
       policy{stream.files.empty() ? settings.inputs : stream.files, settings.output.overwrite},
-      threads{settings.decoder.threads}, frame_rate{slot_rate(settings, stream)},
+      threads{settings.decoder.threads}, is_live{stream.is_live}, frame_rate{slot_rate(settings, stream)},
       pixel_aspect{stream.pixel_aspect},
       field_order{stream.field_order}, range{settings.decoder.output_range} {}
 
@@ -107,6 +106,7 @@ void settle_output(Settings& settings) {
     require_pixels(options.format, {rgb24, bgr24, rgba, bgra, gray}, "png");
   // An image cannot say that it is limited-range.
   const bool is_image = output.format == OutputFormat::ppm || output.format == OutputFormat::png;
+  settings.needs_rate = !is_image;
   if (is_image && options.format == gray && !options.output_range)
     options.output_range = Range::full;
 

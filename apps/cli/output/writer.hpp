@@ -6,6 +6,14 @@
 
 namespace mjpegcl::cli {
 
+/// What a writer did to make the frames fit one output.
+struct Alterations {
+  std::uint64_t pictures = 0;
+  std::uint64_t slots = 0;     ///< Those beyond the pictures hold repeats.
+  std::uint64_t converted = 0; ///< Frames of another sampling or range than the rest.
+  std::uint64_t made_grey = 0; ///< Those of them that lost their colour.
+};
+
 class Writer {
 public:
   Writer() = default;
@@ -19,6 +27,7 @@ public:
   virtual void release_frames() = 0;
   /// Completes an output that is `slots` long.
   virtual void finish(std::uint64_t slots) = 0;
+  [[nodiscard]] virtual Alterations alterations() const { return {}; }
 };
 
 /// What a writer is made from. It must outlive the writer.
@@ -29,6 +38,7 @@ struct Target {
   std::string path;
   OverwritePolicy policy;
   int threads;
+  bool is_live;
   /// Of the slots. Its terms may outgrow a Ratio's.
   std::pair<std::int64_t, std::int64_t> frame_rate;
   std::optional<Ratio> pixel_aspect;

@@ -16,32 +16,57 @@ struct Ratio {
   int numerator = 1;
   int denominator = 1;
 
+  [[nodiscard]] double value() const { return static_cast<double>(numerator) / denominator; }
   bool operator==(const Ratio&) const = default;
 };
 
-/// A value that tells what an input says of itself. What it does not state is unset.
+/// One track of a container.
+struct Track {
+  int number = 0;     ///< From 1, in the container's order.
+  std::string kind{}; ///< "video", "cover", "audio", "subtitle", "data" or "attachment".
+  std::string codec{};
+  int width = 0; ///< Zero unless it has pictures.
+  int height = 0;
+};
+
+/// A value that describes an input. What is not known is unset.
 struct StreamInfo {
-  std::string name{};      ///< As display_name() gives it.
-  std::string container{}; ///< "raw", "files", "avi", "mov" (MP4 too), "matroska" or "rtsp".
+  std::string name{}; ///< As display_name() gives it.
+  /// "raw", "files", "rtsp", or libavformat's name, such as "avi", "mov" (MP4 too) or "matroska".
+  std::string container{};
   std::vector<std::string> files{}; ///< All that are read; none for `-` or an address.
   bool is_live = false;             ///< A pipe or a camera, which may never end.
 
   std::optional<std::uint64_t> frame_count{};
+  /// A constant rate that has room for every frame at its time. It comes from the timestamps: all
+  /// of them if the file has an index, else the first ones. See ReaderOptions::survey_frames.
   std::optional<Ratio> frame_rate{};
   /// Seconds in one unit of Packet::timestamp. Unset: timestamps count the frames.
   std::optional<Ratio> time_base{};
-  /// Timestamps run from zero to this. An AVI states it, and may begin and end with empty chunks.
+  /// How long the video lasts from `start_time` on, in the same unit.
   std::optional<std::int64_t> duration{};
   std::optional<Ratio> pixel_aspect{};
   int rotation = 0; ///< Degrees clockwise that a player turns the picture by. It is not applied.
   /// Which field is the earlier, whether a packet holds them as two JPEGs or woven in one.
   FieldOrder field_order = FieldOrder::progressive;
+
+  /// The first packet's timestamp. In an AVI, which may begin with empty chunks, it is zero.
+  std::int64_t start_time = 0;
+  std::vector<Track> tracks{}; ///< Empty unless the input is a container.
+  int track = 0;               ///< The number of the one that is read.
+
+  /// The seconds from the start to a timestamp. Unset if there is no time base.
+  [[nodiscard]] std::optional<double> seconds_at(std::int64_t timestamp) const {
+    if (!time_base) return std::nullopt;
+    return (static_cast<double>(timestamp) - static_cast<double>(start_time)) * time_base->value();
+  }
 };
 
 struct ReaderOptions {
   /// Overrides the container. In a raw stream or a list of files, two JPEGs then make one frame.
   std::optional<FieldOrder> field_order{};
-  /// How long an http or rtsp address may keep silent. Files and pipes may take any time.
+  /// How long a camera may go without sending a frame, or a server without sending anything. Files
+  /// and pipes may take any time.
   std::chrono::milliseconds timeout{10'000};
   /// Asked about ten times a second while the reader waits. True ends the stream there.
   std::function<bool()> interrupted{};
@@ -49,7 +74,33 @@ struct ReaderOptions {
   /// libavformat has one log for the whole process, which goes to standard error and may show
   /// passwords. An app that has set it up for itself keeps it by saying false.
   bool silence_libavformat = true;
+
+  /// The Track::number to read. Zero: the first Motion JPEG track that is no cover picture.
+  int track = 0;
+  /// The longest that opening a live input waits, after its first frame, for more frames to
+  /// estimate the rate from. It takes about a second if frames come often. None is dropped.
+  std::chrono::milliseconds rate_delay{2000};
+  /// A file that has timestamps but no index, such as Matroska, is first read as far as this many
+  /// frames, so that its rate suits them all. If that is all of it, its count is known too.
+  std::uint64_t survey_frames = 0;
 };
+
+/// One entry of a folder.
+struct FolderEntry {
+  enum class Kind {
+    image,  ///< A JPEG, or a file that is named as one.
+    video,  ///< A container or a raw stream, or a file that is named as one.
+    folder, ///< Not a link to one, which might lead round in a circle.
+    other,
+  };
+
+  std::string path{};
+  Kind kind = Kind::other;
+  std::string description{}; ///< What an entry of the last kind is, such as "a PNG image".
+};
+
+/// The entries of a folder, in the order in which a Reader takes them. Throws Error.
+MJPEGCL_API std::vector<FolderEntry> list_folder(const std::string& folder);
 
 /// The name of an input, for messages: an address loses all that could be a password.
 MJPEGCL_API std::string display_name(std::string_view input);
@@ -68,8 +119,12 @@ public:
   ~Reader();
 
   /// Waits for the next packet, whose `tag` is its byte offset in its file. Returns nothing at the
-  /// end. Throws Error if reading fails; a broken frame is a packet like any other.
+  /// end. Throws Error if reading fails. A broken frame is a packet like any other, and frames that
+  /// could not be read are a packet with Packet::loss, at their place and with their time.
   std::optional<Packet> next();
+  /// Returns whether next() has something for a camera, or comes to have it within `timeout`. For a
+  /// file, or a pipe that has no timestamps, it returns true at once.
+  bool wait(std::chrono::nanoseconds timeout);
   /// The whole loop in one call: keeps `decoder`, which nothing else may feed, full of packets, and
   /// returns the next frame, or nothing after the last. A live input is not read ahead. If reading
   /// fails, the frames before that come first, and then the Error.
@@ -79,7 +134,7 @@ public:
   [[nodiscard]] const StreamInfo& info() const;
   /// Which of StreamInfo::files the latest packet came from.
   [[nodiscard]] std::size_t file_index() const;
-  /// Once next() has returned nothing: how many frames the container lists but does not hold.
+  /// The sum of Loss::frames over all packets so far.
   [[nodiscard]] std::uint64_t missing_frames() const;
 
 private:

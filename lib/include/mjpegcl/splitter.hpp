@@ -21,7 +21,8 @@ namespace mjpegcl {
 /// is its byte offset in the stream, and its `timestamp` counts the packets before it.
 ///
 /// Junk between frames is dropped, unless a frame was lost in it: then it gives one packet, which
-/// a decoder fails. So does a frame past Limits::max_packet_bytes, of which no more is kept.
+/// a decoder fails. That has the headers that are left or, if there are none, Packet::loss. A frame
+/// past Limits::max_packet_bytes gives one too, and no more of it than the limit is kept.
 ///
 /// One thread at a time.
 class MJPEGCL_API Splitter {

@@ -1,0 +1,128 @@
+#include "input/container/description.hpp"
+#include "input/container/tracks.hpp"
+#include "input/source.hpp"
+
+namespace mjpegcl::input {
+namespace {
+
+/// Every track's index, since it is not yet known which one is the video.
+std::vector<std::vector<IndexEntry>> copy_indexes(const Demuxer& demuxer) {
+  std::vector<std::vector<IndexEntry>> indexes;
+  for (AVStream* track : demuxer.tracks()) {
+    const bool is_jpeg = track->codecpar->codec_id == AV_CODEC_ID_MJPEG;
+    indexes.push_back(is_jpeg ? copy_index(demuxer, *track) : std::vector<IndexEntry>{});
+  }
+  return indexes;
+}
+
+class ContainerSource final : public Source {
+public:
+  ContainerSource(std::unique_ptr<ByteStream> stream, const Format& format,
+                  const ReaderOptions& options)
+      : demuxer_{std::move(stream), format, options} {
+    auto indexes = copy_indexes(demuxer_);
+    TrackChoice choice = choose_track(demuxer_, options.track);
+    video_ = &choice.video;
+    tracks_ = std::move(choice.all);
+    indexes.resize(tracks_.size());
+    losses_.emplace(demuxer_.stream(),
+                    layout_of(demuxer_, *video_, std::move(indexes[video_->index])));
+    parser_ = StreamParser{header_of(*video_), options.field_order, options.limits};
+    preview_first_frames();
+
+    // Elsewhere the other tracks are read too, because their packets explain the gaps in the video.
+    if (losses_->layout().framing != ContainerLayout::Framing::index_only) return;
+    for (AVStream* track : demuxer_.tracks()) {
+      if (track != video_) track->discard = AVDISCARD_ALL;
+    }
+  }
+
+  std::optional<Packet> next() override {
+    while (ready_.empty() && !has_ended_) read_on();
+    if (ready_.empty()) return {};
+    Packet packet = std::move(ready_.front());
+    ready_.pop_front();
+    if (!first_timestamp_) first_timestamp_ = packet.timestamp;
+    return packet;
+  }
+
+  void describe(StreamInfo& info) const override {
+    describe_track(demuxer_, *video_, first_timestamp_.value_or(0), info);
+    info.tracks = tracks_;
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> indexed_timestamps() const override {
+    const std::vector<IndexEntry>& index = losses_->layout().index;
+    std::vector<std::int64_t> timestamps(is_whole(index, demuxer_) ? index.size() : 0);
+    for (std::size_t number = 0; number < timestamps.size(); ++number)
+      timestamps[number] = index[number].timestamp;
+    return timestamps;
+  }
+
+private:
+  void preview_first_frames() {
+    constexpr std::size_t most_packets = 256; // Of all tracks.
+    for (std::size_t count = 0; count < most_packets; ++count) {
+      const Demuxed* ahead = demuxer_.peek(count);
+      if (ahead == nullptr) return;
+      if (ahead->packet->stream_index == video_->index && !parser_.preview(ahead->data())) return;
+    }
+  }
+
+  void read_on() {
+    const std::optional<Demuxed> read = demuxer_.read();
+    if (!read) return finish();
+    const AVPacket& packet = *read->packet;
+    const AVStream& track = *demuxer_.tracks()[packet.stream_index];
+    Sample sample{{.data = read->data(), .owner = read->packet, .tag = read->begin}, read->end};
+    const std::int64_t stated_time = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
+
+    // A frame that an edit list cuts out is no part of the video.
+    if (&track != video_ || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) {
+      const auto in_video_ticks = [&](std::int64_t ticks) {
+        return bounded_timestamp(av_rescale_q(ticks, track.time_base, video_->time_base));
+      };
+      const std::int64_t begin = stated_time != AV_NOPTS_VALUE ? in_video_ticks(stated_time) : 0;
+      sample.packet.timestamp = begin;
+      return losses_->take_other(sample, begin + in_video_ticks(packet.duration),
+                                 track.codecpar->codec_type == AVMEDIA_TYPE_VIDEO);
+    }
+    if (stated_time != AV_NOPTS_VALUE) latest_timestamp_ = bounded_timestamp(stated_time);
+    sample.packet.timestamp = latest_timestamp_;
+    if (auto loss = losses_->take_frame(sample)) ready_.push_back(std::move(*loss));
+    if (parser_.complete(sample.packet)) ready_.push_back(std::move(sample.packet));
+  }
+
+  void finish() {
+    has_ended_ = true;
+    if (!first_timestamp_ && !losses_->layout().index.empty()) {
+      const ByteStream& stream = demuxer_.stream();
+      throw Error{ErrorCode::invalid_data,
+                  stream.name() + ": it lists frames but holds none" +
+                      (stream.size() ? "; it is cut short, or refers to other files"
+                                     : "; a movie with its index at the end cannot be read from a "
+                                       "pipe, or from a server that sends no ranges")};
+    }
+    if (auto loss = losses_->finish()) ready_.push_back(std::move(*loss));
+  }
+
+  Demuxer demuxer_;
+  AVStream* video_ = nullptr;
+  std::vector<Track> tracks_;
+  std::optional<LossDetector> losses_;
+  StreamParser parser_;
+
+  std::deque<Packet> ready_;
+  std::optional<std::int64_t> first_timestamp_;
+  std::int64_t latest_timestamp_ = 0;
+  bool has_ended_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Source> open_container(std::unique_ptr<ByteStream> stream, const Format& format,
+                                       const ReaderOptions& options) {
+  return std::make_unique<ContainerSource>(std::move(stream), format, options);
+}
+
+} // namespace mjpegcl::input

@@ -1,0 +1,80 @@
+// libavformat, reading from a ByteStream.
+#pragma once
+
+#include "input/sniff.hpp"
+
+extern "C" {
+#include <libavformat/avformat.h>
+}
+
+#include <deque>
+
+namespace mjpegcl::input {
+
+/// A packet of any track.
+struct Demuxed {
+  std::shared_ptr<AVPacket> packet;
+  /// Where it begins and ends in the file. In ASF, which cuts packets into fragments, the bytes
+  /// between the two also hold the fragments' headers and some padding.
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+
+  [[nodiscard]] Bytes data() const { return {packet->data, static_cast<std::size_t>(packet->size)}; }
+};
+
+/// libavformat never learns a name that it could interpret, and may open nothing by itself. All
+/// calls throw what the stream throws.
+class Demuxer {
+public:
+  /// Reads the container's header. Throws Error if that fails.
+  Demuxer(std::unique_ptr<ByteStream> stream, const Format& format, const ReaderOptions& options);
+  Demuxer(const Demuxer&) = delete;
+  Demuxer& operator=(const Demuxer&) = delete;
+
+  /// The next packet that has data. Nothing at the end, or where damage hides the rest.
+  std::optional<Demuxed> read();
+  /// The packet that read() will give after `count` others. Null if there is none.
+  const Demuxed* peek(std::size_t count);
+
+  [[nodiscard]] AVFormatContext& container() const { return *container_; }
+  [[nodiscard]] std::span<AVStream*> tracks() const {
+    return {container_->streams, container_->nb_streams};
+  }
+  /// "mov" for "mov,mp4,m4a,...".
+  [[nodiscard]] std::string_view kind() const;
+  [[nodiscard]] ByteStream& stream() const { return *stream_; }
+  /// How far the file had been read when its header was done.
+  [[nodiscard]] std::uint64_t header_end() const { return header_end_; }
+
+private:
+  struct Free {
+    void operator()(AVIOContext* io) const;
+    void operator()(AVFormatContext* container) const { avformat_close_input(&container); }
+  };
+
+  void open(const Format& format);
+  std::optional<Demuxed> read_from_file();
+  [[nodiscard]] Demuxed locate(std::shared_ptr<AVPacket> packet) const;
+  void count_toward_packet(std::size_t bytes);
+
+  /// Runs our side of a callback from libavformat, which no exception may pass through.
+  template <typename Call>
+  auto serve(const Call& call) noexcept -> decltype(call());
+  static int read_bytes(void* opaque, std::uint8_t* buffer, int size);
+  static std::int64_t seek_bytes(void* opaque, std::int64_t offset, int whence);
+
+  std::unique_ptr<ByteStream> stream_;
+  std::size_t max_packet_bytes_;
+  std::size_t packet_bytes_ = 0; ///< Read so far for the packet at hand.
+  std::exception_ptr failure_;   ///< From a callback.
+  std::unique_ptr<AVIOContext, Free> io_;
+  std::unique_ptr<AVFormatContext, Free> container_;
+  std::uint64_t header_end_ = 0;
+  std::deque<Demuxed> peeked_;
+  bool has_ended_ = false;
+};
+
+/// The frames that libavformat knows of in a track. Reading may add to them.
+std::span<const AVIndexEntry> index_of(AVStream& track);
+
+} // namespace mjpegcl::input

@@ -1,0 +1,273 @@
+#include "input/container/loss_detector.hpp"
+
+#include "jpeg/markers.hpp"
+
+#include <cmath>
+
+namespace mjpegcl::input {
+namespace {
+
+using Framing = ContainerLayout::Framing;
+
+/// Fewer bytes than this between two frames are the container's own headers. No JPEG is so small.
+constexpr std::uint64_t smallest_frame = 100;
+/// About what a container spends on each packet of another track.
+constexpr std::uint64_t packet_header_bytes = 16;
+constexpr std::size_t recent_frames = 7;
+
+constexpr const char* cut_short = "the file is cut short";
+
+void note_recent(std::deque<double>& values, double value) {
+  values.push_back(value);
+  if (values.size() > recent_frames) values.pop_front();
+}
+
+double median(const std::deque<double>& values) {
+  std::vector<double> sorted{values.begin(), values.end()};
+  std::ranges::sort(sorted);
+  return sorted[(sorted.size() - 1) / 2];
+}
+
+std::uint64_t to_count(double frames) {
+  return std::llround(std::clamp<double>(frames, 0, INT32_MAX));
+}
+
+std::int64_t to_timestamp(double ticks) {
+  return std::llround(std::clamp<double>(ticks, -latest_timestamp, latest_timestamp));
+}
+
+} // namespace
+
+LossDetector::LossDetector(ByteStream& stream, ContainerLayout layout)
+    : stream_{stream}, layout_{std::move(layout)}, gap_begin_{layout_.data_begin} {}
+
+void LossDetector::take_other(const Sample& sample, std::int64_t end_time, bool holds_pictures) {
+  // One wrong bit in a track number, or in a size, puts a frame among the sound.
+  const Bytes data = sample.packet.data;
+  if (!holds_pictures && latest_ && frames_in_bytes(data.size()) != 0 &&
+      signature_.count_in(data) != 0) {
+    return;
+  }
+  constexpr std::size_t most_ranges = 1 << 16;
+  if (others_.size() < most_ranges) others_.push_back({sample.packet.tag, sample.end});
+  other_bytes_ += data.size() + packet_header_bytes;
+  if (end_time <= sample.packet.timestamp && holds_pictures) return; // A cover has no time.
+  if (!others_begin_time_) others_begin_time_ = sample.packet.timestamp;
+  others_end_time_ = std::max(others_end_time_, end_time);
+}
+
+std::optional<Packet> LossDetector::take_frame(Sample& frame) {
+  std::int64_t& timestamp = frame.packet.timestamp;
+  const std::int64_t counted_time = timestamp;
+  timestamp = bounded_timestamp(counted_time + time_shift_);
+  signature_.learn(frame.packet.data);
+  note_recent(sizes_, static_cast<double>(frame.packet.data.size()));
+
+  const std::optional<std::size_t> entry = find_in_index(frame);
+  std::optional<Packet> loss;
+  if (entry) loss = skipped_entries(*entry, "the index lists a frame that cannot be read there");
+  const bool is_listed_loss = loss.has_value();
+  if (!loss && layout_.framing != Framing::index_only) {
+    if (const std::uint64_t frames = frames_passed_over(frame, entry && unlisted_ == 0))
+      loss = loss_after_latest(frames, "the container is damaged there, and was passed over");
+  }
+
+  if (layout_.framing == Framing::counted_chunks) {
+    if (entry) timestamp = std::max(timestamp, layout_.index[*entry].timestamp);
+    if (loss && !is_listed_loss) {
+      const double lost_time = static_cast<double>(loss->loss->frames) * usual_step();
+      timestamp = std::max(timestamp, to_timestamp(next_time() + lost_time));
+    }
+    time_shift_ = timestamp - counted_time;
+  }
+  if (entry) next_entry_ = *entry + 1;
+  unlisted_ = entry ? 0 : unlisted_ + 1 + (loss ? loss->loss->frames : 0);
+  if (latest_ && !loss && timestamp > latest_->packet.timestamp)
+    note_recent(steps_, static_cast<double>(timestamp - latest_->packet.timestamp));
+
+  latest_ = frame;
+  gap_begin_ = frame.end;
+  others_.clear();
+  stream_.forget_before(gap_begin_);
+  return loss;
+}
+
+std::optional<Packet> LossDetector::finish() {
+  if (!latest_) return {};
+  const std::vector<IndexEntry>& index = layout_.index;
+  const bool is_cut = !index.empty() && index.back().offset >= stream_.size().value_or(0);
+  auto loss = skipped_entries(
+      index.size(), is_cut ? cut_short : "the index lists a frame that cannot be read there");
+  if (loss) return loss;
+  if (layout_.framing != Framing::index_only) return loss_in_tail();
+  const std::uint64_t frames =
+      layout_.end_time ? frames_in_time(static_cast<double>(*layout_.end_time) - next_time()) : 0;
+  if (frames == 0) return {};
+  return loss_after_latest(frames, "the index ends ahead of the track");
+}
+
+std::optional<std::size_t> LossDetector::find_in_index(const Sample& frame) const {
+  const auto rest = std::span{layout_.index}.subspan(next_entry_);
+  // An edited movie's frames may lie in any order, so the next few entries are tried one by one.
+  constexpr std::size_t nearby = 32;
+  const auto near = rest.first(std::min(rest.size(), nearby));
+  auto found = std::ranges::find(near, frame.packet.tag, &IndexEntry::offset);
+  if (found == near.end())
+    found = std::ranges::lower_bound(rest, frame.packet.tag, {}, &IndexEntry::offset);
+  if (found == rest.end() || found->offset != frame.packet.tag) return {};
+  return next_entry_ + (found - rest.begin());
+}
+
+/// Frames that came from offsets which the index does not have make up for as many of its entries:
+/// then it is the index that is damaged.
+std::optional<Packet> LossDetector::skipped_entries(std::size_t up_to, std::string cause) const {
+  if (next_entry_ + unlisted_ >= up_to) return {};
+  const IndexEntry& first = layout_.index[next_entry_ + unlisted_];
+  return Packet{.timestamp = first.timestamp,
+                .tag = first.offset,
+                .loss = Loss{std::move(cause), up_to - next_entry_ - unlisted_}};
+}
+
+/// If `follows_index`, the index has this frame right after the last.
+std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows_index) {
+  const std::uint64_t begin = frame.packet.tag;
+  const std::uint64_t bytes = unexplained(begin - std::min(begin, gap_begin_));
+  const std::uint64_t swallowed = frames_swallowed(frame);
+  if (bytes < smallest_frame && swallowed == 0) return 0;
+
+  const bool counts_chunks = layout_.framing == Framing::counted_chunks;
+  const std::int64_t resumes_at =
+      latest_ ? frame.packet.timestamp
+              : std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
+  const std::uint64_t by_time = frames_in_time(static_cast<double>(resumes_at) - next_time());
+  const std::uint64_t by_size = frames_in_bytes(bytes);
+  if (!counts_chunks && by_time == 0 && swallowed == 0 && frames_in_bytes(4 * bytes) == 0) return 0;
+
+  // The frame itself is read too, because in ASF its first bytes lie ahead of its `tag`.
+  const std::vector<std::uint8_t> gap = reread(gap_begin_, frame.end);
+  const std::size_t jpegs = signature_.count_in(gap);
+  const std::size_t own = signature_.count_in(frame.packet.data);
+  const bool is_read_whole = gap_begin_ + gap.size() == frame.end;
+  const std::size_t passed = is_read_whole ? jpegs - std::min(jpegs, own) : jpegs;
+  const std::uint64_t seen = swallowed + (passed + own - (own > 0)) / std::max<std::size_t>(own, 1);
+
+  if (counts_chunks) {
+    if (follows_index) return seen;
+    if (!is_read_whole) return std::max(seen, by_size);
+    const Bytes chunks = Bytes{gap}.first(begin - std::min(begin, gap_begin_ + avi_chunk_header_bytes));
+    const std::uint64_t stray = std::min<std::uint64_t>(walk_avi_chunks(chunks).stray_bytes, bytes);
+    return std::max({seen, frames_in_bytes(stray), std::min(frames_in_bytes(2 * stray), 1UL)});
+  }
+  // Ahead of the first frame, the bytes include the file's header, and a late start is no rarity.
+  if (!latest_) return std::max(seen, 2 * by_size > by_time ? std::min(by_size, by_time) : 0);
+  if (seen == 0 && frames_in_bytes(2 * bytes) == 0) return 0;
+  // The time is the better measure, unless it is far more than the bytes could hold.
+  const std::uint64_t most = 2 * std::max({seen, by_size, std::uint64_t{1}});
+  return std::max(seen, by_time <= most ? by_time : most / 2);
+}
+
+/// A wrong size makes a packet run on over the frames that follow it.
+std::uint64_t LossDetector::frames_swallowed(const Sample& frame) const {
+  if (!latest_ || static_cast<double>(latest_->packet.data.size()) < 1.25 * usual_size()) return 0;
+  const std::size_t usual = signature_.count_in(frame.packet.data);
+  const std::size_t found = signature_.count_in(latest_->packet.data);
+  return usual == 0 || found <= usual ? 0 : (found - 1) / usual;
+}
+
+std::optional<Packet> LossDetector::loss_in_tail() {
+  const std::uint64_t file_end = stream_.size().value_or(stream_.position());
+  const std::vector<std::uint8_t> read = reread(gap_begin_, file_end);
+  const std::size_t index_at = layout_.index_signature.empty()
+                                   ? std::string_view::npos
+                                   : jpeg::as_text(read).find(layout_.index_signature);
+  const bool has_index = index_at != std::string_view::npos;
+  const Bytes tail = Bytes{read}.first(std::min(index_at, read.size()));
+  const std::uint64_t gap = has_index ? index_at : file_end - std::min(file_end, gap_begin_);
+  const std::uint64_t bytes = unexplained(gap - std::min(gap, layout_.padding));
+
+  // The last packet is the measure for JPEGs a frame, unless it has run on over other frames.
+  const std::size_t own = signature_.count_in(latest_->packet.data);
+  const auto usual = std::clamp<std::size_t>(
+      own / std::max<std::uint64_t>(frames_in_bytes(latest_->packet.data.size()), 1), 1, 2);
+  const std::size_t jpegs = signature_.count_in(tail) + own - std::min(own, usual);
+  std::uint64_t frames = (jpegs + usual - 1) / usual;
+  if (frames == 0 && signature_.begins_in(tail)) frames = 1;
+
+  bool is_cut = !has_index;
+  if (layout_.framing == Framing::counted_chunks) {
+    // Without an index after it, what is left may be space that a recorder set aside.
+    const AviChunks chunks = walk_avi_chunks(tail);
+    const bool ends_as_listed = !layout_.index.empty() && unlisted_ == 0;
+    if (has_index && !ends_as_listed)
+      frames = std::max(frames, frames_in_bytes(std::min<std::uint64_t>(chunks.stray_bytes, bytes)));
+    if (layout_.end_time && !ends_as_listed) {
+      const std::int64_t counted = latest_->packet.timestamp + 1 + chunks.empty_frames;
+      frames = std::max(frames, frames_in_time(static_cast<double>(*layout_.end_time - counted)));
+    }
+  } else {
+    const std::uint64_t lacking = layout_.stated_size - std::min(layout_.stated_size, file_end);
+    if (layout_.stated_size != 0) is_cut = lacking != 0;
+    // Up to the index, all bytes should be packets. With no index they might be anything.
+    const std::uint64_t by_size = frames_in_bytes(bytes + (has_index ? 0 : lacking));
+    const double heard_until = std::max(next_time(), static_cast<double>(others_end_time_));
+    const std::uint64_t by_time =
+        layout_.end_time ? frames_in_time(static_cast<double>(*layout_.end_time) - heard_until) : 0;
+    if (by_time != 0 && (lacking != 0 || by_size != 0)) {
+      frames = std::max(frames, by_time);
+    } else if (has_index || (lacking != 0 && (!layout_.end_time || usual_step() == 0))) {
+      frames = std::max(frames, by_size);
+    }
+  }
+  if (frames == 0) return {};
+  return loss_after_latest(frames,
+                           is_cut ? cut_short : "the container is damaged there, and was passed over");
+}
+
+Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) const {
+  return {.timestamp = to_timestamp(next_time()),
+          .tag = gap_begin_,
+          .loss = Loss{std::move(cause), frames}};
+}
+
+/// Puts down as much of a gap as it can to other tracks' packets, and returns the rest. Those may
+/// have come earlier than the frames around them, as in a fragmented movie.
+std::uint64_t LossDetector::unexplained(std::uint64_t gap_bytes) {
+  const std::uint64_t explained = std::min(gap_bytes, other_bytes_);
+  // What is over only counts for later if it is more than our guesses at the packets' headers.
+  other_bytes_ -= std::min(other_bytes_, explained + others_.size() * packet_header_bytes);
+  return gap_bytes - explained;
+}
+
+/// As much of these bytes as a stream can remember, with the other tracks' packets blanked.
+std::vector<std::uint8_t> LossDetector::reread(std::uint64_t begin, std::uint64_t end) {
+  std::vector<std::uint8_t> bytes = stream_.reread(
+      begin, std::min<std::uint64_t>(end - std::min(begin, end), ByteStream::longest_history));
+  const auto place_of = [&](std::uint64_t offset) {
+    return bytes.data() + (std::clamp<std::uint64_t>(offset, begin, begin + bytes.size()) - begin);
+  };
+  for (const Range& other : others_) std::fill(place_of(other.begin), place_of(other.end), 0);
+  return bytes;
+}
+
+std::uint64_t LossDetector::frames_in_bytes(std::uint64_t bytes) const {
+  return to_count(static_cast<double>(bytes) / usual_size());
+}
+
+std::uint64_t LossDetector::frames_in_time(double ticks) const {
+  return usual_step() > 0 ? to_count(ticks / usual_step()) : 0;
+}
+
+double LossDetector::usual_size() const {
+  return std::max<double>(median(sizes_), smallest_frame);
+}
+
+double LossDetector::usual_step() const {
+  return steps_.empty() ? layout_.stated_step : median(steps_);
+}
+
+/// When the frame after the latest is due.
+double LossDetector::next_time() const {
+  return latest_ ? static_cast<double>(latest_->packet.timestamp) + usual_step() : 0;
+}
+
+} // namespace mjpegcl::input

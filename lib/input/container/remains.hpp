@@ -1,0 +1,37 @@
+// What frames leave behind in bytes that a demuxer has passed over.
+#pragma once
+
+#include <mjpegcl/types.hpp>
+
+#include <string>
+
+namespace mjpegcl::input {
+
+/// Recognises the JPEGs of one video by their frame header (T.81 B.2.2). They all have the same
+/// one, and their thumbnails and a cover picture do not.
+class FrameSignature {
+public:
+  /// Takes the signature from a packet, if it has a frame header.
+  void learn(Bytes packet);
+  /// How many such JPEGs there are in `bytes`, whole or not.
+  [[nodiscard]] std::size_t count_in(Bytes bytes) const;
+  /// Whether `bytes` hold the first few bytes of one, as a file does that is cut off there.
+  [[nodiscard]] bool begins_in(Bytes bytes) const;
+
+private:
+  std::string frame_header_;
+  std::string first_bytes_;
+};
+
+inline constexpr std::size_t avi_chunk_header_bytes = 8;
+
+struct AviChunks {
+  std::size_t stray_bytes = 0; ///< From the first byte on that is not part of a proper chunk.
+  std::size_t empty_frames = 0;
+};
+
+/// Looks at bytes of an AVI that begin where a chunk's data ends. libavformat passes over padding,
+/// indexes and damage alike without a word, and only their form tells them apart.
+AviChunks walk_avi_chunks(Bytes bytes);
+
+} // namespace mjpegcl::input

@@ -1,0 +1,34 @@
+// Settles a stream's rate and duration while it is opened.
+#pragma once
+
+#include "input/source.hpp"
+
+#include <deque>
+
+namespace mjpegcl::input {
+
+/// The timestamps of a stream's frames, from the first on.
+struct Timestamps {
+  std::vector<std::int64_t> values{};
+  bool are_all = false;
+  bool end_in_loss = false; ///< The stated duration then covers frames that are not there.
+
+  void add(const Packet& packet);
+};
+
+/// Reads `source` as far as `frames`, keeping only their timestamps. A failure ends the survey
+/// early, and is left for the reader to meet in its turn.
+Timestamps survey(Source& source, std::uint64_t frames);
+
+/// Adds packets to `ahead` until there are enough to estimate the rate from, or `delay` is over,
+/// and notes their timestamps. Throws what the source throws.
+void read_first_frames(Source& source, std::chrono::milliseconds delay, std::deque<Packet>& ahead,
+                       Timestamps& timestamps);
+
+/// Whether frames with these arrival times came too fast for a camera, and so are a recording.
+bool arrived_all_at_once(const Timestamps& arrivals, Ratio time_base);
+
+/// Replaces what the input states of its rate and length with what its timestamps show.
+void settle_time(const Timestamps& timestamps, StreamInfo& info);
+
+} // namespace mjpegcl::input
