@@ -24,7 +24,20 @@ if(NOT MJPEGCL_WITH_LIBAVFORMAT)
   target_sources(mjpegcl_input PRIVATE without_libav.cpp)
 elseif(MJPEGCL_LIBAV_FOUND)
   target_sources(mjpegcl_input PRIVATE
-    container_info.cpp container_source.cpp fields.cpp http_stream.cpp libav.cpp)
+    container_info.cpp container_source.cpp fields.cpp libav.cpp)
+  target_sources(mjpegcl_input PRIVATE
+    network/depacketiser.cpp
+    network/http_stream.cpp
+    network/jpeg_payload.cpp
+    network/jpeg_rebuilder.cpp
+    network/location.cpp
+    network/rtp.cpp
+    network/rtsp_session.cpp
+    network/rtsp_source.cpp
+    network/sdp.cpp
+    network/text.cpp
+    network/transfer.cpp
+  )
   target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
   set(libav_modules libavformat libavcodec libavutil libcurl)
 else()

@@ -10,12 +10,6 @@ NameKind input::kind_of(std::string_view input) {
   return input.starts_with("rtsp://") ? NameKind::rtsp : NameKind::file;
 }
 
-void input::refuse_redirect(const std::string& name) {
-  throw Error{ErrorCode::unsupported,
-              name + ": the server answers with a redirect, which is never followed; name the "
-                     "address that it leads to"};
-}
-
 std::string display_name(std::string_view input) {
   if (input == "-") return "standard input";
   // Any scheme counts: a mistyped address is taken for a file, and still holds its password.

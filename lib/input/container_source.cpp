@@ -33,6 +33,7 @@ public:
   [[nodiscard]] AVIOContext* io() const { return io_; }
   [[nodiscard]] bool can_seek() const { return stream_->size().has_value(); }
   void begin_packet() { packet_bytes_ = 0; }
+  void note_frame() { stream_->note_frame(); }
 
 private:
   static constexpr int buffer_bytes = 16 << 10;
@@ -90,18 +91,6 @@ public:
     pass_over_other_streams();
   }
 
-  ContainerSource(const std::string& address, const ReaderOptions& options)
-      : supervisor_{display_name(address), options},
-        // Over UDP a server could name any other address for us to send to.
-        container_{open(address, {"an rtsp stream", "rtsp"},
-                        {{"protocol_whitelist", "rtsp,tcp"},
-                         {"rtsp_transport", "tcp"},
-                         {"allowed_media_types", "video"}})},
-        video_{find_video(*container_, supervisor_.name())}, layout_{track_of(video_), options},
-        tally_{*container_, video_} {
-    pass_over_other_streams();
-  }
-
   std::optional<Packet> next() override {
     while (const auto read = read_packet()) {
       if (read->stream_index != video_.index || read->size == 0) continue;
@@ -150,25 +139,13 @@ private:
     Container container{allocated(avformat_alloc_context())};
     // Packets stay as the container has them: a parser would part two fields.
     container->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
-    if (adapter_) {
-      container->pb = adapter_->io();
-    } else {
-      supervisor_.watch(*container);
-    }
+    container->pb = adapter_->io();
     const int result = supervisor_.run([&] {
       AVFormatContext* opened = container.release(); // A failure frees it.
       const int status = avformat_open_input(&opened, address.c_str(), demuxer, settings.get());
       container.reset(opened);
       return status;
     });
-    // This is how libavformat says that it was denied a second connection.
-    if (result == AVERROR(EINVAL) && supervisor_.has_connected())
-      refuse_redirect(supervisor_.name());
-    if (result == AVERROR(EPROTONOSUPPORT)) {
-      throw Error{ErrorCode::unsupported,
-                  supervisor_.name() + ": the camera does not offer RTP over TCP, and UDP is "
-                                       "never used; turn TCP on in the camera"};
-    }
     const bool is_movie = std::string_view{format.demuxer} == "mov";
     if (is_movie && result == AVERROR_INVALIDDATA) {
       throw Error{ErrorCode::invalid_data,
@@ -194,6 +171,7 @@ private:
     // A file that breaks off has given all that it holds, and missing_frames() tells the rest.
     if (result == AVERROR_EOF || (result < 0 && tally_.missing() != 0)) return nullptr;
     supervisor_.check(result, "read on");
+    adapter_->note_frame();
     return packet;
   }
 
@@ -214,10 +192,6 @@ private:
 std::unique_ptr<Source> open_container(std::unique_ptr<ByteStream> stream, const Format& format,
                                        const ReaderOptions& options) {
   return std::make_unique<ContainerSource>(std::move(stream), format, options);
-}
-
-std::unique_ptr<Source> open_rtsp(const std::string& address, const ReaderOptions& options) {
-  return std::make_unique<ContainerSource>(address, options);
 }
 
 } // namespace mjpegcl::input

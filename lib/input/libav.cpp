@@ -15,24 +15,8 @@ Dictionary::Dictionary(std::initializer_list<std::pair<const char*, const char*>
   }
 }
 
-Supervisor::Supervisor(std::string name, const ReaderOptions& options)
-    : name_{std::move(name)}, patience_{options} {
+Supervisor::Supervisor(std::string name, const ReaderOptions& options) : name_{std::move(name)} {
   if (options.silence_libavformat) av_log_set_level(AV_LOG_QUIET);
-}
-
-void Supervisor::watch(AVFormatContext& container) {
-  const auto must_stop = [](void* opaque) {
-    auto& self = *static_cast<Supervisor*>(opaque);
-    return self.serve([&] {
-      // The first wait is for the connection that was named. After it, TCP is not needed again.
-      if (!std::exchange(self.has_connected_, true))
-        self.check(av_opt_set(self.watched_, "protocol_blacklist", "tcp", 0), "open it");
-      self.patience_.check(self.name_);
-      return 0;
-    });
-  };
-  watched_ = &container;
-  container.interrupt_callback = {must_stop, this};
 }
 
 void Supervisor::check(std::int64_t result, std::string_view doing) const {

@@ -1,7 +1,7 @@
 // What the users of libavformat share.
 #pragma once
 
-#include "input/patience.hpp"
+#include "input/byte_stream.hpp"
 
 extern "C" {
 #include <libavformat/avformat.h>
@@ -30,14 +30,9 @@ public:
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
 
-  /// For a container that makes its own connection. It gets only one, so it follows no redirect.
-  void watch(AVFormatContext& container);
-  [[nodiscard]] bool has_connected() const { return has_connected_; }
-
   /// Runs a call into libavformat, and throws what ended it from our side. Returns its result.
   template <typename Call>
   auto run(const Call& call) {
-    patience_.begin_wait();
     const auto result = call();
     if (failure_) std::rethrow_exception(failure_);
     return result;
@@ -61,9 +56,6 @@ public:
 
 private:
   std::string name_;
-  Patience patience_;
-  AVFormatContext* watched_ = nullptr;
-  bool has_connected_ = false;
   std::exception_ptr failure_;
 };
 

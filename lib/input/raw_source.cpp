@@ -22,6 +22,7 @@ public:
     while (true) {
       if (auto packet = splitter_.next()) {
         has_frames_ = true;
+        stream_->note_frame();
         return packet;
       }
       if (is_finished_) return {};

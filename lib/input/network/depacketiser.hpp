@@ -1,0 +1,69 @@
+#pragma once
+
+#include "input/network/jpeg_rebuilder.hpp"
+
+#include <deque>
+
+namespace mjpegcl::input {
+
+/// Joins RTP packets into JPEG frames (RFC 2435), and puts a Loss in the place of each frame that
+/// does not arrive whole. It expects the packets in order, as TCP delivers them.
+class Depacketiser {
+public:
+  Depacketiser(const JpegTrack& track, const ReaderOptions& options);
+
+  /// Takes any bytes. A frame's tag is the `offset` of its first packet.
+  void push(Bytes rtp_packet, std::uint64_t offset);
+  /// Tells it that no packet will follow.
+  void finish();
+  /// The next frame or loss. Timestamps count RTP's clock from the first of them.
+  std::optional<Packet> next();
+
+private:
+  /// A frame whose packets are coming in.
+  struct Assembly {
+    std::int64_t time = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t packets = 0;
+    RtpImage image{};
+    bool is_image_complete = false;   ///< An odd field is complete, and waits for the even one.
+    std::vector<std::uint8_t> jpeg{}; ///< The images that are complete.
+    std::string fault{};              ///< Why the frame is lost. Its bytes are then not kept.
+    bool was_joined_midway = false;   ///< It began before the reader did, so it is no loss.
+  };
+
+  /// How a packet follows the one before it.
+  struct Step {
+    std::uint64_t missing_packets = 0;
+    std::int64_t ticks = 0;
+  };
+
+  std::optional<Step> step_to(const RtpPacket& packet);
+  [[nodiscard]] bool belongs_to(const Assembly& frame, const JpegPayload& payload, Step step) const;
+  Assembly begin_frame(const JpegPayload& payload, std::uint64_t missing_packets,
+                       std::uint64_t offset);
+  [[nodiscard]] std::uint64_t count_frames_in(std::uint64_t packets, std::int64_t ticks) const;
+  void add(Assembly& frame, const JpegPayload& payload, std::uint64_t missing_packets);
+  void complete_image(Assembly& frame);
+  void end_frame(std::string_view fault = {});
+  void emit(Packet packet, std::int64_t time, std::uint64_t offset);
+
+  int payload_type_;
+  std::size_t max_packet_bytes_;
+  FieldOrder field_order_;
+  JpegRebuilder rebuilder_;
+
+  std::optional<RtpPacket> previous_;  ///< Only its header is valid.
+  std::uint64_t unusable_packets_ = 0; ///< Since the latest one that was used.
+  std::int64_t time_ = 0;              ///< The latest packet's timestamp, unwrapped.
+  std::optional<Assembly> frame_;
+
+  std::optional<std::int64_t> frame_time_; ///< When the latest frame began.
+  std::int64_t frame_interval_ = 0;        ///< Zero until two frames have come in a row.
+  std::uint64_t packets_per_frame_ = 0;    ///< In the latest whole frame. Zero until there is one.
+
+  std::optional<std::int64_t> first_time_;
+  std::deque<Packet> ready_;
+};
+
+} // namespace mjpegcl::input
