@@ -166,7 +166,8 @@ void add_commands(CLI::App& app, Settings& settings) {
     if (command != Command::decode) added->add_flag("--json", settings.json, "Answer in JSON");
     if (command == Command::devices) return;
     if (command == Command::check)
-      added->add_flag("--all-faults", settings.lists_all_faults, "List every frame that is not clean");
+      added->add_flag("--all-faults", settings.lists_all_faults,
+                      "List every frame that is not clean");
     if (command == Command::decode) add_output_options(*added, settings);
     if (command == Command::decode || command == Command::compare)
       add_picture_options(*added, settings);

@@ -82,8 +82,9 @@ void Input::read_ahead() {
   if (!job) {
     has_ended_ = true;
     const bool has_end = ran_to_end_ && start_ && info().duration;
-    timeline_->finish(has_end ? std::optional{seconds_at(info().start_time + *info().duration) - *start_}
-                              : std::nullopt);
+    timeline_->finish(
+        has_end ? std::optional{seconds_at(info().start_time + *info().duration) - *start_}
+                : std::nullopt);
     return;
   }
   // Lost frames take no slots of their own. The next frame's time leaves the room for them.

@@ -12,8 +12,8 @@ namespace mjpegcl::cli {
 /// Where a frame comes from.
 struct Origin {
   std::shared_ptr<const std::string> file{};
-  std::uint64_t number = 0; ///< In the input, from zero. Lost frames keep their numbers.
-  std::uint64_t offset = 0; ///< In the file.
+  std::uint64_t number = 0;        ///< In the input, from zero. Lost frames keep their numbers.
+  std::uint64_t offset = 0;        ///< In the file.
   std::optional<double> seconds{}; ///< From the input's start, if it has timestamps.
   std::uint64_t slot = 0;          ///< Its place in an output of constant rate.
   std::size_t input = 0;           ///< Which one, where each is a stream of its own.

@@ -28,8 +28,8 @@ std::string_view Fault::verdict() const {
 
 std::string Fault::describe() const {
   const char* verb = missing_frames > 1 ? "are " : verdict() == "failed" ? "" : "is ";
-  return fmt::format("{} {}{}: {}", origin.describe(std::max<std::uint64_t>(missing_frames, 1)), verb,
-                     verdict(), reason);
+  return fmt::format("{} {}{}: {}", origin.describe(std::max<std::uint64_t>(missing_frames, 1)),
+                     verb, verdict(), reason);
 }
 
 void Summary::add(const Decoded& decoded) {
@@ -53,7 +53,8 @@ ExitStatus Summary::exit_status() const {
 }
 
 std::string Summary::describe_faults(std::string_view name, std::string_view prefix) const {
-  const std::size_t shown = lists_all_faults ? faults.size() : std::min<std::size_t>(faults.size(), 10);
+  const std::size_t shown =
+      lists_all_faults ? faults.size() : std::min<std::size_t>(faults.size(), 10);
   std::string text;
   for (const Fault& fault : std::span{faults}.first(shown))
     text += fmt::format("{}{}\n", prefix, fault.describe());

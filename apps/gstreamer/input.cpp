@@ -40,8 +40,9 @@ Packet packet_of(GstBuffer* buffer) {
 }
 
 StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked) {
-  return StreamParser{{.height = caps.height, .field_order = from_gstreamer(GST_VIDEO_INFO_FIELD_ORDER(&caps))},
-                      from_gstreamer(asked)};
+  return StreamParser{
+      {.height = caps.height, .field_order = from_gstreamer(GST_VIDEO_INFO_FIELD_ORDER(&caps))},
+      from_gstreamer(asked)};
 }
 
 GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end) {

@@ -8,11 +8,11 @@ using namespace mjpegcl;
 using namespace mjpegcl::c_api;
 
 template <>
-inline constexpr std::size_t c_api::first_size<mjpegcl_reader_options> =
-    offsetof(mjpegcl_reader_options, track);
+inline constexpr std::size_t
+    c_api::first_size<mjpegcl_reader_options> = offsetof(mjpegcl_reader_options, track);
 template <>
-inline constexpr std::size_t c_api::first_size<mjpegcl_stream_info> =
-    offsetof(mjpegcl_stream_info, start_time);
+inline constexpr std::size_t c_api::first_size<mjpegcl_stream_info> = offsetof(mjpegcl_stream_info,
+                                                                               start_time);
 
 struct mjpegcl_reader {
   Reader reader;
@@ -26,7 +26,8 @@ ReaderOptions reader_options_from_c(const mjpegcl_reader_options* given) {
   if (c.timeout_ms < 0) refuse("timeout_ms is negative");
   ReaderOptions options{.limits = limits_from_c(c.limits),
                         .silence_libavformat = c.keep_libavformat_log == 0,
- .track = c.track, .survey_frames = c.survey_frames};
+                        .track = c.track,
+                        .survey_frames = c.survey_frames};
   if (c.rate_delay_ms != 0) options.rate_delay = std::chrono::milliseconds{c.rate_delay_ms};
   if (c.timeout_ms > 0) options.timeout = std::chrono::milliseconds{c.timeout_ms};
   if (c.interrupted != nullptr) {
@@ -65,7 +66,10 @@ mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader, mjpegcl_str
                  .rotation = stream.rotation,
                  .is_live = stream.is_live ? 1 : 0,
                  .frame_count = stream.frame_count.value_or(0),
- .start_time = stream.start_time, .duration = stream.duration.value_or(0), .track = stream.track, .track_count = static_cast<std::int32_t>(stream.tracks.size())},
+                 .start_time = stream.start_time,
+                 .duration = stream.duration.value_or(0),
+                 .track = stream.track,
+                 .track_count = static_cast<std::int32_t>(stream.tracks.size())},
                 info, "info");
   });
 }

@@ -3,7 +3,7 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET
                     libavformat>=58.76 libavcodec libavutil libcurl>=7.66)
 endif()
-option(MJPEGCL_WITH_LIBAVFORMAT "Read AVI, MOV, MP4, Matroska, http and rtsp" ${MJPEGCL_LIBAV_FOUND})
+option(MJPEGCL_WITH_LIBAVFORMAT "Read containers such as AVI and MOV, http and rtsp" ${MJPEGCL_LIBAV_FOUND})
 
 add_library(mjpegcl_input ${library_type}
   ../c_api/reader.cpp
@@ -11,10 +11,18 @@ add_library(mjpegcl_input ${library_type}
   byte_stream.cpp
   file_list.cpp
   file_stream.cpp
+  folder.cpp
+  name_order.cpp
   raw_source.cpp
   read_ahead.cpp
   reader.cpp
   sniff.cpp
+  source.cpp
+  time/frame_rate.cpp
+  time/part_clock.cpp
+  time/receiver.cpp
+  time/timeline.cpp
+  time/timing.cpp
 )
 target_include_directories(mjpegcl_input PRIVATE ..)
 target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads)
@@ -24,7 +32,24 @@ if(NOT MJPEGCL_WITH_LIBAVFORMAT)
   target_sources(mjpegcl_input PRIVATE without_libav.cpp)
 elseif(MJPEGCL_LIBAV_FOUND)
   target_sources(mjpegcl_input PRIVATE
-    container_info.cpp container_source.cpp fields.cpp http_stream.cpp libav.cpp)
+    container/container_source.cpp
+    container/demuxer.cpp
+    container/description.cpp
+    container/loss_detector.cpp
+    container/remains.cpp
+    container/tracks.cpp
+    network/depacketiser.cpp
+    network/http_stream.cpp
+    network/jpeg_payload.cpp
+    network/jpeg_rebuilder.cpp
+    network/location.cpp
+    network/rtp.cpp
+    network/rtsp_session.cpp
+    network/rtsp_source.cpp
+    network/sdp.cpp
+    network/text.cpp
+    network/transfer.cpp
+  )
   target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
   set(libav_modules libavformat libavcodec libavutil libcurl)
 else()

@@ -24,8 +24,9 @@ public:
   std::size_t read(std::span<std::uint8_t> buffer);
   /// Only for a stream that has a size.
   void seek(std::uint64_t offset);
-  /// Gives bytes that were read before, from `offset` on, and leaves the position as it is. A stream
-  /// that cannot seek has only those that it still remembers, and gives none for an older offset.
+  /// Gives bytes that were read before, from `offset` on, and leaves the position as it is. A
+  /// stream that cannot seek has only those that it still remembers, and gives none for an older
+  /// offset.
   std::vector<std::uint8_t> reread(std::uint64_t offset, std::size_t count);
   /// Says that reread() will not be asked for bytes ahead of `offset`.
   void forget_before(std::uint64_t offset);

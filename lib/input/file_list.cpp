@@ -1,4 +1,5 @@
 #include "input/address.hpp"
+#include "input/folder.hpp"
 #include "input/source.hpp"
 
 #include <utility>
@@ -15,6 +16,12 @@ bool belongs_to_stream(const FolderEntry& entry) try {
   return starts_as_jpeg(file);
 } catch (const Error&) {
   return true; // It may hold frames, so it is told as lost in its turn.
+}
+
+/// True for a link too, wherever it leads.
+bool is_there(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
 }
 
 class FileList final : public Source {
@@ -41,14 +48,14 @@ private:
   void add(const std::string& input) try {
     if (kind_of(input) != NameKind::file) refuse(display_name(input), "a pipe or an address");
     if (fs::is_directory(input)) return add_folder(input);
-    // What cannot be read is told now, not after hours of work on the files ahead of it.
-    if (!fs::is_other(input)) {
+    // What cannot be read is told now, not after hours of work on the files ahead of it. But a
+    // picture that is there and is no good costs only its own frame.
+    if (!(is_named_as_jpeg(input) && is_there(input)) && !fs::is_other(input)) {
       FileStream file{input, options_};
       const auto format = sniff(file);
       if (format && format->demuxer != nullptr) refuse(file.name(), format->title);
     }
     files_.push_back(input);
-    is_from_folder_.push_back(false);
   } catch (const fs::filesystem_error& error) {
     throw Error{ErrorCode::io, display_name(input) + ": " + error.code().message()};
   }
@@ -60,7 +67,6 @@ private:
     }
     if (files_.size() == count_before)
       throw Error{ErrorCode::invalid_data, folder + ": no JPEG files in the folder"};
-    is_from_folder_.resize(files_.size(), true);
   }
 
   [[noreturn]] static void refuse(const std::string& name, std::string_view what) {
@@ -76,8 +82,7 @@ private:
     try {
       file = std::make_unique<FileStream>(files_[index], options_);
     } catch (const Error& error) {
-      // One file of a folder costs one frame. A file that was named by itself must be there.
-      if (!is_from_folder_[index]) throw;
+      if (!is_there(files_[index])) throw;
       return {.loss = Loss{cause_of(error, files_[index])}};
     }
     if (const auto format = sniff(*file))
@@ -95,7 +100,6 @@ private:
 
   ReaderOptions options_;
   std::vector<std::string> files_;
-  std::vector<bool> is_from_folder_; ///< For each of the files.
   std::size_t opened_ = 0;
   std::unique_ptr<Source> current_;
 };

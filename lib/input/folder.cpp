@@ -1,4 +1,6 @@
 // Tells what the entries of a folder are.
+#include "input/folder.hpp"
+
 #include "input/name_order.hpp"
 #include "input/source.hpp"
 
@@ -40,15 +42,21 @@ FolderEntry classify(const fs::path& path) {
                                 : FolderEntry{path, Kind::folder};
   }
   if (fs::is_other(target)) return {path, Kind::other, "a pipe, a socket or a device"};
-  // A file that is named as a picture or a video and is none has lost its frames, which must be told.
-  if (has_extension(path, {".jpg", ".jpeg"})) return {path, Kind::image};
+  // A file that is named as a picture or a video and is none has lost its frames, which must be
+  // told.
+  if (is_named_as_jpeg(path)) return {path, Kind::image};
   if (has_extension(path, {".mjpg", ".mjpeg", ".avi", ".mov", ".mp4", ".mkv", ".asf", ".nut"}))
     return {path, Kind::video};
-  if (target.type() == fs::file_type::not_found) return {path, Kind::other, "a link that leads nowhere"};
+  if (target.type() == fs::file_type::not_found)
+    return {path, Kind::other, "a link that leads nowhere"};
   return classify_by_content(path);
 }
 
 } // namespace
+
+bool input::is_named_as_jpeg(const fs::path& path) {
+  return has_extension(path, {".jpg", ".jpeg"});
+}
 
 std::vector<FolderEntry> list_folder(const std::string& folder) try {
   std::vector<std::string> names;

@@ -16,7 +16,8 @@ std::string_view without_extension(std::string_view name) {
   return is_fraction ? name : name.substr(0, dot);
 }
 
-/// Takes numbers with a dot between each two, such as 7, 7.25 or 2020.1.15, off the front of `text`.
+/// Takes numbers with a dot between each two, such as 7, 7.25 or 2020.1.15, off the front of
+/// `text`.
 std::vector<std::string_view> take_numbers(std::string_view& text) {
   std::vector<std::string_view> numbers;
   while (true) {
@@ -82,7 +83,8 @@ void sort_names(std::vector<std::string>& names) {
   };
   if (std::ranges::adjacent_find(entries, differ_only_as_counters) != entries.end())
     entries = sorted(names, false);
-  std::ranges::transform(entries, names.begin(), [](Entry& entry) { return std::move(entry.name); });
+  std::ranges::transform(entries, names.begin(),
+                         [](Entry& entry) { return std::move(entry.name); });
 }
 
 } // namespace mjpegcl::input

@@ -39,8 +39,7 @@ private:
 };
 
 /// Pairs the JPEGs of a source that has no container, if the options say that they are fields.
-std::unique_ptr<Source> pair_fields(std::unique_ptr<Source> source,
-                                          const ReaderOptions& options) {
+std::unique_ptr<Source> pair_fields(std::unique_ptr<Source> source, const ReaderOptions& options) {
   const FieldOrder order = options.field_order.value_or(FieldOrder::progressive);
   if (order == FieldOrder::progressive) return source;
   return std::make_unique<FieldPairs>(std::move(source), order);

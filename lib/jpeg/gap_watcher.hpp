@@ -34,7 +34,7 @@ private:
   std::uint64_t gap_begin_ = 0;
   std::optional<std::uint64_t> stale_tail_end_;
   std::uint64_t run_begin_ = 0; ///< Of the bytes since the last marker.
-  std::size_t run_data_ = 0;    ///< How many of them are not padding, counted only as far as needed.
+  std::size_t run_data_ = 0; ///< How many of them are not padding, counted only as far as needed.
   std::uint64_t latest_scan_ = 0;
   std::uint64_t earlier_scan_ = 0;
 };

@@ -67,7 +67,8 @@ std::string describe(const Verdict& verdict) {
   const Summary& summary = verdict.summary;
   if (!verdict.passed_over.empty())
     return fmt::format("{}: passed over: {}\n", verdict.name, verdict.passed_over);
-  if (summary.frames() + summary.missing == 0 && !verdict.error.empty()) return verdict.error + "\n";
+  if (summary.frames() + summary.missing == 0 && !verdict.error.empty())
+    return verdict.error + "\n";
   return fmt::format("{}: {} clean, {} damaged, {} failed{}\n{}{}", verdict.name, summary.clean,
                      summary.damaged, summary.failed, summary.describe_missing(),
                      summary.describe_faults(verdict.name, "  "),

@@ -42,7 +42,7 @@ struct Comparison {
 struct Verdict {
   std::string name{};
   Summary summary{};
-  std::string error{}; ///< Why it could not be read, or not to its end.
+  std::string error{};       ///< Why it could not be read, or not to its end.
   std::string passed_over{}; ///< Why it was not checked, if it is no Motion JPEG and was not named.
 
   [[nodiscard]] ExitStatus exit_status() const {

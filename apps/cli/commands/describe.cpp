@@ -126,7 +126,8 @@ ExitStatus info(Settings settings) {
     }
     if (caught_signal() != 0) return exit_failed;
     if (!settings.json && descriptions.back().error.empty())
-      print((descriptions.size() > 1 ? "\n" : "") + describe(descriptions.back()));
+      print(
+          fmt::format("{}{}", descriptions.size() > 1 ? "\n" : "", describe(descriptions.back())));
   }
   if (settings.json) print(to_json_text(descriptions));
   return status;

@@ -27,7 +27,10 @@ Json json_of(const RouteCounts& routes) {
 }
 
 Json json_of(const Origin& origin, const Json& rest) {
-  Json json{{"file", *origin.file}, {"frame", origin.number}, {"offset", origin.offset}, {"time", or_null(origin.seconds)}};
+  Json json{{"file", *origin.file},
+            {"frame", origin.number},
+            {"offset", origin.offset},
+            {"time", or_null(origin.seconds)}};
   json.update(rest);
   return json;
 }
@@ -45,9 +48,10 @@ Json json_of(const Verdict& verdict) {
   const Summary& summary = verdict.summary;
   Json faults = Json::array();
   for (const Fault& fault : summary.faults) {
-    faults.push_back(json_of(fault.origin, {{"status", fault.verdict()},
-                                            {"frames", std::max(fault.missing_frames, std::uint64_t{1})},
-                                            {"reason", fault.reason}}));
+    faults.push_back(
+        json_of(fault.origin, {{"status", fault.verdict()},
+                               {"frames", std::max(fault.missing_frames, std::uint64_t{1})},
+                               {"reason", fault.reason}}));
   }
   return {{"file", verdict.name},
           {"frames", summary.frames()},
@@ -66,27 +70,31 @@ Json json_of(const Description& description) {
   const FrameInfo& frame = description.first_frame;
   Json tracks = Json::array();
   for (const Track& track : stream.tracks) {
-    tracks.push_back({{"number", track.number}, {"kind", track.kind}, {"codec", track.codec},
-                      {"width", track.width}, {"height", track.height}});
+    tracks.push_back({{"number", track.number},
+                      {"kind", track.kind},
+                      {"codec", track.codec},
+                      {"width", track.width},
+                      {"height", track.height}});
   }
   return {{"input", stream.name},
-               {"container", stream.container},
-               {"frames", or_null(stream.frame_count)},
-               {"frame_rate", json_of(stream.frame_rate)},
-               {"duration", or_null(duration_in_seconds(stream))},
- {"tracks", tracks}, {"track", stream.track != 0 ? Json(stream.track) : Json()},
- {"width", frame.width},
-               {"height", description.height},
-               {"pixel_aspect", json_of(stream.pixel_aspect)},
-               {"rotation", stream.rotation},
-               {"field_order", name(stream.field_order)},
-               {"process", frame.process},
-               {"sampling", description.sampling},
-               {"range", name(frame.range)},
-               {"restart_interval", frame.restart_interval},
-               {"device", description.device},
-               {"route", name(description.route)},
-               {"reason", description.reason}};
+          {"container", stream.container},
+          {"frames", or_null(stream.frame_count)},
+          {"frame_rate", json_of(stream.frame_rate)},
+          {"duration", or_null(duration_in_seconds(stream))},
+          {"tracks", tracks},
+          {"track", stream.track != 0 ? Json(stream.track) : Json()},
+          {"width", frame.width},
+          {"height", description.height},
+          {"pixel_aspect", json_of(stream.pixel_aspect)},
+          {"rotation", stream.rotation},
+          {"field_order", name(stream.field_order)},
+          {"process", frame.process},
+          {"sampling", description.sampling},
+          {"range", name(frame.range)},
+          {"restart_interval", frame.restart_interval},
+          {"device", description.device},
+          {"route", name(description.route)},
+          {"reason", description.reason}};
 }
 
 } // namespace

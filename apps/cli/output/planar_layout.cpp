@@ -61,8 +61,10 @@ Samples shrink(Samples pixels, const Frame& frame, Subsampling subsampling) {
     for (int left = 0; left < frame.width; left += across) {
       int sum = across * down / 2;
       for (int y = top; y < top + down; ++y) {
-        const std::size_t row = static_cast<std::size_t>(std::min(y, frame.height - 1)) * frame.width;
-        for (int x = left; x < left + across; ++x) sum += pixels[row + std::min(x, frame.width - 1)];
+        const std::size_t row =
+            static_cast<std::size_t>(std::min(y, frame.height - 1)) * frame.width;
+        for (int x = left; x < left + across; ++x)
+          sum += pixels[row + std::min(x, frame.width - 1)];
       }
       samples.push_back(sum / (across * down));
     }
@@ -138,7 +140,8 @@ Samples convert(const Frame& frame, const PlanarLayout& target) {
   const bool changes_color_space = source.is_rgb != target.is_rgb;
   std::array<Samples, max_planes> planes;
   if (changes_color_space) {
-    for (std::size_t index = 0; index < max_planes; ++index) planes.at(index) = enlarge(frame, index);
+    for (std::size_t index = 0; index < max_planes; ++index)
+      planes.at(index) = enlarge(frame, index);
     change_color_space(planes, target.is_rgb, target.is_rgb ? source.range : target.range);
   }
 

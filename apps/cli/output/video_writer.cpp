@@ -51,7 +51,8 @@ void VideoWriter::choose_shape() {
     const auto alike = count_alike([&](const Frame& other) {
       return same_size(other, sized) && layout_of(frame) == layout_of(other);
     });
-    return std::tuple{same_size(frame, sized), frame.status == Status::clean, frame.plane_count, alike};
+    return std::tuple{same_size(frame, sized), frame.status == Status::clean, frame.plane_count,
+                      alike};
   });
 
   has_shape_ = true;

@@ -18,7 +18,9 @@ public:
 
 protected:
   /// The layout to write, if most frames have the `usual` one.
-  [[nodiscard]] virtual PlanarLayout choose_layout(const PlanarLayout& usual) const { return usual; }
+  [[nodiscard]] virtual PlanarLayout choose_layout(const PlanarLayout& usual) const {
+    return usual;
+  }
   [[nodiscard]] virtual std::string stream_header(const Frame& /*model*/,
                                                   const PlanarLayout& /*layout*/) const {
     return {};

@@ -69,8 +69,8 @@ std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
 Target::Target(const Settings& settings, const StreamInfo& stream)
     : format{settings.output.format.value()}, path{settings.output.path},
       policy{stream.files.empty() ? settings.inputs : stream.files, settings.output.overwrite},
-      threads{settings.decoder.threads}, is_live{stream.is_live}, frame_rate{slot_rate(settings, stream)},
-      pixel_aspect{stream.pixel_aspect},
+      threads{settings.decoder.threads}, is_live{stream.is_live},
+      frame_rate{slot_rate(settings, stream)}, pixel_aspect{stream.pixel_aspect},
       field_order{stream.field_order}, range{settings.decoder.output_range} {}
 
 void settle_output(Settings& settings) {

@@ -37,7 +37,8 @@ private:
     const Ratio aspect = target().pixel_aspect.value_or(Ratio{0, 0}); // y4m's "unknown".
     return fmt::format("YUV4MPEG2 W{} H{} F{}:{} I{} A{}:{} C{} XCOLORRANGE={}\n", model.width,
                        model.height, target().frame_rate.first, target().frame_rate.second,
-                       interlacing, aspect.numerator, aspect.denominator, chroma_tag(layout).value(),
+                       interlacing, aspect.numerator, aspect.denominator,
+                       chroma_tag(layout).value(),
                        layout.range == Range::full ? "FULL" : "LIMITED");
   }
 

@@ -19,7 +19,9 @@ struct Demuxed {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
 
-  [[nodiscard]] Bytes data() const { return {packet->data, static_cast<std::size_t>(packet->size)}; }
+  [[nodiscard]] Bytes data() const {
+    return {packet->data, static_cast<std::size_t>(packet->size)};
+  }
 };
 
 /// libavformat never learns a name that it could interpret, and may open nothing by itself. All

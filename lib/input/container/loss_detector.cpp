@@ -154,7 +154,8 @@ std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows
   if (counts_chunks) {
     if (follows_index) return seen;
     if (!is_read_whole) return std::max(seen, by_size);
-    const Bytes chunks = Bytes{gap}.first(begin - std::min(begin, gap_begin_ + avi_chunk_header_bytes));
+    const Bytes chunks =
+        Bytes{gap}.first(begin - std::min(begin, gap_begin_ + avi_chunk_header_bytes));
     const std::uint64_t stray = std::min<std::uint64_t>(walk_avi_chunks(chunks).stray_bytes, bytes);
     return std::max({seen, frames_in_bytes(stray), std::min(frames_in_bytes(2 * stray), 1UL)});
   }
@@ -199,7 +200,8 @@ std::optional<Packet> LossDetector::loss_in_tail() {
     const AviChunks chunks = walk_avi_chunks(tail);
     const bool ends_as_listed = !layout_.index.empty() && unlisted_ == 0;
     if (has_index && !ends_as_listed)
-      frames = std::max(frames, frames_in_bytes(std::min<std::uint64_t>(chunks.stray_bytes, bytes)));
+      frames =
+          std::max(frames, frames_in_bytes(std::min<std::uint64_t>(chunks.stray_bytes, bytes)));
     if (layout_.end_time && !ends_as_listed) {
       const std::int64_t counted = latest_->packet.timestamp + 1 + chunks.empty_frames;
       frames = std::max(frames, frames_in_time(static_cast<double>(*layout_.end_time - counted)));
@@ -219,8 +221,8 @@ std::optional<Packet> LossDetector::loss_in_tail() {
     }
   }
   if (frames == 0) return {};
-  return loss_after_latest(frames,
-                           is_cut ? cut_short : "the container is damaged there, and was passed over");
+  return loss_after_latest(frames, is_cut ? cut_short
+                                          : "the container is damaged there, and was passed over");
 }
 
 Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) const {

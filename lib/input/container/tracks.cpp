@@ -65,7 +65,8 @@ std::string codec_title(const AVCodecParameters& codec) {
 
 Track describe(const AVStream& track) {
   const AVCodecParameters& codec = *track.codecpar;
-  const char* kind = is_attached_picture(track) ? "cover" : av_get_media_type_string(codec.codec_type);
+  const char* kind =
+      is_attached_picture(track) ? "cover" : av_get_media_type_string(codec.codec_type);
   return {track.index + 1, kind != nullptr ? kind : "data", avcodec_get_name(codec.codec_id),
           codec.width, codec.height};
 }

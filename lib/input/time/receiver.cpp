@@ -40,9 +40,8 @@ void Receiver::receive() {
       queued_bytes_ += weight_of(*packet);
       packets_.push_back(std::move(*packet));
       changed_.notify_all();
-      changed_.wait(lock, [&] {
-        return queued_bytes_ < most_queued_bytes || interruption_->receiver_asks;
-      });
+      changed_.wait(
+          lock, [&] { return queued_bytes_ < most_queued_bytes || interruption_->receiver_asks; });
       if (interruption_->receiver_asks) break;
     }
   } catch (...) {

@@ -18,7 +18,9 @@ struct Interruption {
   std::atomic<bool> receiver_asks = false;
 
   [[nodiscard]] bool app_wants_it() const { return app_asks && app_asks(); }
-  [[nodiscard]] bool is_due() const { return is_taken_over ? receiver_asks.load() : app_wants_it(); }
+  [[nodiscard]] bool is_due() const {
+    return is_taken_over ? receiver_asks.load() : app_wants_it();
+  }
 };
 
 /// Reads a live source on a thread of its own. Frames so get the time at which they arrive, even

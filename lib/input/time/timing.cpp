@@ -73,7 +73,8 @@ void settle_time(const Timestamps& timestamps, StreamInfo& info) {
 
   info.frame_count = times.size();
   if (end) return;
-  const double period = info.frame_rate ? 1 / info.frame_rate->value() / info.time_base->value() : 0;
+  const double period =
+      info.frame_rate ? 1 / info.frame_rate->value() / info.time_base->value() : 0;
   const double duration =
       static_cast<double>(times.back()) - static_cast<double>(info.start_time) + period;
   info.duration = std::llround(std::clamp(duration, 0.0, 0x1p61));

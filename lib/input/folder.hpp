@@ -1,0 +1,10 @@
+// Beside list_folder(), which is public.
+#pragma once
+
+#include <filesystem>
+
+namespace mjpegcl::input {
+
+bool is_named_as_jpeg(const std::filesystem::path& path);
+
+} // namespace mjpegcl::input
