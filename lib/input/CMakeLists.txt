@@ -26,6 +26,7 @@ elseif(MJPEGCL_LIBAV_FOUND)
   target_sources(mjpegcl_input PRIVATE
     container_info.cpp container_source.cpp fields.cpp libav.cpp)
   target_sources(mjpegcl_input PRIVATE
+    network/byte_meter.cpp
     network/depacketiser.cpp
     network/http_stream.cpp
     network/jpeg_payload.cpp

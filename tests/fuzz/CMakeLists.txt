@@ -11,11 +11,15 @@ target_compile_options(mjpegcl_fuzzed PUBLIC
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_libraries(mjpegcl_fuzzed PUBLIC JPEG::JPEG fmt::fmt)
 
-foreach(name huffman parser splitter)
+foreach(name huffman parser rtp splitter)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
   target_link_libraries(${name}_fuzzer PRIVATE mjpegcl_fuzzed)
 endforeach()
+
+set(network depacketiser jpeg_payload jpeg_rebuilder rtp sdp text)
+list(TRANSFORM network REPLACE ".+" "${PROJECT_SOURCE_DIR}/lib/input/network/\\0.cpp")
+target_sources(rtp_fuzzer PRIVATE ${network})
 
 add_executable(make-seeds make_seeds.cpp)
 target_link_libraries(make-seeds PRIVATE mjpegcl_test_support)

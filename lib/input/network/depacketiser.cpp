@@ -58,8 +58,13 @@ void Depacketiser::push(Bytes rtp_packet, std::uint64_t offset) {
   if (payload->image.field != Field::odd) end_frame();
 }
 
-void Depacketiser::finish() {
-  end_frame("the stream ends inside the frame");
+void Depacketiser::finish(std::optional<std::uint64_t> cut_packet_offset) {
+  const std::string cause = "the stream ends inside the frame";
+  if (frame_) {
+    end_frame(cause);
+  } else if (cut_packet_offset) {
+    emit({.loss = Loss{cause}}, time_ + frame_interval_, *cut_packet_offset);
+  }
 }
 
 std::optional<Packet> Depacketiser::next() {
@@ -113,8 +118,9 @@ Depacketiser::Assembly Depacketiser::begin_frame(const JpegPayload& payload,
   // With no packet missing, the camera merely sets no marker bit. The decoder judges that frame.
   end_frame(lacks_tail ? packets_lost : "");
 
+  const std::int64_t time = time_ - (payload.image.field == Field::even ? even_field_delay_ : 0);
   if (frame_time_) {
-    const std::int64_t ticks = time_ - *frame_time_;
+    const std::int64_t ticks = time - *frame_time_;
     const std::uint64_t explained = (lacks_tail ? 1 : 0) + (lacks_head ? 1 : 0);
     if (missing_packets > explained) {
       const std::uint64_t frames = std::max<std::uint64_t>(
@@ -123,16 +129,25 @@ Depacketiser::Assembly Depacketiser::begin_frame(const JpegPayload& payload,
         emit({.loss = Loss{.cause = std::string{packets_lost}, .frames = frames}},
              *frame_time_ + ticks / static_cast<std::int64_t>(frames + 1), offset);
       }
-    } else if (ticks > 0) {
-      frame_interval_ = ticks;
+    } else if (ticks > 0 && packets_per_frame_ != 0) {
+      note_interval(ticks);
     }
   }
-  const bool is_first = !std::exchange(frame_time_, time_);
-  return {.time = time_,
+  const bool is_first = !std::exchange(frame_time_, time);
+  return {.time = time,
           .offset = offset,
           .image = {.parameters = payload.image},
           .fault = std::string{lacks_head ? packets_lost : ""},
           .was_joined_midway = lacks_head && is_first};
+}
+
+void Depacketiser::note_interval(std::int64_t ticks) {
+  constexpr std::size_t remembered = 5;
+  if (recent_intervals_.size() == remembered) recent_intervals_.pop_front();
+  recent_intervals_.push_back(ticks);
+  std::vector<std::int64_t> sorted{recent_intervals_.begin(), recent_intervals_.end()};
+  std::ranges::sort(sorted);
+  frame_interval_ = sorted[(sorted.size() - 1) / 2];
 }
 
 /// Estimates how many whole frames were in `packets` missing packets, between two frames that are
@@ -148,8 +163,12 @@ std::uint64_t Depacketiser::count_frames_in(std::uint64_t packets, std::int64_t 
 }
 
 void Depacketiser::add(Assembly& frame, const JpegPayload& payload, std::uint64_t missing_packets) {
-  if (payload.image.field != frame.image.parameters.field) {
-    if (missing_packets == 0) complete_image(frame);
+  const bool begins_even_field = payload.image.field != frame.image.parameters.field;
+  if (begins_even_field) {
+    if (missing_packets == 0) {
+      complete_image(frame);
+      even_field_delay_ = time_ - frame.time;
+    }
     frame.image = {.parameters = payload.image};
     frame.is_image_complete = false;
   }

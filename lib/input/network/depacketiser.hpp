@@ -14,8 +14,8 @@ public:
 
   /// Takes any bytes. A frame's tag is the `offset` of its first packet.
   void push(Bytes rtp_packet, std::uint64_t offset);
-  /// Tells it that no packet will follow.
-  void finish();
+  /// Tells it that no packet will follow. If the stream ended inside a packet, give its offset.
+  void finish(std::optional<std::uint64_t> cut_packet_offset = {});
   /// The next frame or loss. Timestamps count RTP's clock from the first of them.
   std::optional<Packet> next();
 
@@ -42,6 +42,7 @@ private:
   [[nodiscard]] bool belongs_to(const Assembly& frame, const JpegPayload& payload, Step step) const;
   Assembly begin_frame(const JpegPayload& payload, std::uint64_t missing_packets,
                        std::uint64_t offset);
+  void note_interval(std::int64_t ticks);
   [[nodiscard]] std::uint64_t count_frames_in(std::uint64_t packets, std::int64_t ticks) const;
   void add(Assembly& frame, const JpegPayload& payload, std::uint64_t missing_packets);
   void complete_image(Assembly& frame);
@@ -59,8 +60,12 @@ private:
   std::optional<Assembly> frame_;
 
   std::optional<std::int64_t> frame_time_; ///< When the latest frame began.
-  std::int64_t frame_interval_ = 0;        ///< Zero until two frames have come in a row.
-  std::uint64_t packets_per_frame_ = 0;    ///< In the latest whole frame. Zero until there is one.
+
+  // What the stream has been like, for estimates of what is lost. Each is zero until it is known.
+  std::deque<std::int64_t> recent_intervals_;
+  std::int64_t frame_interval_ = 0; ///< The median of those, so that a stall does not count.
+  std::int64_t even_field_delay_ = 0;
+  std::uint64_t packets_per_frame_ = 0;
 
   std::optional<std::int64_t> first_time_;
   std::deque<Packet> ready_;

@@ -114,9 +114,12 @@ private:
     if (approach_ == Approach::endless) {
       transfer_->set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
       transfer_->set(CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
-      transfer_->record_requests();
     }
-    approach_ == Approach::unparsed ? transfer_->repeat_unparsed(deadline_) : transfer_->start();
+    if (approach_ == Approach::unparsed) {
+      transfer_->repeat_unparsed(deadline_);
+    } else {
+      transfer_->start();
+    }
     body_offset_ = offset;
     transfer_->run(deadline_, [&] { return !response().body.empty() || response().is_redirect(); });
   }

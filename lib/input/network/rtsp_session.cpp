@@ -8,6 +8,9 @@
 namespace mjpegcl::input {
 namespace {
 
+/// The dollar sign, the channel and the length (section 10.12).
+constexpr int block_header_bytes = 4;
+
 /// The URL that a control attribute stands for. A relative one is appended to the base, even after
 /// a query: cameras expect that, and not what RFC 3986 would resolve it to.
 ///
@@ -78,7 +81,7 @@ void RtspSession::set_up(const std::string& track_url) {
   rtp_channel_ = leading_number<std::uint8_t>(channels).value_or(0);
   keep_alive_interval_ = keep_alive_interval(response);
   // The packets come on this connection, so on a new one the reader would wait in vain.
-  transfer_->forbid_new_connections();
+  transfer_->pin_connection();
 }
 
 void RtspSession::play() {
@@ -91,7 +94,6 @@ void RtspSession::play() {
 }
 
 std::optional<InterleavedPacket> RtspSession::receive() {
-  constexpr std::ptrdiff_t block_header_bytes = 4;
   while (wait_for_blocks()) {
     std::vector<std::uint8_t> block = std::move(transfer_->interleaved().front());
     transfer_->interleaved().pop_front();
@@ -102,6 +104,13 @@ std::optional<InterleavedPacket> RtspSession::receive() {
     return InterleavedPacket{channel != rtp_channel_, std::move(block), offset};
   }
   return {};
+}
+
+std::optional<std::uint64_t> RtspSession::cut_packet_offset() const {
+  // Fewer bytes than these headers hold nothing of a frame, and may be a stray line end.
+  constexpr int rtp_header_bytes = 12;
+  if (transfer_->withheld_bytes() <= block_header_bytes + rtp_header_bytes) return {};
+  return offset_;
 }
 
 /// False if the camera has hung up.

@@ -24,6 +24,8 @@ public:
 
   /// Waits for the next packet, and keeps the session alive. Unset once the camera has hung up.
   std::optional<InterleavedPacket> receive();
+  /// After a hang-up: where the packet begins that it cut off. Unset if it came between packets.
+  [[nodiscard]] std::optional<std::uint64_t> cut_packet_offset() const;
 
   [[nodiscard]] const JpegTrack& track() const { return track_; }
 

@@ -19,10 +19,7 @@ public:
         return packet;
       }
       if (has_ended_) return {};
-      const auto received = session_.receive();
-      has_ended_ = !received || (received->is_rtcp && says_goodbye(received->bytes));
-      if (has_ended_) depacketiser_.finish();
-      if (received && !received->is_rtcp) depacketiser_.push(received->bytes, received->offset);
+      receive();
     }
   }
 
@@ -34,6 +31,19 @@ public:
   }
 
 private:
+  void receive() {
+    const auto packet = session_.receive();
+    if (!packet) {
+      depacketiser_.finish(session_.cut_packet_offset());
+      has_ended_ = true;
+    } else if (!packet->is_rtcp) {
+      depacketiser_.push(packet->bytes, packet->offset);
+    } else if (says_goodbye(packet->bytes)) {
+      depacketiser_.finish();
+      has_ended_ = true;
+    }
+  }
+
   Deadline deadline_;
   RtspSession session_;
   Depacketiser depacketiser_;

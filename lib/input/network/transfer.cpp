@@ -41,10 +41,27 @@ bool Response::is_hang_up() const {
 template <auto Take>
 std::size_t Transfer::callback(char* bytes, std::size_t, std::size_t count, void* self) noexcept {
   try {
-    return (static_cast<Transfer*>(self)->*Take)({bytes, count}) ? count : 0;
+    Transfer& transfer = *static_cast<Transfer*>(self);
+    transfer.handed_over_bytes_ += count;
+    return (transfer.*Take)({bytes, count}) ? count : 0;
   } catch (const std::bad_alloc&) {
     return 0;
   }
+}
+
+/// Only libcurl's trace shows the requests that it sends, which include those for a login.
+int Transfer::trace(CURL*, curl_infotype kind, char* bytes, std::size_t count,
+                    void* self) noexcept {
+  if (kind != CURLINFO_HEADER_OUT) return 0;
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  transfer.response_ = {};
+  if (transfer.latest_request_.ends_with("\r\n\r\n")) transfer.latest_request_.clear();
+  try {
+    transfer.latest_request_.append(bytes, count);
+  } catch (const std::bad_alloc&) {
+    transfer.response_.result = CURLE_OUT_OF_MEMORY;
+  }
+  return 0;
 }
 
 Transfer::Transfer(const Location& location)
@@ -69,6 +86,9 @@ Transfer::Transfer(const Location& location)
   set(CURLOPT_HEADERDATA, this);
   set(CURLOPT_WRITEFUNCTION, &callback<&Transfer::take_body>);
   set(CURLOPT_WRITEDATA, this);
+  set(CURLOPT_DEBUGFUNCTION, &trace);
+  set(CURLOPT_DEBUGDATA, this);
+  set(CURLOPT_VERBOSE, 1L);
   // A libcurl that was built without RTSP refuses these two, and still serves for http.
   curl_easy_setopt(easy_.get(), CURLOPT_INTERLEAVEFUNCTION, &callback<&Transfer::take_interleaved>);
   curl_easy_setopt(easy_.get(), CURLOPT_INTERLEAVEDATA, this);
@@ -78,25 +98,20 @@ Transfer::~Transfer() {
   curl_multi_remove_handle(multi_.get(), easy_.get());
 }
 
-void Transfer::forbid_new_connections() {
+void Transfer::pin_connection() {
   const curl_opensocket_callback refuse = [](void*, curlsocktype, curl_sockaddr*) {
     return CURL_SOCKET_BAD;
   };
   set(CURLOPT_OPENSOCKETFUNCTION, refuse);
   // By default libcurl drops a connection that has gone unused for two minutes.
   set(CURLOPT_MAXAGE_CONN, long{INT_MAX});
-  may_connect_ = false;
+  pinned_connection_.emplace(socket());
+  handed_over_bytes_ = 0;
 }
 
-void Transfer::record_requests() {
-  const curl_debug_callback record = [](CURL*, curl_infotype kind, char* bytes, std::size_t count,
-                                        void* self) {
-    if (kind == CURLINFO_HEADER_OUT) callback<&Transfer::take_request>(bytes, 1, count, self);
-    return 0;
-  };
-  set(CURLOPT_DEBUGFUNCTION, record);
-  set(CURLOPT_DEBUGDATA, this);
-  set(CURLOPT_VERBOSE, 1L);
+std::uint64_t Transfer::withheld_bytes() const {
+  const std::uint64_t received = pinned_connection_ ? pinned_connection_->count() : 0;
+  return received - std::min(received, handed_over_bytes_);
 }
 
 void Transfer::start() {
@@ -106,8 +121,7 @@ void Transfer::start() {
 }
 
 void Transfer::repeat_unparsed(Deadline& deadline) {
-  const std::string request = recorded_request_;
-  set(CURLOPT_VERBOSE, 0L);
+  const std::string request = latest_request_;
   set(CURLOPT_CONNECT_ONLY, 1L);
   start();
   run(deadline);
@@ -122,7 +136,11 @@ void Transfer::repeat_unparsed(Deadline& deadline) {
 void Transfer::run(Deadline& deadline, const std::function<bool()>& is_enough) {
   deadline.resume();
   while (!response_.result) {
-    is_unparsed_ ? advance_unparsed() : advance();
+    if (is_unparsed_) {
+      advance_unparsed();
+    } else {
+      advance();
+    }
     deadline.check();
     if (response_.result || (is_enough && is_enough())) return;
     if (!is_unparsed_) check(curl_multi_poll(multi_.get(), nullptr, 0, poll_milliseconds, nullptr));
@@ -130,10 +148,14 @@ void Transfer::run(Deadline& deadline, const std::function<bool()>& is_enough) {
 }
 
 bool Transfer::wait_for_input() const {
-  curl_socket_t socket = CURL_SOCKET_BAD;
-  check(curl_easy_getinfo(easy_.get(), CURLINFO_ACTIVESOCKET, &socket));
-  pollfd input{.fd = socket, .events = POLLIN, .revents = 0};
-  return socket == CURL_SOCKET_BAD || poll(&input, 1, poll_milliseconds) > 0;
+  pollfd input{.fd = socket(), .events = POLLIN, .revents = 0};
+  return input.fd == CURL_SOCKET_BAD || poll(&input, 1, poll_milliseconds) > 0;
+}
+
+curl_socket_t Transfer::socket() const {
+  curl_socket_t active = CURL_SOCKET_BAD;
+  check(curl_easy_getinfo(easy_.get(), CURLINFO_ACTIVESOCKET, &active));
+  return active;
 }
 
 void Transfer::advance() {
@@ -141,7 +163,7 @@ void Transfer::advance() {
   check(curl_multi_perform(multi_.get(), &count));
   const CURLMsg* done = curl_multi_info_read(multi_.get(), &count);
   if (done == nullptr || response_.result) return;
-  const bool is_forbidden = !may_connect_ && done->data.result == CURLE_COULDNT_CONNECT;
+  const bool is_forbidden = pinned_connection_ && done->data.result == CURLE_COULDNT_CONNECT;
   response_.result = is_forbidden ? CURLE_RECV_ERROR : done->data.result;
 }
 
@@ -160,9 +182,8 @@ void Transfer::advance_unparsed() {
 }
 
 bool Transfer::take_head_line(std::string_view line) {
-  // The answer that asks for a login, like an interim one, is followed by another.
-  if (response_.has_whole_head && (response_.status == 401 || response_.status / 100 == 1))
-    response_ = {};
+  const bool was_interim = response_.has_whole_head && response_.status / 100 == 1;
+  if (was_interim) response_ = {};
   if (response_.has_whole_head) return true; // These are the trailer fields of a chunked body.
   const bool is_status_line = response_.head_bytes == 0;
   response_.head_bytes += line.size();
@@ -190,12 +211,6 @@ bool Transfer::take_body(std::string_view bytes) {
 
 bool Transfer::take_interleaved(std::string_view block) {
   interleaved_.emplace_back(block.begin(), block.end());
-  return true;
-}
-
-bool Transfer::take_request(std::string_view bytes) {
-  if (recorded_request_.ends_with("\r\n\r\n")) recorded_request_.clear();
-  recorded_request_ += bytes;
   return true;
 }
 

@@ -1,6 +1,7 @@
 // The use of libcurl that http and rtsp share.
 #pragma once
 
+#include "input/network/byte_meter.hpp"
 #include "input/network/deadline.hpp"
 #include "input/network/location.hpp"
 
@@ -47,9 +48,10 @@ public:
     check(curl_easy_setopt(easy_.get(), option, value));
   }
   /// From now on, a request fails as a hang-up where libcurl would open another connection.
-  void forbid_new_connections();
-  /// From now on, keeps a copy of each request for repeat_unparsed().
-  void record_requests();
+  void pin_connection();
+  /// How many bytes have come on the pinned connection that libcurl has not handed over. After a
+  /// hang-up, those are the start of an interleaved block that was cut off.
+  [[nodiscard]] std::uint64_t withheld_bytes() const;
 
   /// Begins a request. One that is still running is given up, along with its connection.
   void start();
@@ -77,11 +79,12 @@ public:
 private:
   template <auto Take>
   static std::size_t callback(char* bytes, std::size_t, std::size_t count, void* self) noexcept;
+  static int trace(CURL*, curl_infotype kind, char* bytes, std::size_t count, void* self) noexcept;
   bool take_head_line(std::string_view line);
   bool take_body(std::string_view bytes);
   bool take_interleaved(std::string_view block);
-  bool take_request(std::string_view bytes);
 
+  [[nodiscard]] curl_socket_t socket() const;
   void advance();
   void advance_unparsed();
   void check(CURLcode code) const;
@@ -91,9 +94,10 @@ private:
   bool has_login_;
   Response response_;
   std::deque<std::vector<std::uint8_t>> interleaved_;
-  std::string recorded_request_;
+  std::string latest_request_;
   bool is_unparsed_ = false;
-  bool may_connect_ = true;
+  std::optional<ByteMeter> pinned_connection_;
+  std::uint64_t handed_over_bytes_ = 0; ///< Since the connection was pinned.
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};
 };
