@@ -38,6 +38,7 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/loss_detector.cpp
     container/remains.cpp
     container/tracks.cpp
+    network/byte_meter.cpp
     network/depacketiser.cpp
     network/http_stream.cpp
     network/jpeg_payload.cpp

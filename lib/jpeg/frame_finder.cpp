@@ -56,6 +56,7 @@ bool FrameFinder::Attachments::include(const Extent& extent) const {
 }
 
 std::optional<Extent> FrameFinder::next(const Window& window) {
+  if (next_loss_) return std::exchange(next_loss_, std::nullopt);
   const std::size_t size = window.bytes.size();
   while (true) {
     const std::size_t from = cursor_ - window.offset;
@@ -75,7 +76,7 @@ std::optional<Extent> FrameFinder::next(const Window& window) {
 
 // Like visit_segment(), it changes nothing once `ahead` is starved: the marker is visited again.
 std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead& ahead) {
-  if (ahead[1] == marker::eoi) return visit_eoi(window);
+  if (ahead[1] == marker::eoi) return visit_eoi(window, ahead);
   // Where a frame is due, a few bytes are enough to show one. It may be cut off before any Sign.
   const bool is_due = cursor_ - gap_.gap_begin() <= longest_boundary;
   const bool is_sure_start = is_due && !frame_.begin && opens_headers(ahead);
@@ -99,17 +100,31 @@ std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead&
   // In a frame's only scan a marker is damage, and the length after it means nothing.
   const bool expects_segments = frame_.place == Place::headers || frame_.has_more_scans;
   if (expects_segments && is_header(ahead[1])) return visit_segment(window, ahead, sign);
+  if (frame_.place == Place::scan && !frame_.has_more_scans && !frame_.stray_marker) frame_.stray_marker = cursor_;
   cursor_ += 2;
   return {};
 }
 
-std::optional<Extent> FrameFinder::visit_eoi(const Window& window) {
-  cursor_ += 2;
+std::optional<Extent> FrameFinder::visit_eoi(const Window& window, Lookahead& ahead) {
   const bool ends_known_frame = frame_.is_real && (frame_.begin || frame_.is_past_limit);
+  const bool ends_gap =
+      !ends_known_frame && (!ahead.has(4) || ahead.holds(2, "\xFF\xD8") || ahead.holds(2, "\r\n"));
+  if (ahead.starved()) return {};
+  const std::uint64_t end = cursor_ + 2;
+  // A decoder stops at a stray marker, and would call the frame clean if its blocks are all there.
+  const bool hides_a_frame =
+      ends_known_frame && frame_.scan_begin && frame_.stray_marker &&
+      gap_.are_two_scans(*frame_.stray_marker - *frame_.scan_begin, end - *frame_.stray_marker);
+  cursor_ = hides_a_frame ? *frame_.stray_marker : end;
   const auto extent = close(window);
+  if (hides_a_frame) {
+    next_loss_ = {cursor_, 0, 1};
+    cursor_ = end;
+    gap_.begin_gap(end);
+  }
   if (ends_known_frame) return extent;
-  const auto lost_at = gap_.pass_eoi(cursor_);
-  return lost_at ? std::optional{Extent{*lost_at, 0}} : std::nullopt;
+  const auto lost = gap_.pass_eoi(end, ends_gap);
+  return lost ? std::optional{Extent{lost->offset, 0, lost->count}} : std::nullopt;
 }
 
 std::optional<Extent> FrameFinder::visit_segment(const Window& window, Lookahead& ahead,
@@ -156,12 +171,13 @@ void FrameFinder::note_segment(Lookahead& segment, Sign sign) {
 
 std::optional<Extent> FrameFinder::close(const Window& window) {
   OpenFrame frame = std::exchange(frame_, {});
-  if (frame.is_past_limit && frame.is_real) gap_.begin_gap(cursor_, 0);
+  if (frame.is_past_limit && frame.is_real) gap_.begin_gap(cursor_);
   if (!frame.begin || !frame.is_real) return {};
   const Bytes bytes = window.bytes.subspan(*frame.begin - window.offset, cursor_ - *frame.begin);
   Extent extent{*frame.begin, bytes.size() - trailing_boundary(bytes)};
   const bool is_attachment = attachments_.include(extent);
-  gap_.begin_gap(cursor_, is_attachment ? 0 : cursor_ - frame.scan_begin.value_or(cursor_));
+  const std::uint64_t scan_begin = is_attachment ? cursor_ : frame.scan_begin.value_or(cursor_);
+  gap_.begin_gap(cursor_, cursor_ - scan_begin, scan_begin - *frame.begin);
   if (is_attachment) return {};
   attachments_ = std::move(frame.attachments);
   if (extent.size > max_frame_bytes_) extent.size = max_frame_bytes_ + 1;

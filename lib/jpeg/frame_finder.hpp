@@ -21,7 +21,8 @@ struct Window {
 
 struct Extent {
   std::uint64_t offset = 0;
-  std::size_t size = 0; ///< Zero for a frame that lost all of its headers, whose bytes are gone.
+  std::size_t size = 0;
+  std::uint64_t lost_frames = 0; ///< If not zero, they lost all of their headers and have no size.
 };
 
 class FrameFinder {
@@ -52,13 +53,14 @@ private:
     bool is_real = false;                 ///< It showed a Sign, and is no accident in a trailer.
     bool is_past_limit = false;
     std::optional<std::uint64_t> scan_begin{};
+    std::optional<std::uint64_t> stray_marker{}; ///< The first in its only scan.
     int components = 0;
     bool has_more_scans = false;
     Attachments attachments{};
   };
 
   std::optional<Extent> visit_marker(const Window& window, Lookahead& ahead);
-  std::optional<Extent> visit_eoi(const Window& window);
+  std::optional<Extent> visit_eoi(const Window& window, Lookahead& ahead);
   std::optional<Extent> visit_segment(const Window& window, Lookahead& ahead, Sign sign);
   void note_segment(Lookahead& segment, Sign sign);
   /// Ends the open frame, if there is one, at the cursor.
@@ -71,6 +73,7 @@ private:
   OpenFrame frame_;
   Attachments attachments_;
   GapWatcher gap_;
+  std::optional<Extent> next_loss_; ///< Found together with the frame ahead of it.
 };
 
 } // namespace mjpegcl::jpeg

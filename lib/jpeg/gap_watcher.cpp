@@ -8,53 +8,69 @@
 namespace mjpegcl::jpeg {
 namespace {
 
-/// With less data than this, a run is a buffer's padding ahead of a second EOI.
+/// With less data than this, what is there is a buffer's padding ahead of a second EOI.
 constexpr std::size_t least_data = 32;
 
 } // namespace
 
-void GapWatcher::begin_gap(std::uint64_t end, std::uint64_t scan_bytes) {
-  if (scan_bytes != 0) earlier_scan_ = std::exchange(latest_scan_, scan_bytes);
+void GapWatcher::begin_gap(std::uint64_t end, std::uint64_t scan_bytes,
+                           std::uint64_t header_bytes) {
+  if (scan_bytes != 0) {
+    earlier_scan_ = std::exchange(latest_scan_, scan_bytes);
+    header_bytes_ = header_bytes;
+  }
   gap_begin_ = end;
   stale_tail_end_.reset();
+  data_bytes_ = 0;
   pass_marker(end);
 }
 
 void GapWatcher::pass_data(Bytes bytes) {
-  for (auto byte = bytes.begin(); byte != bytes.end() && run_data_ < least_data; ++byte) {
-    if (*byte != 0 && *byte != marker::prefix) ++run_data_;
+  for (auto byte = bytes.begin(); byte != bytes.end() && data_bytes_ < least_data; ++byte) {
+    if (*byte != 0 && *byte != marker::prefix) ++data_bytes_;
   }
 }
 
 void GapWatcher::pass_marker(std::uint64_t end) {
   run_begin_ = end;
-  run_data_ = 0;
 }
 
-std::optional<std::uint64_t> GapWatcher::pass_eoi(std::uint64_t end) {
-  const std::uint64_t run_bytes = end - run_begin_;
-  // Other binary data, such as a video after a photo, has a marker every 256 bytes. Only by
-  // chance does one of its runs make up half of the gap.
-  const bool is_scan = run_data_ >= least_data && 2 * run_bytes >= end - gap_begin_;
-  if (is_scan && is_whole_scan(run_bytes)) {
-    const std::uint64_t begin = stale_tail_end_.value_or(gap_begin_);
-    begin_gap(end, 0);
-    return begin;
+std::optional<GapWatcher::LostFrames> GapWatcher::pass_eoi(std::uint64_t end, bool ends_gap) {
+  // Other binary data, such as a video after a photo, has a marker every 256 bytes, and now and
+  // then an EOI. That one neither ends the gap nor has half of it ahead without a marker.
+  const bool is_no_accident = ends_gap || 2 * (end - run_begin_) >= end - gap_begin_;
+  const std::uint64_t begin = stale_tail_end_.value_or(gap_begin_);
+  if (data_bytes_ >= least_data && is_no_accident && is_whole_scan(end - begin)) {
+    const std::uint64_t frame_bytes = header_bytes_ + std::max(latest_scan_, earlier_scan_);
+    const std::uint64_t count = (end - begin + frame_bytes / 2) / frame_bytes;
+    begin_gap(end);
+    return LostFrames{begin, std::max<std::uint64_t>(count, 1)};
   }
+  if (!is_no_accident) {
+    pass_marker(end);
+    return std::nullopt;
+  }
+  data_bytes_ = 0;
   stale_tail_end_ = end;
   pass_marker(end);
   return std::nullopt;
 }
 
-bool GapWatcher::is_whole_scan(std::uint64_t run_bytes) const {
+bool GapWatcher::are_two_scans(std::uint64_t before, std::uint64_t after) const {
+  const std::uint64_t usual = std::max(latest_scan_, earlier_scan_);
+  return usual != 0 && before >= usual - usual / 4 && before <= usual + usual / 4 &&
+         after >= usual / 2;
+}
+
+bool GapWatcher::is_whole_scan(std::uint64_t bytes) const {
   if (latest_scan_ == 0) return false; // The stream was joined in mid-frame.
   // Two scans are looked at, because the latest may have been cut short by a false EOI.
   const std::uint64_t usual = std::max(latest_scan_, earlier_scan_);
   const std::uint64_t one_and_a_half = usual + usual / 2;
   // A dump of a capture buffer may end in the tail of a far larger frame.
   const bool may_be_buffer_dump = stale_tail_end_ || earlier_scan_ == 0;
-  if (may_be_buffer_dump && run_bytes > one_and_a_half) return false;
-  return latest_scan_ + run_bytes >= one_and_a_half;
+  if (may_be_buffer_dump && bytes > one_and_a_half) return false;
+  return latest_scan_ + bytes >= one_and_a_half;
 }
 
 } // namespace mjpegcl::jpeg

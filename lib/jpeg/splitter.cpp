@@ -48,7 +48,8 @@ private:
 
   static Packet packet_of(const jpeg::Extent& extent, const jpeg::Window& window,
                           const std::shared_ptr<const void>& owner) {
-    if (extent.size == 0) return {.loss = Loss{"a scan is there, but its headers are gone"}};
+    if (extent.lost_frames != 0)
+      return {.loss = Loss{"scan data is there, but its headers are gone", extent.lost_frames}};
     const Bytes data = window.bytes.subspan(extent.offset - window.offset, extent.size);
     return owner ? Packet{.data = data, .owner = owner} : Packet::from({data.begin(), data.end()});
   }
@@ -58,7 +59,8 @@ private:
     const std::int64_t count_before = count_;
     while (const auto extent = finder_.next(window)) {
       Packet& packet = ready_.emplace_back(packet_of(*extent, window, owner));
-      packet.timestamp = count_++;
+      packet.timestamp = count_;
+      count_ += std::max<std::int64_t>(static_cast<std::int64_t>(extent->lost_frames), 1);
       packet.tag = extent->offset;
       latest_size_ = extent->size;
     }

@@ -90,6 +90,39 @@ TEST(CReader, GivesThePacketsOrTheFramesOfAFile) {
   EXPECT_FALSE(next_frame(reader, decoder));
 }
 
+TEST(CReader, TellsOfALostFrameAtItsPlace) {
+  const std::string path = testing::TempDir() + "c-loss-" + std::to_string(getpid());
+  const Buffer jpeg = encode({});
+  const std::string whole{jpeg.begin(), jpeg.end()};
+  std::ofstream{path} << whole << whole.substr(700) << whole;
+  const CReader reader = open_reader(path);
+  std::filesystem::remove(path);
+  const CDecoder decoder = create();
+
+  auto packet = sized<mjpegcl_packet>();
+  for (int count = 0; count < 2; ++count) {
+    ASSERT_EQ(mjpegcl_reader_next(reader.get(), &packet), MJPEGCL_OK);
+    EXPECT_EQ(packet.lost_frames, count);
+    ASSERT_EQ(mjpegcl_decoder_send(decoder.get(), &packet, -1), MJPEGCL_OK);
+  }
+  EXPECT_TRUE(is_exact(receive(decoder), jpeg));
+  const CFrame lost = receive(decoder);
+  EXPECT_EQ(std::tuple(lost->error, lost->lost_frames, lost->timestamp, lost->tag),
+            std::tuple(MJPEGCL_ERROR_FRAMES_LOST, 1U, 1, jpeg.size()));
+  EXPECT_THAT(lost->reason, HasSubstr("headers are gone"));
+
+  // The structs of the first release end ahead of the members that tell of a loss or a track.
+  packet.struct_size = offsetof(mjpegcl_packet, lost_frames);
+  ASSERT_EQ(mjpegcl_reader_next(reader.get(), &packet), MJPEGCL_OK);
+  EXPECT_EQ(std::tuple(packet.timestamp, packet.lost_frames), std::tuple(2, 1U));
+  packet.release(packet.owner);
+  auto info = sized<mjpegcl_stream_info>();
+  info.struct_size = offsetof(mjpegcl_stream_info, start_time);
+  EXPECT_EQ(mjpegcl_reader_get_info(reader.get(), &info), MJPEGCL_OK);
+  auto track = sized<mjpegcl_track_info>();
+  EXPECT_EQ(mjpegcl_reader_get_track(reader.get(), 1, &track), MJPEGCL_END);
+}
+
 TEST(CReader, DoesNotWaitForTheFrameAfterALiveOne) {
   const Buffer jpeg = encode({});
   std::array<int, 2> ends{};

@@ -1,6 +1,7 @@
 // compare, check, info and devices.
 #include "cli/program.hpp"
 #include "commands/pixel_errors.hpp"
+#include "input/muxer.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -80,6 +81,68 @@ TEST_F(Commands, CheckExitsWithTheWorstVerdict) {
   EXPECT_THAT(outcome.out, testing::StartsWith("bad.mjpeg: 1 clean, 1 damaged, 1 failed\n"));
   EXPECT_THAT(outcome.out, testing::EndsWith("good.mjpeg: 3 clean, 0 damaged, 0 failed\n"));
 }
+
+TEST_F(Commands, CheckWalksFoldersAndSaysWhatItPassesOver) {
+  std::filesystem::create_directories("archive/2020/may");
+  std::filesystem::create_directory_symlink("..", "archive/2020/up");
+  write("archive/1.jpg", frames[0]);
+  write("archive/2.jpg", frames[1]);
+  write("archive/notes.txt", "words");
+  write("archive/2020/may/clip.mjpeg", frames[0] + frames[1].substr(700) + frames[2]);
+  const Outcome outcome = run("check archive --route libjpeg --json");
+  EXPECT_EQ(outcome.status, 2);
+  const Json answer = Json::parse(outcome.out);
+  ASSERT_EQ(answer.at("files").size(), 2);
+  expect_members(answer["files"][0], R"({"file": "archive", "clean": 2})");
+  expect_members(
+      answer["files"][1],
+      R"({"file": "archive/2020/may/clip.mjpeg", "clean": 2, "failed": 0, "missing": 1})");
+  expect_members(answer["files"][1]["faults"].at(0),
+                 R"({"frame": 1, "status": "missing", "frames": 1})");
+  EXPECT_EQ(answer.at("passed_over"), Json::parse(R"([
+    {"file": "archive/2020/up", "reason": "a link to a folder"},
+    {"file": "archive/notes.txt", "reason": "neither a JPEG nor a video"}])"));
+
+  std::filesystem::create_directory("empty");
+  EXPECT_EQ(run("check empty good.mjpeg --route libjpeg").status, 1);
+}
+
+TEST_F(Commands, CheckListsEveryFaultWhenAsked) {
+  write(bad, join(std::vector(120, damaged(frames[0]))));
+  const auto lines = [](const std::string& flags) {
+    return std::ranges::count(run("check bad.mjpeg --route libjpeg " + flags).out, '\n');
+  };
+  EXPECT_EQ(lines(""), 12);
+  EXPECT_EQ(lines("--all-faults"), 121);
+}
+
+#ifdef MJPEGCL_WITH_LIBAVFORMAT
+TEST_F(Commands, CheckPassesOverAnotherCodecInAFolderButNotABrokenVideo) {
+  std::filesystem::create_directory("archive");
+  mux("archive/a.avi", {.packets = frames});
+  mux("archive/b.avi", {.packets = frames, .codec = "mpeg4"});
+  const Outcome outcome = run("check archive --route libjpeg");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("archive/b.avi: passed over: the video is mpeg4"));
+  write("archive/c.avi", "");
+  EXPECT_EQ(run("check archive --route libjpeg").status, 1);
+}
+
+TEST_F(Commands, InfoDescribesSeveralInputsOneByOne) {
+  for (const char* path : {"a.avi", "a.mov", "a.mkv", "a.nut"})
+    mux(path, {.packets = frames, .rate = {10, 1}, .has_audio = true});
+  const Outcome outcome = run("info absent a.avi a.mov a.mkv a.nut --route libjpeg --json");
+  EXPECT_THAT(outcome, Exits(1, "absent: No such file"));
+  const Json inputs = Json::parse(outcome.out).at("inputs");
+  ASSERT_EQ(inputs.size(), 5);
+  for (std::size_t index = 1; index < inputs.size(); ++index) {
+    EXPECT_NEAR(inputs[index].at("duration").get<double>(), 0.3, 0.001) << index;
+    expect_members(inputs[index], R"({"frames": 3, "track": 2})");
+    expect_members(inputs[index].at("tracks").at(0), R"({"number": 1, "kind": "audio"})");
+  }
+  EXPECT_THAT(run("info a.mkv --track 1 --route libjpeg"), Exits(1, "track 1 is pcm"));
+}
+#endif
 
 TEST_F(Commands, InfoDescribesTheStreamAndItsRoute) {
   expect_members(Json::parse(run("info good.mjpeg --route host --json").out),

@@ -141,6 +141,21 @@ TEST_F(Decode, AFullDiskIsAnErrorAndLeavesWholeFrames) {
   EXPECT_FALSE(fs::exists("frame0.ppm"));
 }
 
+TEST_F(Decode, AFailedWriteLeavesTheFileThatItWasToReplace) {
+  write("old.ppm", "precious");
+  fs::permissions("old.ppm", fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink("old.ppm", "frame0.ppm");
+  const std::string command = decode_command("clip.mjpeg --limit 1 -y -o frame%d.ppm");
+  EXPECT_THAT(Script{"ulimit -f 1; " + command}.wait(), Exits(1, "File too large"));
+  EXPECT_EQ(read_file("old.ppm"), "precious");
+  for (const auto& entry : fs::directory_iterator{"."})
+    EXPECT_THAT(entry.path().filename().native(), Not(testing::StartsWith(".mjpegcl")));
+
+  EXPECT_THAT(Script{command}.wait(), Exits(0, ""));
+  EXPECT_TRUE(read_file("old.ppm") == "P6\n64 48\n255\n" + pictures({0}));
+  EXPECT_EQ(fs::status("old.ppm").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
 TEST_F(Decode, ALivePipeGetsEachFrameAtOnce) {
   for (const std::string format : {"raw", "ppm"}) {
     Script camera{"exec \"$mjpegcl\" decode - -o - --route device -f " + format};

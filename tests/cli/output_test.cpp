@@ -133,14 +133,60 @@ TEST_F(Output, VideoRepeatsAPictureForEachFrameThatFailed) {
               join(std::vector(3, pixels(frames[0]))) + join(std::vector(2, pixels(frames[1]))));
 }
 
-TEST_F(Output, VideoStopsWhereTheShapeChanges) {
+TEST_F(Output, VideoKeepsTimeOverAFrameThatLostItsHeaders) {
+  write(file, frames[0] + frames[1].substr(700) + frames[2]);
+  const Outcome outcome = decode("clip.mjpeg -o -");
+  EXPECT_THAT(outcome,
+              Exits(2, "frame 1 (byte " + std::to_string(frames[0].size()) + ") is missing"));
+  EXPECT_THAT(outcome.err, HasSubstr("1 repeat to keep time"));
+  EXPECT_TRUE(outcome.out == pixels(frames[0]) + pixels(frames[0]) + pixels(frames[2]));
+  EXPECT_THAT(decode("clip.mjpeg --strict -f null"), Exits(1, "is missing"));
+}
+
+TEST_F(Output, VideoStopsWhereTheSizeChanges) {
   write(file, frames[0] + jpeg({.sampling = {}}) + jpeg({.width = 32}));
   const Outcome outcome = decode("clip.mjpeg -o -");
   EXPECT_THAT(outcome, Exits(1, "from 64x48 to 32x48"));
   EXPECT_THAT(outcome.err, HasSubstr("--skip 2"));
   EXPECT_EQ(outcome.out.size(), 2 * pixels(frames[0]).size());
-  EXPECT_THAT(decode("clip.mjpeg -o a.y4m"), Exits(1, "4:2:2 to full-range 4:4:4"));
-  EXPECT_THAT(decode("clip.mjpeg -o b.y4m --limit 2 -p yuv420p"), Exits(0, ""));
+}
+
+TEST_F(Output, VideoGoesOnPastADamagedFrameOfAnotherSize) {
+  const std::string odd = damaged(jpeg({.width = 320}));
+  write(file, odd + frames[1] + odd + frames[2]);
+  const std::string expected = join(std::vector(3, pixels(frames[1]))) + pixels(frames[2]);
+  for (const std::string& command :
+       {decode_command("clip.mjpeg -o -"), "cat clip.mjpeg | " + decode_command("- -o -")}) {
+    const Outcome outcome = Script{command}.wait();
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_TRUE(outcome.out == expected) << command;
+  }
+}
+
+TEST_F(Output, VideoConvertsAFrameOfAnotherLayoutAsTheDecoderWould) {
+  const Recipe usual{.width = 35, .height = 19, .sampling = {{{2, 2}, {1, 1}, {1, 1}}}};
+  const Options to_usual{.format = PixelFormat::yuv420p, .output_range = Range::full};
+  for (Recipe odd :
+       {Recipe{}, Recipe{.sampling = {}}, Recipe{.color_space = ColorSpace::gray},
+        Recipe{.color_space = ColorSpace::rgb, .sampling = {}}, Recipe{.limited_range = true}}) {
+    odd.width = usual.width;
+    odd.height = usual.height;
+    write(file, jpeg(odd) + jpeg(usual) + jpeg(usual));
+    const Outcome outcome = decode("clip.mjpeg -f y4m -o -");
+    EXPECT_THAT(outcome, Exits(0, "1 frame converted"));
+    EXPECT_THAT(outcome.out, HasSubstr(" C420jpeg XCOLORRANGE=FULL\n"));
+    const std::string expected = pixels(jpeg(odd), to_usual);
+    const std::string picture = first_picture(outcome.out);
+    const int rounding = odd.color_space == ColorSpace::rgb ? 1 : 0; // It is rounded twice here.
+    for (std::size_t at = 0; at < expected.size(); ++at)
+      ASSERT_NEAR(bytes_of(picture)[at], bytes_of(expected)[at], rounding) << at;
+  }
+}
+
+TEST_F(Output, VideoThatBeginsInGreyTellsOfTheColourThatItLoses) {
+  write(file, join(clip(5, {.color_space = ColorSpace::gray})) + frames[0]);
+  EXPECT_THAT(decode("clip.mjpeg -o a.y4m"), Exits(2, "-p yuv420p keeps their colour"));
+  EXPECT_THAT(decode("clip.mjpeg -o b.y4m -p yuv420p"), Exits(0, ""));
 }
 
 #ifdef MJPEGCL_WITH_LIBAVFORMAT
@@ -150,10 +196,26 @@ TEST_F(Output, VideoFillsGapsInTimeUpToABound) {
   };
   for (const auto* path : {"gaps.avi", "gaps.mkv"}) {
     mux(path, {.packets = frames, .timestamps = {0, 3, 5000}});
-    const Outcome outcome = decode(path + " --scale 1/8 -o -"s);
-    EXPECT_THAT(outcome, Exits(0, "shortened to 1000 frames"));
-    EXPECT_TRUE(outcome.out == repeated(0, 3) + repeated(1, 1001) + repeated(2, 1)) << path;
+    const Outcome whole = decode(path + " --scale 1/8 -o -"s);
+    EXPECT_THAT(whole, Exits(0, "4998 repeats"));
+    EXPECT_TRUE(whole.out == repeated(0, 3) + repeated(1, 4997) + repeated(2, 1)) << path;
+    const Outcome bounded = decode(path + " --scale 1/8 --max-gap 2 -o -"s);
+    EXPECT_THAT(bounded, Exits(2, "shortened: 1"));
+    EXPECT_TRUE(bounded.out == repeated(0, 3) + repeated(1, 61) + repeated(2, 1)) << path;
   }
+}
+
+TEST_F(Output, VideoHasRoomForAFastStretchAfterASlowOne) {
+  Movie movie{.packets = clip(100, {.width = 8, .height = 8}), .width = 8, .height = 8};
+  for (int number = 0; number < 100; ++number)
+    movie.timestamps.push_back(number < 40 ? 3 * number : 80 + number);
+  const std::string stream = decode(mux("clip.mkv", movie) + " -f y4m -o -").out;
+  EXPECT_THAT(stream, StartsWith("YUV4MPEG2 W8 H8 F30:1 "));
+  std::string expected;
+  for (std::size_t number = 0; number < 100; ++number)
+    expected += join(
+        std::vector(number < 40 ? 3 : 1, "FRAME\n" + pixels(movie.packets[number], own_planes)));
+  EXPECT_TRUE(stream.substr(stream.find('\n') + 1) == expected);
 }
 
 TEST_F(Output, VideoRepeatsNothingForTimestampsThatAreRoundedOrJitter) {

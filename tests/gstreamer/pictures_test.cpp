@@ -117,6 +117,32 @@ TEST(Element, WeavesAnInterlacedAvi) {
   EXPECT_THAT(swapped[0].caps(), HasSubstr("bottom-field-first"));
 }
 
+TEST(Element, DoesNotWeaveFramesThatAreOnlyShorterThanTheCapsSay) {
+  const std::vector frames = frames_of({.height = 24}, 3);
+  const std::vector pictures = Pipeline{app_source() + "mjpegcldec"}.run(frames);
+  ASSERT_EQ(pictures.size(), frames.size());
+  for (std::size_t index = 0; index < frames.size(); ++index)
+    EXPECT_TRUE(is_exact(pictures[index], {.data = frames[index]}, PixelFormat::yuv420p));
+}
+
+TEST(Element, UsesTheFirstFramesTablesForLaterOnes) {
+  const std::vector frames = frames_of({}, 2);
+  const Buffer bare = erased(frames[1], marker_position(frames[1], 0xDB), 2 * 69);
+  const std::vector pictures = Pipeline{app_source() + "mjpegcldec"}.run({frames[0], bare});
+  EXPECT_TRUE(is_exact(pictures.at(1), {.data = frames[1]}, PixelFormat::yuv420p));
+}
+
+TEST(Element, WarnsOfAFrameOfARawStreamThatLostItsHeaders) {
+  std::vector frames = frames_of({}, 3);
+  frames[1] = erased(frames[1], 0, 700);
+  const Clip clip{frames, "identity"};
+  Pipeline pipeline{clip.source() + "image/jpeg,framerate=25/1 ! mjpegcldec"};
+  const std::vector pictures = pipeline.pull_all();
+  ASSERT_EQ(pictures.size(), 2);
+  EXPECT_EQ(GST_BUFFER_PTS(pictures[1].buffer()), 2 * frame_time);
+  EXPECT_THAT(pipeline.message(GST_MESSAGE_WARNING), HasSubstr("headers are gone"));
+}
+
 TEST(Element, FlagsDamagedFramesAndDropsFailedOnes) {
   std::vector frames = frames_of({}, 5);
   frames[0] = frames[3] = Buffer(300, 'x');

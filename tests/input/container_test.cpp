@@ -34,12 +34,15 @@ TEST_P(EachContainer, GivesItsVideoWithTimesAndOffsets) {
   EXPECT_EQ(reader.info().pixel_aspect, (Ratio{3, 2}));
   EXPECT_EQ(reader.missing_frames(), 0);
 
+  EXPECT_NEAR(reader.info().seconds_at(reader.info().duration.value()).value(), 8 * 1.001 / 30,
+              0.001);
+
   const Ratio unit = reader.info().time_base.value();
   const std::string file = read_file("misnamed.jpg");
   for (std::size_t index = 0; index < packets.size(); ++index) {
     EXPECT_NEAR(1.0 * packets[index].timestamp * unit.numerator / unit.denominator,
                 timestamps[index] * 1.001 / 30, 0.001);
-    EXPECT_LE(file.find(frames[index]) - packets[index].tag, 4); // Matroska's block header.
+    EXPECT_EQ(packets[index].tag, file.find(frames[index]));
   }
 }
 
@@ -47,7 +50,8 @@ TEST_P(EachContainer, TellsOfTheFramesThatACutFileLacks) {
   const std::string file =
       read_file(mux(path, {.packets = frames, .options = "movflags=faststart"}));
   Reader reader{write(path, file.substr(0, file.find(frames[3]) + frames[3].size()))};
-  EXPECT_EQ(contents(read_all(reader)), std::vector(frames.begin(), frames.begin() + 4));
+  EXPECT_THAT(contents(read_all(reader)),
+              testing::ElementsAre(frames[0], frames[1], frames[2], frames[3], ""));
   EXPECT_EQ(reader.missing_frames(), 2);
 }
 
@@ -58,6 +62,38 @@ TEST_P(EachContainer, ComesThroughAPipe) {
   const auto writing = std::async(std::launch::async, [&] { write("pipe", file); });
   Reader reader{"pipe"};
   EXPECT_EQ(contents(read_all(reader)), frames);
+}
+
+TEST_F(Containers, AnyThatLibavformatFindsMotionJpegInIsRead) {
+  for (const char* muxer : {"asf", "nut", "smjpeg"}) {
+    Reader reader{mux("clip", {.packets = clip(3), .muxer = muxer})};
+    EXPECT_EQ(contents(read_all(reader)), clip(3));
+    EXPECT_EQ(reader.info().container, muxer);
+  }
+}
+
+TEST_F(Containers, TracksAreListedAndCanBeChosen) {
+  const std::vector<std::string> second = clip(3, {.quality = 95});
+  mux("clip.mkv", {.packets = clip(3), .has_audio = true, .second_track = second});
+  Reader chosen{"clip.mkv", {.track = 3}};
+  EXPECT_EQ(contents(read_all(chosen)), second);
+  const StreamInfo info = Reader{"clip.mkv"}.info();
+  EXPECT_EQ(info.track, 2);
+  ASSERT_EQ(info.tracks.size(), 3);
+  EXPECT_EQ(std::tie(info.tracks[0].kind, info.tracks[0].codec), std::tuple("audio", "pcm_s16le"));
+  EXPECT_THAT(refusal({"clip.mkv"}, {.track = 1}), HasSubstr("track 1 is pcm_s16le"));
+  EXPECT_THAT(refusal({"clip.mkv"}, {.track = 4}), HasSubstr("1 to 3"));
+  EXPECT_THAT(refusal({write("a.jpg", jpeg())}, {.track = 1}), HasSubstr("no tracks"));
+}
+
+TEST_F(Containers, ACoverIsNeverTakenForTheVideo) {
+  Reader reader{mux("first.mkv", {.packets = {jpeg()}, .second_track = clip(3)})};
+  EXPECT_EQ(contents(read_all(reader)), clip(3));
+  EXPECT_EQ(reader.info().tracks.at(0).kind, "cover");
+
+  mux("foreign.mkv", {.packets = clip(3), .codec = "mpeg4", .second_track = {jpeg()}});
+  EXPECT_THAT(refusal({"foreign.mkv"}), HasSubstr("track 2 is only a cover"));
+  EXPECT_EQ(refusal({"foreign.mkv"}, {.track = 2}), "it gave 1 packets");
 }
 
 TEST_F(Containers, AnUnfinishedAviGivesAllThatItHolds) {
@@ -95,13 +131,14 @@ TEST_F(Containers, AReferenceMovieOpensNoOtherFile) {
   EXPECT_THAT(refusal({write("reference.mov", file)}), HasSubstr("refers to other files"));
 }
 
-TEST_F(Containers, FramesAreCountedOnlyByAnIndexThatFitsTheFile) {
+TEST_F(Containers, FramesAreNotCountedByAnIndexThatOutrunsTheFile) {
   const auto frames = clip(20, {.width = 320, .height = 240, .content = Content::noise});
   for (const auto* path : {"clip.avi", "clip.mov"}) {
     const std::string file =
         read_file(mux(path, {.packets = frames, .options = "movflags=faststart"}));
     EXPECT_EQ(Reader{path}.info().frame_count, 20);
-    EXPECT_FALSE(Reader{write(path, file.substr(0, file.size() / 2))}.info().frame_count);
+    EXPECT_EQ(Reader{write(path, file.substr(0, file.find(frames[9]) + 99))}.info().frame_count,
+              10);
   }
 }
 
@@ -146,7 +183,11 @@ TEST_F(Containers, FieldsAreOrderedAsFFmpegOrdersThem) {
       {"stated.mkv", {.packets = two, .field_order = bottom_first}, bottom_first},
       {"overridden.avi", {.packets = two}, top_first, 0, top_first},
       {"first-is-cut.avi", {.packets = {field.substr(0, 700), two[0]}}, bottom_first},
+      {"first-lacks-a-field.avi", {.packets = {field, two[0]}}, bottom_first},
       {"wrong-header.avi", {.packets = {field}}, progressive},
+      {"wrong-header-and-no-eoi.avi",
+       {.packets = {field.substr(0, field.size() - 2)}},
+       progressive},
       {"woven-already.mov", {.packets = {jpeg()}, .field_order = top_first}, progressive},
       {"avid-ntsc.avi",
        {.packets = two, .tag = "AVRn", .height = 38, .codec_data = avid(1)},

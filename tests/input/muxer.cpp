@@ -81,10 +81,11 @@ void retag(const std::string& path, const std::string& tag) {
 std::string mux(const std::string& path, const Movie& movie) {
   av_log_set_level(AV_LOG_FATAL);
   AVFormatContext* container = nullptr;
-  require(avformat_alloc_output_context2(&container, nullptr, nullptr, path.c_str()));
+  require(avformat_alloc_output_context2(&container, nullptr, movie.muxer, path.c_str()));
   if (movie.has_audio) add_audio(container);
   const AVStream* video = add_video(container, movie);
   const AVRational period = video->time_base;
+  const AVStream* second = movie.second_track.empty() ? nullptr : add_video(container, {});
 
   AVDictionary* options = nullptr;
   require(av_dict_parse_string(&options, movie.options, "=", ":", 0));
@@ -94,11 +95,15 @@ std::string mux(const std::string& path, const Movie& movie) {
   // Sound that looks like a JPEG, in case a reader takes it for one.
   std::string sound = jpeg();
   sound.resize(2 * av_rescale_q(1, period, {1, sample_rate}));
-  for (std::size_t index = 0; index < movie.packets.size(); ++index) {
+  for (std::size_t index = 0; index < std::max(movie.packets.size(), movie.second_track.size());
+       ++index) {
     const auto frame =
         movie.timestamps.empty() ? static_cast<std::int64_t>(index) : movie.timestamps[index];
     if (movie.has_audio) write_packet(container, *container->streams[0], sound, frame, period);
-    write_packet(container, *video, movie.packets[index], frame, period);
+    if (index < movie.packets.size())
+      write_packet(container, *video, movie.packets[index], frame, period);
+    if (index < movie.second_track.size())
+      write_packet(container, *second, movie.second_track[index], frame, period);
   }
   require(av_write_trailer(container));
   avio_closep(&container->pb);

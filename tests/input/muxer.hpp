@@ -16,7 +16,9 @@ struct Movie {
   std::optional<FieldOrder> field_order{};
   std::string codec_data{};
   bool has_audio = false;
-  const char* options = ""; ///< The muxer's, as key=value:key=value.
+  const char* options = "";                ///< The muxer's, as key=value:key=value.
+  const char* muxer = nullptr;             ///< Its name, where the extension does not give it.
+  std::vector<std::string> second_track{}; ///< Of Motion JPEG, one frame after another.
 };
 
 /// Writes the container that the extension of `path` names, and returns `path`.

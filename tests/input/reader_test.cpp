@@ -93,6 +93,62 @@ TEST_F(Reading, JoinsTheJpegsOfAFolderInTheOrderOfTheirNumbers) {
   EXPECT_EQ(reader.info().files.at(reader.file_index()), "more.mjpeg");
 }
 
+TEST_F(Reading, ListsAFolderInTheOrderOfTaking) {
+  const std::vector<std::string> orders[] = {
+      {"IMG_9.jpg", "IMG_31.jpg", "IMG_31 (1).jpg", "IMG_31 (10).jpg", "IMG_31-2.jpg",
+       "IMG_32.jpg"},
+      {"7.jpg", "7.033.jpg", "7.25.jpg", "7.5.jpg", "10.1.jpg"},
+      {"2020.1.9.jpg", "2020.1.10.jpg", "2020.2.1.jpg"},
+      {"cam2.1.jpg", "cam2.2.jpg", "cam2.10.jpg"},
+  };
+  for (const auto& names : orders) {
+    fs::remove_all("shots");
+    fs::create_directory("shots");
+    for (const std::string& name : names) write("shots/" + name, "");
+    std::vector<std::string> listed;
+    for (const FolderEntry& entry : list_folder("shots")) listed.push_back(entry.path.substr(6));
+    EXPECT_EQ(listed, names);
+  }
+}
+
+TEST_F(Reading, TellsWhyAFileOfAFolderHoldsNoFrame) {
+  fs::create_directory("shots");
+  fs::create_symlink("nowhere", "shots/1.jpg");
+  write("shots/2.jpg", "\x89PNG\r\n\x1A\n" + frames[0]);
+  write("shots/3.jpg", frames[0]);
+  Reader reader{"shots"};
+  const auto packets = read_all(reader);
+  EXPECT_THAT(packets.at(0).loss.value().cause, HasSubstr("link that leads nowhere"));
+  EXPECT_THAT(packets.at(1).loss.value().cause, HasSubstr("a PNG image"));
+  EXPECT_EQ(packets.at(2).timestamp, 2);
+}
+
+TEST_F(Reading, LendsTablesWithinAStreamButNotToAnotherFile) {
+  std::string bare = frames[1];
+  bare.erase(bare.find("\xFF\xDB"), 2 * 69);
+  Reader reader{std::vector{write("a.mjpeg", frames[0] + bare), write("b.jpg", bare)}};
+  const auto packets = read_all(reader);
+  EXPECT_EQ(probe(packets.at(1).data).width, 64);
+  EXPECT_EQ(text_of(packets.at(2).data), bare);
+}
+
+TEST_F(Reading, TakesNoSenselessDensityForAPixelAspect) {
+  const auto aspect_with = [&](const std::string& densities) {
+    std::string frame = frames[0];
+    return Reader{write("a.jpg", frame.replace(13, 5, densities))}.info().pixel_aspect;
+  };
+  EXPECT_EQ(aspect_with("\1\0\x64\0\xC8"s), (Ratio{2, 1}));
+  EXPECT_FALSE(aspect_with("\1\1\x2C\0\1"s));
+}
+
+TEST_F(Reading, LosesNothingByJoiningAPipeInMidFrame) {
+  ASSERT_EQ(mkfifo("camera", S_IRWXU), 0);
+  const auto writing =
+      std::async(std::launch::async, [&] { write("camera", frames[0].substr(100) + frames[1]); });
+  Reader reader{"camera"};
+  EXPECT_THAT(contents(read_all(reader)), ElementsAre(frames[1]));
+}
+
 TEST_F(Reading, PairsTheFieldsOfARawStreamWhenTold) {
   Reader reader{write("fields.mjpeg", join(frames)), {.field_order = FieldOrder::bottom_first}};
   const auto packets = read_all(reader);

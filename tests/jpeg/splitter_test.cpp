@@ -85,6 +85,8 @@ TEST(Splitter, KeepsFramesWithHarmlessHabitsWhole) {
        after_soi(frame, segment(0xFE, "a") + std::string(600, 'b'))},
       {"junk after SOI", after_soi(frame, "\0\0junk"s)},
       {"fill", after_soi(replaced(frame, "\xFF\xDA", "\xFF\xFF\xFF\xDA"), "\xFF\xFF\xFF")},
+      {"a segment that libjpeg-turbo skips", after_soi(frame, segment(0xDC, std::string(14, 0)))},
+      {"markers with no segment", after_soi(frame, "\xFF\x01\xFF\xD0")},
       {"two DRI", after_soi(frame, segment(0xDD, "\xFF\xD9"))},
       {"spare bytes", replaced(frame, "\xFF\xD1", "\1\2\3\xFF\xFF\xD1")},
       {"zeroed SOS fields", replaced(frame, "\x11\0\x3F\0"s, "\x11\0\0\0"s)},
@@ -102,6 +104,8 @@ TEST(Splitter, DropsWhatLiesBetweenFrames) {
       {"a second EOI", eoi},
       {"zeros", std::string(5000, '\0')},
       {"the tail of an older frame", frames[1].substr(frames[1].size() - 300)},
+      {"a buffer's padding and an EOI", std::string(5000, '\0') + eoi},
+      {"the tail of a far larger frame", "\1\2" + eoi + std::string(20'000, '\1') + eoi},
       {"a boundary", boundary},
       {"a video after a photo", random_bytes(1 << 20, 1) + soi + "\xFF\xE5" + random_bytes(99, 2)},
   };
@@ -158,6 +162,41 @@ TEST(Splitter, GivesOnePacketForEachFrameThatLostItsStart) {
                 ElementsAre(frame, headless, headless, frame));
     EXPECT_THAT(split(without_eoi(frame) + lost), ElementsAre(without_eoi(frame), headless));
   }
+}
+
+TEST(Splitter, TellsOfAScanThatHasLostAllOfItsHeaders) {
+  const Frames frames = clip(4, {.restart_interval = 2});
+  const std::string scan = frames[1].substr(frames[1].find("\xFF\xDA") + 50);
+  const std::string stream = frames[0] + scan + scan + frames[3] + scan;
+  EXPECT_THAT(split(stream), ElementsAre(frames[0], "", "", frames[3], ""));
+  const Packet lost = split_in_pieces(stream, 100, {}).at(2);
+  EXPECT_EQ(lost.tag, frames[0].size() + scan.size());
+  EXPECT_EQ(lost.timestamp, 2);
+  EXPECT_THAT(lost.loss.value().cause, testing::HasSubstr("headers"));
+}
+
+TEST(Splitter, CountsTheFramesUnderAStretchOfGarbage) {
+  const Frames frames = clip(6);
+  std::string stream = join(frames);
+  const std::size_t size = frames[2].size() + frames[3].size() + frames[4].size() - 100;
+  stream.replace(frames[0].size() + frames[1].size(), size, random_bytes(size, 1));
+  EXPECT_THAT(split(stream), ElementsAre(frames[0], frames[1], "", frames[5]));
+  const auto packets = split_in_pieces(stream, 100, {});
+  EXPECT_EQ(packets.at(2).loss.value().frames, 3);
+  EXPECT_EQ(packets.at(3).timestamp, 5);
+}
+
+TEST(Splitter, TakesTheRestOfAScanAfterAFalseEoiForNoFrame) {
+  Frames frames = clip(3);
+  const std::size_t cut = frames[1].find("\xFF\xDA") + 100;
+  frames[1].replace(cut, 2, eoi);
+  EXPECT_THAT(split(join(frames)), ElementsAre(frames[0], frames[1].substr(0, cut + 2), frames[2]));
+}
+
+TEST(Splitter, GivesTheFirstFewBytesOfAFrameThatEndsThere) {
+  const std::string frame = jpeg();
+  for (std::size_t size = 3; size < 12; ++size)
+    EXPECT_THAT(split(frame + frame.substr(0, size)), ElementsAre(frame, frame.substr(0, size)));
 }
 
 TEST(Splitter, JoinsAStreamInMidFrame) {

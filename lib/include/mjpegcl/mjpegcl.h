@@ -322,7 +322,7 @@ MJPEGCL_API mjpegcl_result mjpegcl_splitter_push(mjpegcl_splitter* splitter, con
                                                  size_t size);
 /** Ends the stream, which brings out a last frame that has no EOI. */
 MJPEGCL_API mjpegcl_result mjpegcl_splitter_finish(mjpegcl_splitter* splitter);
-/** Fills in the oldest packet: `tag` is its byte offset, and `timestamp` counts the packets. Send
+/** Fills in the oldest packet: `tag` is its byte offset, and `timestamp` counts the frames. Send
  * it, or call packet.release(packet.owner). MJPEGCL_AGAIN if no whole frame is there. */
 MJPEGCL_API mjpegcl_result mjpegcl_splitter_next(mjpegcl_splitter* splitter,
                                                  mjpegcl_packet* packet);

@@ -18,7 +18,7 @@
 namespace mjpegcl {
 
 /// The packets do not depend on how the stream is cut into pieces. Each owns its bytes; its `tag`
-/// is its byte offset in the stream, and its `timestamp` counts the packets before it.
+/// is its byte offset in the stream, and its `timestamp` counts the frames before it.
 ///
 /// Junk between frames is dropped, unless a frame was lost in it: then it gives one packet, which
 /// a decoder fails. That has the headers that are left or, if there are none, Packet::loss. A frame

@@ -28,13 +28,8 @@ public:
     losses_.emplace(demuxer_.stream(),
                     layout_of(demuxer_, *video_, std::move(indexes[video_->index])));
     parser_ = StreamParser{header_of(*video_), options.field_order, options.limits};
+    choose_what_to_read();
     preview_first_frames();
-
-    // Elsewhere the other tracks are read too, because their packets explain the gaps in the video.
-    if (losses_->layout().framing != ContainerLayout::Framing::index_only) return;
-    for (AVStream* track : demuxer_.tracks()) {
-      if (track != video_) track->discard = AVDISCARD_ALL;
-    }
   }
 
   std::optional<Packet> next() override {
@@ -60,6 +55,19 @@ public:
   }
 
 private:
+  /// Unless an index says all, the other tracks are read too: their packets explain the gaps
+  /// between the video's.
+  void choose_what_to_read() {
+    if (losses_->layout().framing == ContainerLayout::Framing::index_only) {
+      for (AVStream* track : demuxer_.tracks()) {
+        if (track != video_) track->discard = AVDISCARD_ALL;
+      }
+    } else if (demuxer_.kind() == "mov") {
+      // Told this, libavformat reads a fragmented movie in the order of the file, not of time.
+      demuxer_.container().pb->seekable = 0;
+    }
+  }
+
   void preview_first_frames() {
     constexpr std::size_t most_packets = 256; // Of all tracks.
     for (std::size_t count = 0; count < most_packets; ++count) {
@@ -89,8 +97,9 @@ private:
     }
     if (stated_time != AV_NOPTS_VALUE) latest_timestamp_ = bounded_timestamp(stated_time);
     sample.packet.timestamp = latest_timestamp_;
+    const bool is_frame = parser_.complete(sample.packet);
     if (auto loss = losses_->take_frame(sample)) ready_.push_back(std::move(*loss));
-    if (parser_.complete(sample.packet)) ready_.push_back(std::move(sample.packet));
+    if (is_frame) ready_.push_back(std::move(sample.packet));
   }
 
   void finish() {

@@ -145,10 +145,9 @@ ContainerLayout layout_of(const Demuxer& demuxer, const AVStream& video,
                          .index_signature = index_signature(demuxer.kind())};
   if (const auto rate = to_ratio(video.avg_frame_rate))
     layout.stated_step = 1 / rate->value() / av_q2d(video.time_base);
-  if (demuxer.kind() == "avi") {
-    layout.framing = Framing::counted_chunks;
-    layout.data_begin = demuxer.header_end();
-  }
+  if (demuxer.kind() == "avi") layout.framing = Framing::counted_chunks;
+  // The other demuxers may pass over damaged frames while they look for the end of the header.
+  if (demuxer.kind() == "avi" || demuxer.kind() == "asf") layout.data_begin = demuxer.header_end();
   // The header of a fragmented movie counts no frames, or only those of the first fragment.
   const auto listed = static_cast<std::int64_t>(index.size());
   if (demuxer.kind() == "mov" && video.nb_frames > 0 && video.nb_frames >= listed) {

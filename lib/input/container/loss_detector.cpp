@@ -1,5 +1,6 @@
 #include "input/container/loss_detector.hpp"
 
+#include "jpeg/header.hpp"
 #include "jpeg/markers.hpp"
 
 #include <cmath>
@@ -7,6 +8,7 @@
 namespace mjpegcl::input {
 namespace {
 
+using jpeg::divide_up;
 using Framing = ContainerLayout::Framing;
 
 /// Fewer bytes than this between two frames are the container's own headers. No JPEG is so small.
@@ -15,6 +17,8 @@ constexpr std::uint64_t smallest_frame = 100;
 constexpr std::uint64_t packet_header_bytes = 16;
 constexpr std::size_t recent_frames = 7;
 
+constexpr const char* passed_over = "the container is damaged there";
+constexpr const char* unreadable_entry = "the index lists a frame that cannot be read there";
 constexpr const char* cut_short = "the file is cut short";
 
 void note_recent(std::deque<double>& values, double value) {
@@ -26,6 +30,15 @@ double median(const std::deque<double>& values) {
   std::vector<double> sorted{values.begin(), values.end()};
   std::ranges::sort(sorted);
   return sorted[(sorted.size() - 1) / 2];
+}
+
+std::size_t fields_of(const Packet& packet) {
+  return packet.field_order == FieldOrder::progressive ? 1 : 2;
+}
+
+/// Zeros at the end of an unfinished file are space that its recorder had set aside.
+std::uint64_t count_written(Bytes bytes) {
+  return bytes.size() - std::ranges::count(bytes, 0);
 }
 
 std::uint64_t to_count(double frames) {
@@ -65,11 +78,11 @@ std::optional<Packet> LossDetector::take_frame(Sample& frame) {
 
   const std::optional<std::size_t> entry = find_in_index(frame);
   std::optional<Packet> loss;
-  if (entry) loss = skipped_entries(*entry, "the index lists a frame that cannot be read there");
+  if (entry) loss = skipped_entries(*entry, unreadable_entry);
   const bool is_listed_loss = loss.has_value();
   if (!loss && layout_.framing != Framing::index_only) {
     if (const std::uint64_t frames = frames_passed_over(frame, entry && unlisted_ == 0))
-      loss = loss_after_latest(frames, "the container is damaged there, and was passed over");
+      loss = loss_after_latest(frames, passed_over);
   }
 
   if (layout_.framing == Framing::counted_chunks) {
@@ -85,9 +98,11 @@ std::optional<Packet> LossDetector::take_frame(Sample& frame) {
   if (latest_ && !loss && timestamp > latest_->packet.timestamp)
     note_recent(steps_, static_cast<double>(timestamp - latest_->packet.timestamp));
 
+  has_told_loss_ |= loss.has_value();
   latest_ = frame;
   gap_begin_ = frame.end;
   others_.clear();
+  other_bytes_ = 0;
   stream_.forget_before(gap_begin_);
   return loss;
 }
@@ -96,8 +111,7 @@ std::optional<Packet> LossDetector::finish() {
   if (!latest_) return {};
   const std::vector<IndexEntry>& index = layout_.index;
   const bool is_cut = !index.empty() && index.back().offset >= stream_.size().value_or(0);
-  auto loss = skipped_entries(
-      index.size(), is_cut ? cut_short : "the index lists a frame that cannot be read there");
+  auto loss = skipped_entries(index.size(), is_cut ? cut_short : unreadable_entry);
   if (loss) return loss;
   if (layout_.framing != Framing::index_only) return loss_in_tail();
   const std::uint64_t frames =
@@ -133,46 +147,57 @@ std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows
   const std::uint64_t begin = frame.packet.tag;
   const std::uint64_t bytes = unexplained(begin - std::min(begin, gap_begin_));
   const std::uint64_t swallowed = frames_swallowed(frame);
-  if (bytes < smallest_frame && swallowed == 0) return 0;
-
   const bool counts_chunks = layout_.framing == Framing::counted_chunks;
   const std::int64_t resumes_at =
       latest_ ? frame.packet.timestamp
               : std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
   const std::uint64_t by_time = frames_in_time(static_cast<double>(resumes_at) - next_time());
-  const std::uint64_t by_size = frames_in_bytes(bytes);
-  if (!counts_chunks && by_time == 0 && swallowed == 0 && frames_in_bytes(4 * bytes) == 0) return 0;
+  const bool is_suspect =
+      bytes >= smallest_frame && (counts_chunks || by_time != 0 || frames_in_bytes(4 * bytes) != 0);
+  if (!is_suspect) return swallowed;
 
   // The frame itself is read too, because in ASF its first bytes lie ahead of its `tag`.
-  const std::vector<std::uint8_t> gap = reread(gap_begin_, frame.end);
-  const std::size_t jpegs = signature_.count_in(gap);
+  const std::vector<std::uint8_t> read = reread(gap_begin_, frame.end);
+  const bool is_read_whole = gap_begin_ + read.size() == frame.end;
+  const Bytes gap = Bytes{read}.first(std::min<std::uint64_t>(read.size(), begin - gap_begin_));
   const std::size_t own = signature_.count_in(frame.packet.data);
-  const bool is_read_whole = gap_begin_ + gap.size() == frame.end;
-  const std::size_t passed = is_read_whole ? jpegs - std::min(jpegs, own) : jpegs;
-  const std::uint64_t seen = swallowed + (passed + own - (own > 0)) / std::max<std::size_t>(own, 1);
+  const std::size_t jpegs = signature_.count_in(read);
+  const std::size_t others = is_read_whole ? jpegs - std::min(jpegs, own) : jpegs;
+  const std::uint64_t seen = swallowed + divide_up(others, std::max(own, fields_of(frame.packet)));
 
   if (counts_chunks) {
     if (follows_index) return seen;
-    if (!is_read_whole) return std::max(seen, by_size);
-    const Bytes chunks =
-        Bytes{gap}.first(begin - std::min(begin, gap_begin_ + avi_chunk_header_bytes));
-    const std::uint64_t stray = std::min<std::uint64_t>(walk_avi_chunks(chunks).stray_bytes, bytes);
-    return std::max({seen, frames_in_bytes(stray), std::min(frames_in_bytes(2 * stray), 1UL)});
+    if (!is_read_whole) return std::max(seen, frames_in_bytes(bytes));
+    const Bytes stray = walk_avi_chunks(gap.first(gap.size() - avi_chunk_header_bytes)).stray;
+    return std::max(seen, frames_in_remains(stray, std::min<std::uint64_t>(stray.size(), bytes)));
   }
-  // Ahead of the first frame, the bytes include the file's header, and a late start is no rarity.
-  if (!latest_) return std::max(seen, 2 * by_size > by_time ? std::min(by_size, by_time) : 0);
-  if (seen == 0 && frames_in_bytes(2 * bytes) == 0) return 0;
+  if (!latest_ && layout_.data_begin == 0) {
+    // Here the bytes include the file's header, and a video that starts late is no rarity.
+    const std::uint64_t by_size = frames_in_bytes(bytes);
+    return std::max(seen, 2 * by_size > by_time ? std::min(by_size, by_time) : 0);
+  }
+  const std::uint64_t by_bytes = std::max(seen, frames_in_remains(gap, bytes));
   // The time is the better measure, unless it is far more than the bytes could hold.
-  const std::uint64_t most = 2 * std::max({seen, by_size, std::uint64_t{1}});
-  return std::max(seen, by_time <= most ? by_time : most / 2);
+  if (by_time != 0 && by_bytes != 0) return std::max(seen, by_time <= 2 * by_bytes + 2 ? by_time : by_bytes);
+  // With no jump to show it, as in a burst or at the start, it takes more than filler.
+  const bool is_more_than_padding = usual_step() == 0 && frames_in_bytes(bytes - std::min(bytes, layout_.padding)) != 0;
+  const bool ends_a_frame = holds_frame_end(gap) && frames_in_bytes(2 * bytes) != 0;
+  return is_more_than_padding || ends_a_frame ? by_bytes : seen;
+}
+
+/// For `bytes` bytes that are no part of the container, of which `remains` are at hand.
+std::uint64_t LossDetector::frames_in_remains(Bytes remains, std::uint64_t bytes) const {
+  const bool held_one = holds_frame_end(remains) || frames_in_bytes(2 * bytes) != 0;
+  return std::max<std::uint64_t>(frames_in_bytes(bytes), held_one ? 1 : 0);
 }
 
 /// A wrong size makes a packet run on over the frames that follow it.
 std::uint64_t LossDetector::frames_swallowed(const Sample& frame) const {
   if (!latest_ || static_cast<double>(latest_->packet.data.size()) < 1.25 * usual_size()) return 0;
-  const std::size_t usual = signature_.count_in(frame.packet.data);
+  const std::size_t usual =
+      std::max(signature_.count_in(frame.packet.data), fields_of(latest_->packet));
   const std::size_t found = signature_.count_in(latest_->packet.data);
-  return usual == 0 || found <= usual ? 0 : (found - 1) / usual;
+  return found <= usual ? 0 : (found - 1) / usual;
 }
 
 std::optional<Packet> LossDetector::loss_in_tail() {
@@ -182,47 +207,56 @@ std::optional<Packet> LossDetector::loss_in_tail() {
                                    ? std::string_view::npos
                                    : jpeg::as_text(read).find(layout_.index_signature);
   const bool has_index = index_at != std::string_view::npos;
-  const Bytes tail = Bytes{read}.first(std::min(index_at, read.size()));
-  const std::uint64_t gap = has_index ? index_at : file_end - std::min(file_end, gap_begin_);
-  const std::uint64_t bytes = unexplained(gap - std::min(gap, layout_.padding));
+  const std::uint64_t size = has_index ? index_at : file_end - std::min(file_end, gap_begin_);
+  const Tail tail{.bytes = Bytes{read}.first(std::min(index_at, read.size())),
+                  .unexplained = unexplained(size - std::min(size, layout_.padding)),
+                  .lacking = layout_.stated_size - std::min(layout_.stated_size, file_end),
+                  .has_index = has_index};
 
-  // The last packet is the measure for JPEGs a frame, unless it has run on over other frames.
-  const std::size_t own = signature_.count_in(latest_->packet.data);
-  const auto usual = std::clamp<std::size_t>(
-      own / std::max<std::uint64_t>(frames_in_bytes(latest_->packet.data.size()), 1), 1, 2);
-  const std::size_t jpegs = signature_.count_in(tail) + own - std::min(own, usual);
-  std::uint64_t frames = (jpegs + usual - 1) / usual;
-  if (frames == 0 && signature_.begins_in(tail)) frames = 1;
-
-  bool is_cut = !has_index;
-  if (layout_.framing == Framing::counted_chunks) {
-    // Without an index after it, what is left may be space that a recorder set aside.
-    const AviChunks chunks = walk_avi_chunks(tail);
-    const bool ends_as_listed = !layout_.index.empty() && unlisted_ == 0;
-    if (has_index && !ends_as_listed)
-      frames =
-          std::max(frames, frames_in_bytes(std::min<std::uint64_t>(chunks.stray_bytes, bytes)));
-    if (layout_.end_time && !ends_as_listed) {
-      const std::int64_t counted = latest_->packet.timestamp + 1 + chunks.empty_frames;
-      frames = std::max(frames, frames_in_time(static_cast<double>(*layout_.end_time - counted)));
-    }
-  } else {
-    const std::uint64_t lacking = layout_.stated_size - std::min(layout_.stated_size, file_end);
-    if (layout_.stated_size != 0) is_cut = lacking != 0;
-    // Up to the index, all bytes should be packets. With no index they might be anything.
-    const std::uint64_t by_size = frames_in_bytes(bytes + (has_index ? 0 : lacking));
-    const double heard_until = std::max(next_time(), static_cast<double>(others_end_time_));
-    const std::uint64_t by_time =
-        layout_.end_time ? frames_in_time(static_cast<double>(*layout_.end_time) - heard_until) : 0;
-    if (by_time != 0 && (lacking != 0 || by_size != 0)) {
-      frames = std::max(frames, by_time);
-    } else if (has_index || (lacking != 0 && (!layout_.end_time || usual_step() == 0))) {
-      frames = std::max(frames, by_size);
-    }
+  const std::uint64_t frames =
+      std::max(frames_seen_in_tail(tail), layout_.framing == Framing::counted_chunks
+                                              ? chunks_lost_in_tail(tail)
+                                              : packets_lost_in_tail(tail));
+  const bool is_cut = !has_index && (layout_.stated_size == 0 || tail.lacking != 0);
+  if (frames != 0) return loss_after_latest(frames, is_cut ? cut_short : passed_over);
+  if (has_index && !has_told_loss_ && frames_in_bytes(tail.lacking) != 0) {
+    return loss_after_latest(frames_in_bytes(tail.lacking),
+                             "bytes are missing from somewhere in the file");
   }
-  if (frames == 0) return {};
-  return loss_after_latest(frames, is_cut ? cut_short
-                                          : "the container is damaged there, and was passed over");
+  return {};
+}
+
+std::uint64_t LossDetector::frames_seen_in_tail(const Tail& tail) const {
+  // The last packet shows how many JPEGs make a frame, unless it has run on over other frames.
+  const Packet& last = latest_->packet;
+  const std::size_t own = signature_.count_in(last.data);
+  const auto usual = std::clamp<std::size_t>(
+      own / std::max<std::uint64_t>(frames_in_bytes(last.data.size()), 1), fields_of(last), 2);
+  const std::size_t jpegs = signature_.count_in(tail.bytes) + own - std::min(own, usual);
+  return jpegs == 0 && signature_.begins_in(tail.bytes) ? 1 : divide_up(jpegs, usual);
+}
+
+std::uint64_t LossDetector::chunks_lost_in_tail(const Tail& tail) const {
+  if (!layout_.index.empty() && unlisted_ == 0) return 0; // The last frame is the index's last.
+  const AviChunks chunks = walk_avi_chunks(tail.bytes);
+  const std::uint64_t stray = tail.has_index ? chunks.stray.size() : count_written(chunks.stray);
+  const std::uint64_t frames = frames_in_remains(chunks.stray, std::min(stray, tail.unexplained));
+  if (!layout_.end_time) return frames;
+  const std::int64_t counted = latest_->packet.timestamp + 1 + chunks.empty_frames;
+  return std::max(frames, frames_in_time(static_cast<double>(*layout_.end_time - counted)));
+}
+
+std::uint64_t LossDetector::packets_lost_in_tail(const Tail& tail) const {
+  const double heard_until = std::max(next_time(), static_cast<double>(others_end_time_));
+  const bool knows_time = layout_.end_time && usual_step() > 0;
+  const std::uint64_t by_time =
+      knows_time ? frames_in_time(static_cast<double>(*layout_.end_time) - heard_until) : 0;
+  if (by_time != 0 && (tail.lacking != 0 || frames_in_bytes(tail.unexplained) != 0)) return by_time;
+  // Up to the index, all bytes should be packets. So should all of a file that was never finished.
+  if (tail.has_index) return frames_in_remains(tail.bytes, tail.unexplained);
+  if (layout_.stated_size == 0 && !layout_.index_signature.empty())
+    return frames_in_remains(tail.bytes, std::min(count_written(tail.bytes), tail.unexplained));
+  return tail.lacking != 0 && !knows_time ? frames_in_bytes(tail.unexplained + tail.lacking) : 0;
 }
 
 Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) const {
@@ -231,13 +265,9 @@ Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) 
           .loss = Loss{std::move(cause), frames}};
 }
 
-/// Puts down as much of a gap as it can to other tracks' packets, and returns the rest. Those may
-/// have come earlier than the frames around them, as in a fragmented movie.
-std::uint64_t LossDetector::unexplained(std::uint64_t gap_bytes) {
-  const std::uint64_t explained = std::min(gap_bytes, other_bytes_);
-  // What is over only counts for later if it is more than our guesses at the packets' headers.
-  other_bytes_ -= std::min(other_bytes_, explained + others_.size() * packet_header_bytes);
-  return gap_bytes - explained;
+/// How much of a gap the other tracks' packets since the latest frame do not account for.
+std::uint64_t LossDetector::unexplained(std::uint64_t gap_bytes) const {
+  return gap_bytes - std::min(gap_bytes, other_bytes_);
 }
 
 /// As much of these bytes as a stream can remember, with the other tracks' packets blanked.

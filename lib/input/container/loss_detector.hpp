@@ -75,14 +75,26 @@ private:
     std::uint64_t end = 0;
   };
 
-  std::optional<std::size_t> find_in_index(const Sample& frame) const;
-  std::optional<Packet> skipped_entries(std::size_t up_to, std::string cause) const;
+  /// What follows the last frame, up to the index or the end of the file.
+  struct Tail {
+    Bytes bytes{}; ///< As many of them as could be read again.
+    std::uint64_t unexplained = 0;
+    std::uint64_t lacking = 0; ///< By how many bytes the file is shorter than it says.
+    bool has_index = false;
+  };
+
+  [[nodiscard]] std::optional<std::size_t> find_in_index(const Sample& frame) const;
+  [[nodiscard]] std::optional<Packet> skipped_entries(std::size_t up_to, std::string cause) const;
   std::uint64_t frames_passed_over(const Sample& frame, bool follows_index);
-  std::uint64_t frames_swallowed(const Sample& frame) const;
+  [[nodiscard]] std::uint64_t frames_swallowed(const Sample& frame) const;
   std::optional<Packet> loss_in_tail();
+  [[nodiscard]] std::uint64_t frames_in_remains(Bytes remains, std::uint64_t bytes) const;
+  [[nodiscard]] std::uint64_t frames_seen_in_tail(const Tail& tail) const;
+  [[nodiscard]] std::uint64_t chunks_lost_in_tail(const Tail& tail) const;
+  [[nodiscard]] std::uint64_t packets_lost_in_tail(const Tail& tail) const;
   [[nodiscard]] Packet loss_after_latest(std::uint64_t frames, std::string cause) const;
 
-  std::uint64_t unexplained(std::uint64_t gap_bytes);
+  [[nodiscard]] std::uint64_t unexplained(std::uint64_t gap_bytes) const;
   std::vector<std::uint8_t> reread(std::uint64_t begin, std::uint64_t end);
   [[nodiscard]] std::uint64_t frames_in_bytes(std::uint64_t bytes) const;
   [[nodiscard]] std::uint64_t frames_in_time(double ticks) const;
@@ -95,6 +107,7 @@ private:
   std::size_t next_entry_ = 0;  ///< Of the index.
   std::uint64_t unlisted_ = 0;  ///< Frames, delivered or lost, since the last that the index lists.
   std::int64_t time_shift_ = 0; ///< For the chunks of an AVI that were not counted.
+  bool has_told_loss_ = false;
 
   std::optional<Sample> latest_;
   std::uint64_t gap_begin_;
@@ -103,7 +116,7 @@ private:
   std::deque<double> steps_; ///< Between their timestamps.
 
   std::vector<Range> others_;     ///< The other packets since the latest frame.
-  std::uint64_t other_bytes_ = 0; ///< Of other packets, that no gap has been put down to yet.
+  std::uint64_t other_bytes_ = 0; ///< In those packets and their headers.
   std::optional<std::int64_t> others_begin_time_;
   std::int64_t others_end_time_ = 0;
 };

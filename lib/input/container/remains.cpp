@@ -43,6 +43,10 @@ bool FrameSignature::begins_in(Bytes bytes) const {
                                    text.ends_with("\xFF\xD8\xFF") || text.ends_with("\xFF\xD8"));
 }
 
+bool holds_frame_end(Bytes bytes) {
+  return as_text(bytes).find("\xFF\xD9") != std::string_view::npos;
+}
+
 AviChunks walk_avi_chunks(Bytes bytes) {
   const auto is_name = [](char letter) { return letter >= ' ' && letter <= 'z'; };
   AviChunks chunks;
@@ -56,7 +60,7 @@ AviChunks walk_avi_chunks(Bytes bytes) {
     const bool is_list = name == "LIST" || name == "RIFF";
     const std::size_t end = at + avi_chunk_header_bytes + (is_list ? 4 : size);
     if (!std::ranges::all_of(name, is_name) || end > bytes.size()) {
-      chunks.stray_bytes = bytes.size() - at;
+      chunks.stray = bytes.subspan(at);
       break;
     }
     if (size == 0 && (name.ends_with("dc") || name.ends_with("db"))) ++chunks.empty_frames;

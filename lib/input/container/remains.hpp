@@ -23,10 +23,13 @@ private:
   std::string first_bytes_;
 };
 
+/// Whether `bytes` hold an EOI, which is all that may be left of a frame.
+bool holds_frame_end(Bytes bytes);
+
 inline constexpr std::size_t avi_chunk_header_bytes = 8;
 
 struct AviChunks {
-  std::size_t stray_bytes = 0; ///< From the first byte on that is not part of a proper chunk.
+  Bytes stray{}; ///< From the first byte on that is not part of a proper chunk.
   std::size_t empty_frames = 0;
 };
 
