@@ -31,6 +31,16 @@ std::chrono::milliseconds keep_alive_interval(const Response& response) {
   return std::chrono::milliseconds{std::chrono::seconds{stated > 0 ? stated : 60}} / 2;
 }
 
+/// An older libcurl treats its own second request, the one with the login, as a redirect, and by
+/// default allows none to rtsp. It still follows no redirect of the server's.
+void allow_login(Transfer& transfer) {
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+  transfer.set(CURLOPT_REDIR_PROTOCOLS_STR, "rtsp");
+#else
+  transfer.set(CURLOPT_REDIR_PROTOCOLS, long{CURLPROTO_RTSP});
+#endif
+}
+
 } // namespace
 
 RtspSession::RtspSession(const std::string& address, Deadline& deadline) : deadline_{deadline} {
@@ -54,6 +64,7 @@ std::string RtspSession::describe(Location location) {
     // A new transfer knows nothing of the login that an earlier location was given.
     transfer_ = std::make_unique<Transfer>(location);
     transfer_->set(CURLOPT_PROXY, ""); // A proxy that the environment names is one for http.
+    allow_login(*transfer_);
     if (!ask(CURL_RTSPREQ_DESCRIBE, location.url()).is_redirect()) break;
     location.follow(transfer_->response().field("location"));
   }

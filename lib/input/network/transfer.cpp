@@ -33,6 +33,8 @@ ErrorCode Response::error() const {
 }
 
 bool Response::is_hang_up() const {
+  // This is how libcurl 7.81 says that an RTSP request got no answer.
+  if (result == CURLE_RTSP_CSEQ_ERROR && head_bytes == 0) return true;
   return result == CURLE_GOT_NOTHING || result == CURLE_PARTIAL_FILE ||
          result == CURLE_RECV_ERROR || result == CURLE_SEND_ERROR;
 }
