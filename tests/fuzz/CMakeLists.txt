@@ -11,7 +11,7 @@ target_compile_options(mjpegcl_fuzzed PUBLIC
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_libraries(mjpegcl_fuzzed PUBLIC JPEG::JPEG fmt::fmt)
 
-foreach(name huffman parser rtp splitter)
+foreach(name depacketiser huffman parser splitter)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
   target_link_libraries(${name}_fuzzer PRIVATE mjpegcl_fuzzed)
@@ -19,7 +19,7 @@ endforeach()
 
 set(network depacketiser jpeg_payload jpeg_rebuilder rtp sdp text)
 list(TRANSFORM network REPLACE ".+" "${PROJECT_SOURCE_DIR}/lib/input/network/\\0.cpp")
-target_sources(rtp_fuzzer PRIVATE ${network})
+target_sources(depacketiser_fuzzer PRIVATE ${network})
 
 add_executable(make-seeds make_seeds.cpp)
 target_link_libraries(make-seeds PRIVATE mjpegcl_test_support)

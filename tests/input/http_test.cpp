@@ -93,6 +93,7 @@ TEST_F(Http, SloppyHeadsAreTakenBehindALogin) {
 TEST_F(Http, ASloppyHeadThatMattersIsNamed) {
   for (const auto& [answer, habit] :
        {std::pair{"\r\n" + login_wanted, "the status 401"},
+        {"HTTP/1.0 401 Unauthorized\r\n" + login_wanted, "the status 401"},
         {ok + ok + "Transfer-Encoding: chunked\r\n\r\n1\r\n\xFF\r\n", "chunks"}}) {
     const Server server{answering(answer)};
     EXPECT_THAT(failure(server.address("http")), tells(ErrorCode::unsupported, habit));
@@ -102,12 +103,13 @@ TEST_F(Http, ASloppyHeadThatMattersIsNamed) {
 TEST_F(Http, AServerThatMishandlesRangesIsAskedWithoutOne) {
   const auto frames = clip(3);
   const std::string file = join(frames);
+  const std::string whole_answer = ok + "\r\n" + file;
   for (const std::string& refusal :
        {"HTTP/1.1 416 Range Not Satisfiable\r\n\r\n"s, "HTTP/1.1 501 Not Implemented\r\n\r\n"s, ""s,
         partial_answer(file, frames[0].size(), file.size())}) {
     const Server server{[&](Connection client) {
       const bool has_range = !find(client.request(), "(Range):").empty();
-      client.send(has_range ? refusal : ok + "\r\n" + file);
+      client.send(has_range ? refusal : whole_answer);
     }};
     EXPECT_TRUE(frames_from(server) == frames);
   }

@@ -38,12 +38,14 @@ std::string picture(const std::string& jpeg, FieldOrder order = FieldOrder::prog
 template <typename Frames>
 std::vector<std::string> pictures(const Frames& frames) {
   std::vector<std::string> texts;
+  texts.reserve(frames.size());
   for (const auto& frame : frames) texts.push_back(picture(frame));
   return texts;
 }
 
 std::vector<std::int64_t> times(const std::vector<Packet>& packets) {
   std::vector<std::int64_t> values;
+  values.reserve(packets.size());
   for (const Packet& packet : packets) values.push_back(packet.timestamp);
   return values;
 }
@@ -184,6 +186,15 @@ TEST(Rtp, JoiningMidwayAndPacketsThatComeTwiceAreNoLoss) {
   EXPECT_THAT(times(packets), ElementsAre(0, interval, 2 * interval));
 }
 
+TEST(Rtp, OtherDataThatIsNumberedWithTheVideoIsNoLoss) {
+  const auto frames = clip(2);
+  RtpSender sender;
+  std::string stream = sender.stream({{frames[0]}});
+  stream += sender.stream({{jpeg()}}, {.payload_type = 107});
+  stream += sender.stream({{frames[1]}});
+  EXPECT_EQ(pictures(play({.stream = stream})), pictures(frames));
+}
+
 TEST(Rtp, AFrameWithNoMarkerBitEndsAtTheNext) {
   const auto frames = clip(2);
   RtpSender sender;
@@ -196,6 +207,7 @@ TEST(Rtp, LossesAreToldInTheirPlace) {
   const auto frames = clip(11);
   RtpSender sender;
   std::vector<RtpPackets> sent;
+  sent.reserve(frames.size());
   for (const std::string& frame : frames) sent.push_back(sender.pack(frame));
   sent[2].erase(sent[2].begin() + 1);
   sent[4] = sent[5] = {};

@@ -34,8 +34,9 @@ void Depacketiser::push(Bytes rtp_packet, std::uint64_t offset) {
   if (!packet) return;
   if (packet->payload_type != payload_type_ && packet->payload_type != jpeg_payload_type) {
     // A camera may number other data, such as events, along with its video.
-    const bool is_next = previous_ && packet->ssrc == previous_->ssrc &&
-                         packet->sequence_number == std::uint16_t(previous_->sequence_number + 1);
+    const bool is_next =
+        previous_ && packet->ssrc == previous_->ssrc &&
+        packet->sequence_number == static_cast<std::uint16_t>(previous_->sequence_number + 1);
     if (is_next) ++previous_->sequence_number;
     return;
   }

@@ -80,6 +80,9 @@ public:
     for (open(location); response().is_redirect(); open(location))
       location.follow(response().field("location"));
     if (response().status == 0) check_unparsed_head();
+    const bool needs_fields = response().status == 401 || response().status / 100 == 3;
+    if (needs_fields && response().result == CURLE_WEIRD_SERVER_REPLY)
+      refuse_habit("the status " + std::to_string(response().status));
     // A failure after the first bytes of the body is told when those have been read.
     if (response().body.empty() || response().status >= 300) transfer_->check_response();
 
@@ -138,14 +141,15 @@ private:
     const std::string head = lowercase(start().substr(0, head_size()));
     const int status =
         leading_number<int>(text_after(text_after(head, "http/1."), " ")).value_or(0);
-    std::string habit;
-    if (status >= 300) habit = "the status " + std::to_string(status);
-    if (text_after(head, "transfer-encoding:").find("chunked") != head.npos) habit = "chunks";
-    if (habit.empty()) return;
+    if (status >= 300) refuse_habit("the status " + std::to_string(status));
+    if (text_after(head, "transfer-encoding:").find("chunked") != head.npos) refuse_habit("chunks");
+  }
+
+  [[noreturn]] void refuse_habit(const std::string& obstacle) const {
     transfer_->fail(ErrorCode::unsupported,
                     "the server's answer has a late or doubled status line, or no blank line "
                     "after its fields, together with " +
-                        habit + "; fetch it with a lenient client such as wget, and pipe that in");
+                        obstacle + "; try to pipe it in from `wget --auth-no-challenge -O -`");
   }
 
   void check_range(std::uint64_t offset) {
