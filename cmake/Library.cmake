@@ -1,6 +1,21 @@
 # What the project's libraries have in common: their names, versions, exports and install rules.
 include(GNUInstallDirs)
 
+# The C++ symbols get a version that is a digest of the C++ headers, so nobody has to remember to
+# raise it.
+function(mjpegcl_write_exports_map)
+  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/include/mjpegcl/*.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+  set(digest "")
+  foreach(header IN LISTS headers)
+    file(READ ${header} text)
+    string(SHA256 digest "${digest}${text}")
+  endforeach()
+  string(SUBSTRING ${digest} 0 12 cxx_abi)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/exports.map.in ${PROJECT_BINARY_DIR}/exports.map @ONLY)
+endfunction()
+mjpegcl_write_exports_map()
+
 # Lets an installed `target` in `folder` find the libraries, wherever the prefix is or moves to.
 function(mjpegcl_set_install_rpath target folder)
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
@@ -21,7 +36,7 @@ function(mjpegcl_publish_library target)
     list(APPEND library_REQUIRES ${library_STATIC_REQUIRES})
     set(runtime " -lstdc++ -lm -pthread")
   else()
-    set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    set(exports ${PROJECT_BINARY_DIR}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
   endif()

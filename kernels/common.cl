@@ -9,6 +9,7 @@ typedef struct Faults Faults;
 typedef struct Interval Interval;
 typedef struct Levels Levels;
 typedef struct Picture Picture;
+typedef struct Rendering Rendering;
 typedef struct Target Target;
 
 #ifndef INLINE

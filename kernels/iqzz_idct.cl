@@ -1,14 +1,13 @@
 // The IQZZ+IDCT kernel, over all blocks of a batch, to planes. A work-group takes neighbouring
 // blocks of one plane, so it needs one set of tables and stores rows whole.
 
-/// Each work-item takes `rounds` blocks in turn. Components before `first_component` are left out.
+/// Each work-item takes `rounds` blocks in turn.
 /// `faults_input` is `input` again, for the one part that is written; so is `index` on the host
 /// route.
 kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global const uchar* restrict input, ulong pictures,
                                              global const uchar* restrict index,
                                              global uchar* restrict scratch,
-                                             global uchar* restrict faults_input, uint rounds,
-                                             uint first_component) {
+                                             global uchar* restrict faults_input, uint rounds) {
   local uint4 rooms[IDCT_GROUP][BLOCK_STRIDE_BYTES / 16];
   local LocalTables tables;
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
@@ -16,7 +15,7 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global const uchar* restrict input,
 
   // The work-groups are dealt out to the components in turn.
   const uint span = IDCT_GROUP * rounds;
-  global const Component* component = picture->components + first_component;
+  global const Component* component = picture->components + picture->first_component;
   uint first = get_group_id(0) * span;
   for (; component < picture->components + MAX_COMPONENTS - 1 && first >= component->window_blocks;
        ++component) {

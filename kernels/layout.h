@@ -1,9 +1,11 @@
 // What the host and the kernels agree on: compiled as C++ and as OpenCL C.
 //
 // A batch lives in three buffers, and offsets into them are in bytes:
-//   input   uploaded: each picture's tables, intervals and scan, then all Pictures and all Faults
+//   input   uploaded: each picture's tables, intervals and scan, and the tables of the
+//           resizes; then all Pictures, Renderings, Resizes and Faults
 //   index   a BlockEntry for each block and, on the device route, a Chunk for each chunk
-//   scratch the walk's notes and later, once those are gathered, the component planes
+//   scratch the walk's notes and later, once those are gathered, the component planes, the
+//           intermediate renderings, and what lies between the passes of a resize
 #ifndef MJPEGCL_LAYOUT_H
 #define MJPEGCL_LAYOUT_H
 
@@ -251,7 +253,8 @@ enum {
   CHROMA_SUM_OFFSET = (CHROMA_ZERO << 18) + (1 << 17) - 1,
 };
 
-/// A frame, or one of its two fields.
+/// A frame or one of its two fields, at one scale. Pictures of further scales share the scan, the
+/// entries and the faults of the first, and only that one has chunks.
 struct Picture {
   ulong tables;    ///< In input.
   ulong intervals; ///< In input.
@@ -284,9 +287,18 @@ struct Picture {
   uint flat_bits;        ///< The first 32 bits of a run of such periods.
   uint spare_restarts;   ///< The gather counts here the restart markers that follow spare bytes.
 
+  uint first_component; ///< That iqzz_idct transforms: 1 if luma_to_rgb sees to luma.
+  uint unused;
+  struct Component components[MAX_COMPONENTS];
+};
+
+/// What a colour kernel makes of a Picture: an output, or the source of a Resize.
+struct Rendering {
+  ulong picture;   ///< In input.
+  uint keeps_luma; ///< Whether luma_to_rgb must leave luma's plane for other renderings.
+  uint unused;
   struct Conversion conversion;
   struct Target targets[MAX_COMPONENTS]; ///< Those that the format lacks have no rows.
-  struct Component components[MAX_COMPONENTS];
 };
 
 /// The two bits of `place` in Picture::place_pairs or Picture::place_components.
@@ -297,6 +309,56 @@ SHARED uint at_place(uint packed, uint place) {
 SHARED uint next_place(uint place, uint places) {
   return place + 1 == places ? 0 : place + 1;
 }
+
+// ---- Resizes
+
+enum {
+  WEIGHT_BITS = 22,                     ///< The fractional bits of a tap's weight, as in Pillow.
+  WEIGHT_HALF = 1 << (WEIGHT_BITS - 1), ///< What a weighted sum starts from, so that it rounds.
+
+  QUAD_PIXELS = 4,
+  RESIZE_OVERREAD_BYTES = 16, ///< The last quad of a rendering may end this far past it.
+  ACROSS_ROWS = 4,            ///< That a work-item of resize_across takes.
+
+  BYTE_VALUES = 256, ///< The entries for each channel in a table of samples.
+  ALPHA_CHANNEL = 3,
+};
+
+/// The taps of one resized sample: in quads of the source across, and in its rows down.
+struct TapRun {
+  uint first;
+  uint count;
+};
+
+/// Offsets in input. The weights are those of every sample's first step, then of every sample's
+/// second, and so on, so that neighbouring work-items read neighbouring words.
+struct TapTable {
+  ulong runs;
+  ulong weights;
+};
+
+/// One plane of an output, or all three of planar RGB, from a plane of a Rendering. Only the
+/// offset, pitch, buffer and size of its Targets count.
+struct Resize {
+  struct Target source;  ///< What is transposed.
+  struct Target upright; ///< What is resized across. It begins at a whole quad of its rows.
+  ulong narrowed;        ///< In scratch: the result of that, at its columns of the output.
+  struct TapTable across;
+  struct TapTable down;
+  ulong sample_table; ///< In input: that of the plane's first channel, unless samples are bytes.
+  struct Target targets[MAX_COMPONENTS];
+
+  uint transposes;
+  uint narrowed_pitch;
+  uint picture_x; ///< Where the picture lies in the output. The rest is padding.
+  uint picture_y;
+  uint picture_width;
+  uint picture_height;
+  uint padding[MAX_COMPONENTS];
+  uint sample_bytes;
+  uint stored_channels; ///< In a pixel of each target: 1 for planar RGB, and 4 with alpha.
+  uint blue_first;
+};
 
 #ifndef __OPENCL_C_VERSION__
 } // namespace mjpegcl::layout

@@ -4,16 +4,25 @@
 // and only the chroma planes pass through global memory. A work-item decodes two luma blocks side
 // by side, and converts their eight strips.
 
-/// Dimensions: pairs of blocks, pictures. The parameters are those of iqzz_idct.
-kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict input, ulong pictures,
+/// A row of a work-item's two blocks. The left block's samples lie past the coefficients in its
+/// room, and the right one's have taken the place of those.
+INLINE uint4 luma_strip(local const uint4* room, uint row) {
+  local const uint2* rows = (local const uint2*)room;
+  return (uint4)(rows[BLOCK_STRIDE_BYTES / 8 + row], rows[row]);
+}
+
+/// Dimensions: pairs of blocks, renderings. `faults_input` and `luma_scratch` are `input` and
+/// `scratch` again, for the parts that are written.
+kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict input, ulong renderings,
                                                global const uchar* restrict index,
                                                global const uchar* restrict scratch,
                                                global uchar* restrict faults_input,
+                                               global uchar* restrict luma_scratch,
                                                TARGET_PARAMETERS) {
-  // The left block's samples wait past the coefficients, and the right one's take their place.
   local uint4 rooms[IDCT_GROUP][PAIR_STRIDE_BYTES / 16];
   local LocalTables tables;
-  global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
+  global const Rendering* rendering = AT(const Rendering, input, renderings) + get_group_id(1);
+  global const Picture* picture = AT(const Picture, input, rendering->picture);
   global const Component* luma = picture->components;
   global Faults* faults = AT(Faults, faults_input, picture->faults);
   const Blocks blocks = {input, picture, luma, AT(const BlockEntry, index, picture->entries),
@@ -44,20 +53,25 @@ kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict inpu
       rows[at] = (uint4)(samples.rows[2 * at], samples.rows[2 * at + 1]);
   }
 
-  const Target target = picture->targets[0];
-  const Conversion conversion = picture->conversion;
+  const uint x = position.x * 8;
+  if (rendering->keeps_luma) {
+    global uchar* to = luma_scratch + luma->plane + position.y * 8 * luma->pitch + x;
+#pragma unroll
+    for (uint row = 0; row < 8; ++row) *AT(uint4, to, row * luma->pitch) = luma_strip(room, row);
+  }
+
+  const Target target = rendering->targets[0];
+  if (x + STRIP_PIXELS <= target.x || x >= target.x + target.width) return;
+  const Conversion conversion = rendering->conversion;
   const Source cb = open_source(scratch, picture, 1);
   const Source cr = open_source(scratch, picture, 2);
   global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
-  const uint x = position.x * 8;
 #pragma unroll 1
   for (uint y = max(position.y * 8, target.y);
        y < min(position.y * 8 + 8, target.y + target.height); ++y) {
-    const uint4 words =
-        (uint4)(((local const uint2*)left_rows)[y % 8], ((local const uint2*)room)[y % 8]);
     const Line line = open_line(&target, buffer, y - target.y);
     store_strip(&line, x,
-                ycbcr_to_pixels(&conversion, widen_16(words),
+                ycbcr_to_pixels(&conversion, widen_16(luma_strip(room, y % 8)),
                                 upsampled_strip(&cb, x, y, CHROMA_ZERO),
                                 upsampled_strip(&cr, x, y, CHROMA_ZERO)),
                 PIXEL_BYTES);

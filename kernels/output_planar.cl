@@ -38,8 +38,8 @@ INLINE int16 strip_sums(const Source* source, uint2 last, uint x, uint y) {
 }
 
 /// Cb or Cr of 4:2:0, by a box filter, which leaves a 4:2:0 source as it is.
-INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources, bool is_cr, uint x,
-                           uint y) {
+INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources, Levels levels,
+                           bool is_cr, uint x, uint y) {
   const uint2 last = (uint2)(picture->width - 1, picture->height - 1);
   int16 chroma = CHROMA_ZERO;
   if (is_rgb_coded(picture)) {
@@ -51,23 +51,25 @@ INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources,
   } else if (has_color(picture)) {
     chroma = (strip_sums(sources + (is_cr ? 2 : 1), last, x, y) + 2) >> 2;
   }
-  return apply_levels(chroma, picture->conversion.chroma);
+  return apply_levels(chroma, levels);
 }
 
-/// Dimensions: strips, rows, pictures. A work-item writes its place in each plane that has one.
-kernel void write_output(global const uchar* restrict input, ulong pictures,
+/// Dimensions: strips, rows, renderings. A work-item writes its place in each plane that has one.
+kernel void write_output(global const uchar* restrict input, ulong renderings,
                          global const uchar* restrict scratch, TARGET_PARAMETERS) {
-  global const Picture* picture = AT(const Picture, input, pictures) + get_global_id(2);
+  global const Rendering* rendering = AT(const Rendering, input, renderings) + get_global_id(2);
+  global const Picture* picture = AT(const Picture, input, rendering->picture);
+  if (picture->component_count == 0) return; // The host found it damaged.
   const uint row = get_global_id(1);
   const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture, 0),
                                           open_source(scratch, picture, 1),
                                           open_source(scratch, picture, 2)};
 #pragma unroll
   for (uint plane = 0; plane < PLANES; ++plane) {
-    const Target target = picture->targets[plane];
+    const Target target = rendering->targets[plane];
     if (row >= target.height) continue;
     const Line line = open_line(&target, target_buffer(target.buffer, TARGET_ARGUMENTS), row);
-    const Levels levels = plane == 0 ? picture->conversion.luma : picture->conversion.chroma;
+    const Levels levels = plane == 0 ? rendering->conversion.luma : rendering->conversion.chroma;
 
     FOR_EACH_STRIP(x, line) {
       uint16 samples;
@@ -76,10 +78,10 @@ kernel void write_output(global const uchar* restrict input, ulong pictures,
       } else if (plane == 0) {
         samples = apply_levels(luma_strip(sources, is_rgb_coded(picture), x, line.y), levels);
       } else {
-        samples = chroma_strip(picture, sources, plane == 2, x, line.y);
+        samples = chroma_strip(picture, sources, levels, plane == 2, x, line.y);
       }
       if (INTERLEAVED && plane == 1) {
-        const uint16 cr = chroma_strip(picture, sources, true, x, line.y);
+        const uint16 cr = chroma_strip(picture, sources, levels, true, x, line.y);
         store_strip(&line, x, pack_pairs(samples, cr), 2);
       } else {
         store_strip(&line, x, pack_plane(samples), 1);

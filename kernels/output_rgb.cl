@@ -10,15 +10,17 @@ INLINE uint16 rgb_strip(const Source* sources, const Conversion* conversion, boo
                    : ycbcr_to_pixels(conversion, first, second, third);
 }
 
-/// Dimensions: strips, rows, pictures.
-kernel void write_output(global const uchar* restrict input, ulong pictures,
+/// Dimensions: strips, rows, renderings.
+kernel void write_output(global const uchar* restrict input, ulong renderings,
                          global const uchar* restrict scratch, TARGET_PARAMETERS) {
-  global const Picture* picture = AT(const Picture, input, pictures) + get_global_id(2);
-  const Target target = picture->targets[0];
+  global const Rendering* rendering = AT(const Rendering, input, renderings) + get_global_id(2);
+  global const Picture* picture = AT(const Picture, input, rendering->picture);
+  if (picture->component_count == 0) return; // The host found it damaged.
+  const Target target = rendering->targets[0];
   const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture, 0),
                                           open_source(scratch, picture, 1),
                                           open_source(scratch, picture, 2)};
-  const Conversion conversion = picture->conversion;
+  const Conversion conversion = rendering->conversion;
   const bool gray = !has_color(picture);
   const bool rgb_coded = is_rgb_coded(picture);
   const uint row = get_global_id(1);

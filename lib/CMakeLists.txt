@@ -20,51 +20,78 @@ add_library(mjpegcl_internal OBJECT
   c_api/info.cpp
   c_api/opencl.cpp
   c_api/splitter.cpp
+  fallback/convert.cpp
+  fallback/decode.cpp
+  fallback/libjpeg.cpp
+  fallback/reference_decoder.cpp
+  fallback/render.cpp
+  fallback/resize.cpp
+  interop/opencl.cpp
   jpeg/copy_data.cpp
-  jpeg/header.cpp
-  jpeg/host_huffman.cpp
-  jpeg/huffman_tables.cpp
-  jpeg/parser.cpp
-  jpeg/probe.cpp
-  jpeg/strands.cpp
-  jpeg/token_tables.cpp
-  jpeg/unstuff.cpp
-  opencl/buffer_pool.cpp
-  opencl/device.cpp
-  opencl/program_cache.cpp
-  opencl/queue.cpp
-  picture/geometry.cpp
-  picture/storage.cpp
-  pipeline/batch.cpp
-  pipeline/batch_layout.cpp
-  pipeline/decoder.cpp
-  pipeline/describe.cpp
-  pipeline/engine.cpp
-  pipeline/grid.cpp
-  pipeline/interop.cpp
-  pipeline/job.cpp
-  pipeline/lane.cpp
-  pipeline/log.cpp
-  pipeline/pipeline.cpp
-  pipeline/prepare.cpp
-  pipeline/program.cpp
-  pipeline/storage.cpp
-  pipeline/thread_pool.cpp
-  reference/convert.cpp
-  reference/libjpeg.cpp
-  reference/reference_decoder.cpp
-  reference/render.cpp
+  jpeg/exif.cpp
   jpeg/frame_finder.cpp
   jpeg/frame_signs.cpp
   jpeg/gap_watcher.cpp
+  jpeg/header.cpp
+  jpeg/host_huffman.cpp
+  jpeg/huffman_tables.cpp
   jpeg/markers.cpp
+  jpeg/parser.cpp
   jpeg/splitter.cpp
+  jpeg/strands.cpp
   jpeg/stream_parser.cpp
+  jpeg/token_tables.cpp
+  jpeg/unstuff.cpp
+  kernel_routes/back_end.cpp
+  kernel_routes/batch_layout.cpp
+  kernel_routes/color_stage.cpp
+  kernel_routes/describe.cpp
+  kernel_routes/device_route.cpp
+  kernel_routes/host_route.cpp
+  kernel_routes/kernel_batch.cpp
+  kernel_routes/lane.cpp
+  kernel_routes/launch.cpp
+  kernel_routes/picture_grid.cpp
+  kernel_routes/program.cpp
+  kernel_routes/resize_stage.cpp
+  kernel_routes/resize_tables.cpp
+  memory/buffer_pool.cpp
+  opencl/device.cpp
+  opencl/device_memory.cpp
+  opencl/program_cache.cpp
+  opencl/queue.cpp
+  picture/conversion.cpp
+  picture/destination.cpp
+  picture/frame_plan.cpp
+  picture/framing.cpp
+  picture/geometry.cpp
+  picture/orientation.cpp
+  picture/probe.cpp
+  picture/sample_table.cpp
+  picture/status.cpp
+  picture/storage.cpp
+  picture/taps.cpp
+  pipeline/decoder.cpp
+  pipeline/pipeline.cpp
+  runtime/log.cpp
+  runtime/process.cpp
+  runtime/resources.cpp
+  runtime/thread_pool.cpp
+  scheduler/batch.cpp
+  scheduler/cpu_steps.cpp
+  scheduler/engine.cpp
+  scheduler/job.cpp
+  scheduler/libjpeg_back_end.cpp
+  scheduler/output_layout.cpp
+  scheduler/parked_jobs.cpp
+  scheduler/scheduler.cpp
 )
 target_include_directories(mjpegcl_internal PUBLIC include . ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
 # Left to itself, GCC keeps a strand's position and state in one vector register, which is slower.
 set_source_files_properties(jpeg/strands.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# A fused multiply-add rounds differently, and the weights of a resize would not be Pillow's.
+set_source_files_properties(picture/taps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set(dependencies JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads)
 target_link_libraries(mjpegcl_internal PUBLIC ${dependencies})
 

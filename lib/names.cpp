@@ -15,7 +15,29 @@ std::string_view pick(Enum value, std::initializer_list<const char*> names) {
 } // namespace
 
 std::string_view name(PixelFormat format) {
-  return pick(format, {"rgb24", "bgr24", "rgba", "bgra", "gray", "yuv", "nv12", "yuv420p"});
+  return pick(format,
+              {"rgb24", "bgr24", "rgba", "bgra", "gray", "yuv", "nv12", "yuv420p", "rgb-planar"});
+}
+
+std::string_view name(SampleType type) {
+  return pick(type, {"uint8", "float16", "float32"});
+}
+
+std::string_view name(Fit fit) {
+  return pick(fit, {"stretch", "pad", "crop"});
+}
+
+std::string_view name(Filter filter) {
+  return pick(filter, {"bilinear", "bicubic", "box", "lanczos"});
+}
+
+std::string_view name(Orientation orientation) {
+  return pick(orientation, {"unknown", "none", "mirror", "rotate-180", "flip", "transpose",
+                            "rotate-90", "transverse", "rotate-270"});
+}
+
+std::string_view name(ColorMatrix matrix) {
+  return pick(matrix, {"bt601", "bt709"});
 }
 
 std::string_view name(Route route) {
@@ -44,8 +66,8 @@ std::string_view name(FieldOrder order) {
 
 std::string_view name(Stage stage) {
   return pick(stage, {"parse", "unstuff", "huffman", "libjpeg", "copy", "upload", "find blocks",
-                      "repair", "number blocks", "gather", "iqzz+idct", "color", "download",
-                      "open device", "build kernels", "allocate"});
+                      "repair", "number blocks", "gather", "iqzz+idct", "color", "resize",
+                      "download", "open device", "build kernels", "allocate"});
 }
 
 std::string_view version() {

@@ -10,6 +10,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace mjpegcl::c_api {
 
@@ -66,6 +67,11 @@ template <typename Struct>
 inline constexpr std::size_t first_size = sizeof(Struct);
 template <>
 inline constexpr std::size_t first_size<mjpegcl_packet> = offsetof(mjpegcl_packet, lost_frames);
+template <>
+inline constexpr std::size_t first_size<mjpegcl_options> = offsetof(mjpegcl_options, width);
+template <>
+inline constexpr std::size_t first_size<mjpegcl_frame_info> = offsetof(mjpegcl_frame_info,
+                                                                       orientation);
 
 template <typename Struct>
 std::size_t stated_size(const Struct* given, const char* name) {
@@ -89,6 +95,20 @@ Struct read_sized(const Struct* given, const char* name) {
   Struct copy{};
   std::memcpy(&copy, given, known);
   return copy;
+}
+
+/// An array of the caller's structs, each converted. Its stride is the size that the caller's
+/// header gave the struct.
+template <typename Struct, typename Convert>
+auto read_sized_array(const Struct* first, std::size_t count, const char* name, Convert convert) {
+  std::vector<decltype(convert(*first))> converted;
+  converted.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t offset = index * stated_size(first, name);
+    const char* element = reinterpret_cast<const char*>(first) + offset;
+    converted.push_back(convert(read_sized(reinterpret_cast<const Struct*>(element), name)));
+  }
+  return converted;
 }
 
 /// Fills the caller's struct. Members that this version lacks become zero.

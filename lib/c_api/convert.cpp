@@ -11,6 +11,11 @@ constexpr bool same(Enum value, int constant) {
   return static_cast<int>(value) == constant;
 }
 static_assert(same(PixelFormat::yuv420p, MJPEGCL_FORMAT_YUV420P));
+static_assert(same(PixelFormat::rgb_planar, MJPEGCL_FORMAT_RGB_PLANAR));
+static_assert(same(SampleType::float32, MJPEGCL_SAMPLE_FLOAT32));
+static_assert(same(Fit::crop, MJPEGCL_FIT_CROP));
+static_assert(same(Filter::lanczos, MJPEGCL_FILTER_LANCZOS));
+static_assert(same(Orientation::rotate_270, MJPEGCL_ORIENTATION_ROTATE_270));
 static_assert(same(Route::libjpeg, MJPEGCL_ROUTE_LIBJPEG));
 static_assert(same(Status::failed, MJPEGCL_STATUS_FAILED));
 static_assert(same(Memory::device, MJPEGCL_MEMORY_DEVICE));
@@ -32,6 +37,21 @@ Enum enum_from_c(std::int32_t constant, Enum last, const char* name, std::int32_
 std::optional<Range> range_from_c(mjpegcl_range range, const char* name) {
   if (range == MJPEGCL_RANGE_AUTO) return std::nullopt;
   return enum_from_c(range, Range::limited, name, MJPEGCL_RANGE_FULL);
+}
+
+std::optional<ColorMatrix> matrix_from_c(mjpegcl_matrix matrix) {
+  if (matrix == MJPEGCL_MATRIX_AUTO) return std::nullopt;
+  return enum_from_c(matrix, ColorMatrix::bt709, "matrix", MJPEGCL_MATRIX_BT601);
+}
+
+constexpr mjpegcl_matrix matrix_to_c(ColorMatrix matrix) {
+  return matrix == ColorMatrix::bt709 ? MJPEGCL_MATRIX_BT709 : MJPEGCL_MATRIX_BT601;
+}
+
+template <typename Crop>
+std::optional<Rect> crop_from_c(const Crop& given) {
+  const Rect crop{given.x, given.y, given.width, given.height};
+  return crop != Rect{} ? std::optional{crop} : std::nullopt;
 }
 
 template <typename Number>
@@ -74,12 +94,42 @@ FrameHandle::FrameHandle(Frame&& decoded)
                     .memory = static_cast<mjpegcl_memory>(decoded.memory),
                     .plane_count = static_cast<std::uint32_t>(decoded.plane_count),
                     .planes = {},
-                    .lost_frames = decoded.lost_frames},
+                    .lost_frames = decoded.lost_frames,
+                    .sample_type = static_cast<mjpegcl_sample_type>(decoded.sample_type),
+                    .matrix = matrix_to_c(decoded.matrix),
+                    .orientation = static_cast<mjpegcl_orientation>(decoded.orientation),
+                    .output_count = static_cast<std::uint32_t>(decoded.output_count())},
       frame{std::move(decoded)} {
   reason = frame.reason.c_str();
   for (std::size_t plane = 0; plane < plane_count; ++plane) {
     planes[plane] = to_c(frame.planes[plane]);
   }
+}
+
+Orientation orientation_from_c(mjpegcl_orientation orientation) {
+  return std::max(enum_from_c(orientation, Orientation::rotate_270, "orientation"),
+                  Orientation::none);
+}
+
+Output output_from_c(const mjpegcl_output& c) {
+  Output output{.format = enum_from_c(c.format, PixelFormat::rgb_planar, "format"),
+                .memory = enum_from_c(c.memory, Memory::device, "memory"),
+                .range = range_from_c(c.range, "range"),
+                .upright = c.upright != 0,
+                .crop = crop_from_c(c.crop),
+                .size = {c.width, c.height},
+                .fit = enum_from_c(c.fit, Fit::crop, "fit"),
+                .filter = enum_from_c(c.filter, Filter::lanczos, "filter"),
+                .pad_color = std::to_array(c.pad_color),
+                .mirror = c.mirror != 0,
+                .sample_type = enum_from_c(c.sample_type, SampleType::float32, "sample_type"),
+                .mean = std::to_array(c.mean),
+                .destination = c.destination != nullptr ? c.destination->destination : nullptr};
+  set_unless_zero(output.scale, c.scale);
+  for (std::size_t channel = 0; channel < output.deviation.size(); ++channel) {
+    set_unless_zero(output.deviation[channel], c.deviation[channel]);
+  }
+  return output;
 }
 
 Packet from_c(const mjpegcl_packet& packet) {
@@ -89,8 +139,13 @@ Packet from_c(const mjpegcl_packet& packet) {
           .stream = packet.stream,
           .field_order = enum_from_c(packet.field_order, FieldOrder::bottom_first, "field_order"),
           .hidden_rows = packet.hidden_rows,
+          .orientation = orientation_from_c(packet.orientation),
+          .matrix = matrix_from_c(packet.matrix).value_or(ColorMatrix::bt601),
+          .has_fourcc = packet.has_fourcc != 0,
           .loss = loss_from_c(packet),
-          .destination = packet.destination != nullptr ? packet.destination->destination : nullptr};
+          .destination = packet.destination != nullptr ? packet.destination->destination : nullptr,
+          .outputs = read_sized_array(packet.outputs, packet.output_count, "packet->outputs",
+                                      output_from_c)};
 }
 
 mjpegcl_result hand_out_or(mjpegcl_result result,
@@ -112,7 +167,12 @@ mjpegcl_result hand_out_or(mjpegcl_result result,
                .hidden_rows = packet->hidden_rows,
                .destination = nullptr,
                .lost_frames = packet->loss ? packet->loss->frames : 0,
-               .loss_cause = packet->loss ? packet->loss->cause.c_str() : nullptr},
+               .loss_cause = packet->loss ? packet->loss->cause.c_str() : nullptr,
+               .orientation = static_cast<mjpegcl_orientation>(packet->orientation),
+               .matrix = matrix_to_c(packet->matrix),
+               .has_fourcc = packet->has_fourcc ? 1 : 0,
+               .output_count = 0,
+               .outputs = nullptr},
               target, "packet");
   target->owner = packet.release();
   return MJPEGCL_OK;
@@ -139,10 +199,16 @@ Limits limits_from_c(const mjpegcl_options* given) {
 Options options_from_c(const mjpegcl_options* given) {
   if (given == nullptr) return {};
   const mjpegcl_options c = read_sized(given, "options");
-  Options options{.format = enum_from_c(c.format, PixelFormat::yuv420p, "format"),
+  Options options{.format = enum_from_c(c.format, PixelFormat::rgb_planar, "format"),
                   .memory = enum_from_c(c.memory, Memory::device, "memory"),
+                  .crop = crop_from_c(c.crop),
                   .input_range = range_from_c(c.input_range, "input_range"),
                   .output_range = range_from_c(c.output_range, "output_range"),
+                  .size = {c.width, c.height},
+                  .fit = enum_from_c(c.fit, Fit::crop, "fit"),
+                  .filter = enum_from_c(c.filter, Filter::lanczos, "filter"),
+                  .upright = c.upright != 0,
+                  .matrix = matrix_from_c(c.matrix),
                   .route = enum_from_c(c.route, Route::libjpeg, "route"),
                   .threads = c.threads,
                   .batch = c.batch,
@@ -152,9 +218,6 @@ Options options_from_c(const mjpegcl_options* given) {
                   .log_level =
                       enum_from_c(c.log_level, LogLevel::error, "log_level", MJPEGCL_LOG_DEBUG)};
   set_unless_zero(options.scale, c.scale);
-  if (const Rect crop{c.crop.x, c.crop.y, c.crop.width, c.crop.height}; crop != Rect{}) {
-    options.crop = crop;
-  }
   if (c.device != nullptr) options.device = c.device;
   if (c.context != nullptr) options.context = c.context->context;
   if (c.kernel_cache != nullptr) options.kernel_cache = c.kernel_cache;

@@ -55,6 +55,8 @@ constexpr mjpegcl_range to_c(Range range) {
   return range == Range::full ? MJPEGCL_RANGE_FULL : MJPEGCL_RANGE_LIMITED;
 }
 
+Orientation orientation_from_c(mjpegcl_orientation orientation);
+Output output_from_c(const mjpegcl_output& output);
 /// The packet has no owner yet.
 Packet from_c(const mjpegcl_packet& packet);
 /// Null gives the defaults.

@@ -11,19 +11,6 @@ std::chrono::nanoseconds timeout_from_c(std::int32_t milliseconds) {
   return std::chrono::milliseconds{milliseconds};
 }
 
-/// The array's stride is the size that the caller's header gave the struct.
-std::vector<Packet> packets_from_c(const mjpegcl_packet* first, std::size_t count) {
-  std::vector<Packet> packets;
-  packets.reserve(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::size_t offset = index * stated_size(first, "packets");
-    const char* packet = reinterpret_cast<const char*>(first) + offset;
-    packets.push_back(
-        from_c(read_sized(reinterpret_cast<const mjpegcl_packet*>(packet), "packets")));
-  }
-  return packets;
-}
-
 } // namespace
 
 mjpegcl_result mjpegcl_decoder_create(const mjpegcl_options* options, mjpegcl_decoder** decoder) {
@@ -80,7 +67,7 @@ mjpegcl_result mjpegcl_decoder_decode(mjpegcl_decoder* decoder, const mjpegcl_pa
     std::vector<std::unique_ptr<FrameHandle>> handles;
     handles.reserve(count);
     Decoder& source = required(decoder, "decoder").decoder;
-    for (Frame& frame : source.decode(packets_from_c(packets, count))) {
+    for (Frame& frame : source.decode(read_sized_array(packets, count, "packets", from_c))) {
       handles.push_back(std::make_unique<FrameHandle>(std::move(frame)));
     }
     std::ranges::transform(handles, targets.begin(), [](auto& handle) { return handle.release(); });
@@ -89,6 +76,24 @@ mjpegcl_result mjpegcl_decoder_decode(mjpegcl_decoder* decoder, const mjpegcl_pa
 
 mjpegcl_result mjpegcl_decoder_reset(mjpegcl_decoder* decoder) {
   return guarded([&] { required(decoder, "decoder").decoder.reset(); });
+}
+
+mjpegcl_result mjpegcl_decoder_release_idle_memory(mjpegcl_decoder* decoder, size_t* freed_bytes) {
+  return guarded([&] {
+    const std::size_t freed = required(decoder, "decoder").decoder.release_idle_memory();
+    if (freed_bytes != nullptr) *freed_bytes = freed;
+  });
+}
+
+mjpegcl_result mjpegcl_frame_output(const mjpegcl_frame* frame, size_t number,
+                                    const mjpegcl_frame** output) {
+  return guarded([&] {
+    const mjpegcl_frame*& target = cleared(output, "output");
+    if (number >= frame_of(frame).output_count()) refuse("the frame has no such output");
+    Frame alone = frame_of(frame).output(number);
+    alone.further_outputs.clear();
+    target = new FrameHandle{std::move(alone)};
+  });
 }
 
 void mjpegcl_frame_free(const mjpegcl_frame* frame) {

@@ -33,6 +33,7 @@ McuPattern Header::pattern() const {
 
 bool Header::same_shape(const Header& other) const {
   return width == other.width && height == other.height && color_space == other.color_space &&
+         is_cmyk == other.is_cmyk &&
          std::ranges::equal(components(), other.components(), {}, &Component::sampling,
                             &Component::sampling);
 }

@@ -11,6 +11,7 @@ namespace mjpegcl::jpeg {
 
 inline constexpr int block_side = 8;
 inline constexpr int max_blocks_in_mcu = 10; ///< T.81 B.2.3.
+inline constexpr int max_side = 65500;       ///< libjpeg-turbo's limit.
 
 template <typename Integer>
 constexpr Integer divide_up(Integer value, std::type_identity_t<Integer> divisor) {
@@ -60,6 +61,9 @@ struct McuPattern {
   bool operator==(const McuPattern&) const = default;
 };
 
+/// Whether a comment names an encoder that stores the rows bottom-up.
+enum class BottomUp { no, in_a_movie, always };
+
 /// Points into the packet, and holds no memory of its own.
 struct Header {
   Bytes jpeg; ///< From SOI on.
@@ -73,7 +77,11 @@ struct Header {
   int width = 0;
   int height = 0;
   ColorSpace color_space = ColorSpace::ycbcr;
+  /// CMYK or YCCK. The rest then describes the RGB picture that libjpeg-turbo's route makes of it.
+  bool is_cmyk = false;
   Range range = Range::full;
+  Orientation exif_orientation = Orientation::none;
+  BottomUp bottom_up = BottomUp::no;
   int aspect_width = 0;
   int aspect_height = 0;
   int restart_interval = 0;

@@ -1,5 +1,6 @@
 // Reads marker segments into a Header, refusing what libjpeg-turbo refuses, so that a frame fails
 // on every route or on none.
+#include "jpeg/exif.hpp"
 #include "jpeg/header.hpp"
 #include "jpeg/markers.hpp"
 #include "jpeg/standard_tables.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::size_t table_slots = 4;
 constexpr int max_sampling_factor = 4;
-constexpr int libjpeg_max_side = 65500;
 
 void require(bool condition, const char* otherwise) {
   if (!condition) throw Error{ErrorCode::invalid_data, otherwise};
@@ -96,12 +96,14 @@ private:
       header_.restart_interval = read_u16(body.data());
       return;
     case marker::app0: return read_jfif(body);
+    case marker::app1:
+      if (header_.exif_orientation == Orientation::none)
+        header_.exif_orientation = read_exif_orientation(body);
+      return;
     case marker::app14:
       if (body.size() >= 12 && as_text(body).starts_with("Adobe")) adobe_transform_ = body[11];
       return;
-    case marker::com:
-      if (as_text(body).starts_with("CS=ITU601")) header_.range = Range::limited;
-      return;
+    case marker::com: return read_comment(as_text(body));
     case marker::dac: leave_to_libjpeg("arithmetic coding"); return;
     case marker::dnl: return;
     case marker::sof55: refuse("JPEG-LS");
@@ -129,6 +131,14 @@ private:
     header_.aspect_height = (has_unit ? x_density : y_density) / common;
   }
 
+  /// These are the comments that FFmpeg acts on. Intel's library wrote upright still pictures too.
+  void read_comment(std::string_view text) {
+    if (text.starts_with("CS=ITU601")) header_.range = Range::limited;
+    if (text.starts_with("Intel(R) JPEG Library, version 1"))
+      header_.bottom_up = std::max(header_.bottom_up, BottomUp::in_a_movie);
+    if (text.starts_with("Metasoft MJPEG Codec")) header_.bottom_up = BottomUp::always;
+  }
+
   void read_frame_header(std::uint8_t code, Bytes body) {
     require(header_.component_count == 0, "the frame has two frame headers");
     header_.process = process_name(code);
@@ -142,7 +152,12 @@ private:
     header_.width = read_u16(&body[3]);
     require(header_.width > 0 && body[5] > 0, "the frame header describes an empty picture");
     if (header_.height == 0) refuse("a height that is stated after the scan (DNL)");
-    if (body[5] == 4) refuse("CMYK");
+    if (body[5] == 4) {
+      header_.is_cmyk = true;
+      header_.component_count = 3;
+      header_.libjpeg_reason = "CMYK";
+      return;
+    }
     if (body[5] != 1 && body[5] != 3) refuse(fmt::format("JPEG with {} components", body[5]));
 
     header_.component_count = body[5];
@@ -198,6 +213,7 @@ private:
     require(header_.component_count > 0, "a scan comes before the frame header");
     require(!body.empty() && body.size() == 4 + 2 * std::size_t{body[0]},
             "the scan header has the wrong length");
+    if (header_.is_cmyk) return;
     if (body[0] != header_.component_count) return leave_to_libjpeg("several scans");
     for (std::size_t index = 0; index < header_.component_count; ++index) {
       if (body[1 + 2 * index] != component_id(index)) {
@@ -237,6 +253,7 @@ private:
 
   [[nodiscard]] ColorSpace color_space() const {
     if (header_.component_count == 1) return ColorSpace::gray;
+    if (header_.is_cmyk) return ColorSpace::rgb;
     if (saw_jfif_) return ColorSpace::ycbcr;
     if (adobe_transform_) return *adobe_transform_ == 0 ? ColorSpace::rgb : ColorSpace::ycbcr;
     const bool named_rgb =
@@ -258,8 +275,8 @@ private:
 };
 
 void check_size(const Header& header, const Limits& limits) {
-  const int max_width = std::min(limits.max_width, libjpeg_max_side);
-  const int max_height = std::min(limits.max_height, libjpeg_max_side);
+  const int max_width = std::min(limits.max_width, max_side);
+  const int max_height = std::min(limits.max_height, max_side);
   if (header.width > max_width || header.height > max_height) {
     throw Error{ErrorCode::limit_exceeded,
                 fmt::format("{}x{} pixels is past the limit of {}x{}", header.width, header.height,

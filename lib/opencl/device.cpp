@@ -1,5 +1,7 @@
 #include "opencl/device.hpp"
 
+#include "runtime/process.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -42,7 +44,10 @@ std::vector<cl_device_id> find_devices() {
 
 /// Asked once, since some drivers cannot be started by two threads at a time.
 const std::vector<cl_device_id>& all_devices() {
-  static const std::vector<cl_device_id> found = find_devices();
+  // These are never destroyed, so that they can be used while the process exits.
+  static const auto& none = *new std::vector<cl_device_id>;
+  if (driver_is_inherited()) return none;
+  static const auto& found = *new std::vector<cl_device_id>{find_devices()};
   return found;
 }
 
@@ -125,9 +130,15 @@ std::string describe_devices() {
     text +=
         fmt::format("{} {} ({}): {}", text.empty() ? "there is" : ",", info.index, type, info.name);
   }
+  if (driver_is_inherited()) return std::string{inherited_driver_hint};
   if (text.empty()) text = "no device is installed, so only the libjpeg route is there";
   if (nvidia_gpu_is_hidden()) text += fmt::format("; {}", hidden_gpu_hint);
   return text;
+}
+
+bool driver_is_inherited() {
+  static const runtime::Origin first_use;
+  return first_use.is_inherited();
 }
 
 bool nvidia_gpu_is_hidden() {

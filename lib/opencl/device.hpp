@@ -46,6 +46,12 @@ std::optional<Device> open_device(std::string_view choice);
 /// The devices as the end of an error message.
 std::string describe_devices();
 
+/// True in a child of fork() whose parent had used OpenCL. The driver's threads are gone there, so
+/// any call might hang, and devices() lists nothing. The first call counts as a use of OpenCL.
+bool driver_is_inherited();
+inline constexpr std::string_view inherited_driver_hint =
+    "OpenCL cannot be used after a fork() from a process that had used it";
+
 /// True in the containers that have NVIDIA's driver, but not the file that names it to the loader.
 bool nvidia_gpu_is_hidden();
 inline constexpr std::string_view hidden_gpu_hint =

@@ -40,7 +40,12 @@ std::optional<cl::Program> load(const Device& device, const std::string& flags,
 /// Another process sees the whole file or none.
 std::error_code store(const cl::Program& program, const fs::path& path) {
   // An adopted context may have more devices, whose binaries are empty.
-  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  cl::Program::Binaries binaries;
+  try {
+    binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  } catch (const cl::Error&) { // A driver may need room in a cache of its own to make the binary.
+    return std::make_error_code(std::errc::io_error);
+  }
   const auto& bytes =
       *std::ranges::max_element(binaries, {}, [](const auto& binary) { return binary.size(); });
   const std::string_view binary{reinterpret_cast<const char*>(bytes.data()), bytes.size()};

@@ -1,26 +1,28 @@
 #pragma once
 
-#include "opencl/buffer_pool.hpp"
-#include "opencl/profiler.hpp"
+#include "opencl/device_memory.hpp"
+#include "runtime/profiler.hpp"
 
 namespace mjpegcl::opencl {
 
 /// Memory that both the host and the kernels use. A card has a copy on each side of the link, and
 /// a device that shares the host's memory has only the pinned one.
 struct Mirror {
-  Buffer* pinned = nullptr;
-  Buffer* device = nullptr;
+  memory::Buffer* pinned = nullptr;
+  memory::Buffer* device = nullptr;
 
+  /// Only while the host has it.
+  [[nodiscard]] std::uint8_t* host() const { return pinned->allocation->host; }
   [[nodiscard]] const cl::Buffer& for_kernels() const {
-    return (device != nullptr ? device : pinned)->handle;
+    return allocation_of(device != nullptr ? *device : *pinned).handle;
   }
 };
 
-/// An in-order queue whose commands are timed by their events. One thread at a time.
+/// An in-order queue whose commands are checked and timed by their events. One thread at a time.
 /// Only finish() and abandon() block.
 class Queue {
 public:
-  Queue(const Device& device, Profiler& profiler, int track);
+  Queue(const Device& device, runtime::Profiler& profiler, int track);
 
   /// Hands a mirror to the kernels, with the first `bytes` as the host wrote them.
   void upload(const Mirror& mirror, std::size_t bytes);
@@ -29,10 +31,10 @@ public:
 
   /// Rounds `items` up to whole work-groups.
   void launch(Stage stage, const cl::Kernel& kernel, std::array<std::size_t, 3> items,
-              std::array<std::size_t, 3> group, const std::vector<cl::Event>* after = nullptr);
+              std::array<std::size_t, 3> group);
 
-  /// Waits for all commands, of which the last must be a download. If `urgent`, it spends a little
-  /// CPU time to return sooner.
+  /// Waits for all commands, and throws if any has failed. If `urgent`, it spends a little CPU
+  /// time to return sooner.
   void finish(bool urgent);
   /// After an error: waits until no command touches memory any more.
   void abandon() noexcept;
@@ -41,17 +43,16 @@ private:
   struct Command {
     Stage stage;
     std::size_t bytes;
-    Profiler::Clock::time_point queued;
+    runtime::Profiler::Clock::time_point queued;
     cl::Event event;
   };
 
-  /// Where the next command is to leave its event. Null if none is needed.
+  /// Where the next command is to leave its event.
   cl::Event* record(Stage stage, std::size_t bytes = 0);
-  cl::Event* keep_event(Stage stage, std::size_t bytes);
   void poll(const cl::Event& event, bool urgent) const;
 
   cl::CommandQueue queue_;
-  Profiler& profiler_;
+  runtime::Profiler& profiler_;
   int track_;
   bool polls_;
   std::vector<Command> commands_;

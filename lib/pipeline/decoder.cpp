@@ -8,8 +8,29 @@ Decoder::Decoder(const Options& options)
     : pipeline_{opencl::translating([&] { return std::make_unique<Pipeline>(options); })} {}
 
 Decoder::Decoder(Decoder&&) noexcept = default;
-Decoder& Decoder::operator=(Decoder&&) noexcept = default;
-Decoder::~Decoder() = default;
+
+Decoder& Decoder::operator=(Decoder&& other) noexcept {
+  Decoder taken{std::move(other)};
+  pipeline_.swap(taken.pipeline_);
+  return *this;
+}
+
+Decoder::~Decoder() {
+  // Its destructor would wait for threads that only the parent has.
+  if (pipeline_ && pipeline_->is_inherited()) std::ignore = pipeline_.release();
+}
+
+Decoder::Pipeline& Decoder::own_pipeline() const {
+  if (pipeline_->is_inherited()) {
+    throw Error{ErrorCode::invalid_argument,
+                "the decoder was made before a fork(); a child process needs a decoder of its own"};
+  }
+  return *pipeline_;
+}
+
+const Decoder::Pipeline& Decoder::pipeline() const {
+  return own_pipeline();
+}
 
 bool Decoder::send(const Packet& packet) {
   return send(packet, {});
@@ -20,15 +41,15 @@ bool Decoder::send(const Packet& packet, std::chrono::nanoseconds timeout) {
     throw Error{ErrorCode::invalid_argument,
                 "a packet that is sent needs an owner, since its bytes are read after the call"};
   }
-  return pipeline_->send(packet, timeout);
+  return own_pipeline().scheduler().send(packet, timeout);
 }
 
 std::optional<Frame> Decoder::receive() {
-  return pipeline_->receive(std::nullopt);
+  return own_pipeline().scheduler().receive(std::nullopt);
 }
 
 std::optional<Frame> Decoder::try_receive(std::chrono::nanoseconds timeout) {
-  return pipeline_->receive(timeout);
+  return own_pipeline().scheduler().receive(timeout);
 }
 
 void Decoder::decode(std::span<const Packet> packets, const std::function<void(Frame)>& consume) {
@@ -37,7 +58,7 @@ void Decoder::decode(std::span<const Packet> packets, const std::function<void(F
   }
   try {
     for (const Packet& packet : packets) {
-      while (!pipeline_->send(packet, {})) consume(receive().value());
+      while (!own_pipeline().scheduler().send(packet, {})) consume(receive().value());
     }
     while (std::optional<Frame> frame = receive()) consume(std::move(*frame));
   } catch (...) {
@@ -48,7 +69,7 @@ void Decoder::decode(std::span<const Packet> packets, const std::function<void(F
 
 std::vector<Frame> Decoder::decode(std::span<const Packet> packets) {
   std::vector<Frame> frames(packets.size());
-  const std::uint64_t first = pipeline_->packets_sent();
+  const std::uint64_t first = own_pipeline().scheduler().packets_sent();
   decode(packets, [&](Frame frame) { frames.at(frame.index - first) = std::move(frame); });
   return frames;
 }
@@ -59,19 +80,23 @@ Frame Decoder::decode(Bytes jpeg) {
 }
 
 void Decoder::reset() {
-  pipeline_->reset();
+  own_pipeline().scheduler().reset();
+}
+
+std::size_t Decoder::release_idle_memory() {
+  return own_pipeline().engine().buffers->free_idle();
 }
 
 std::size_t Decoder::frames_in_flight() const {
-  return pipeline_->frames_in_flight();
+  return own_pipeline().scheduler().frames_in_flight();
 }
 
 Configuration Decoder::configuration() const {
-  return pipeline_->configuration();
+  return own_pipeline().configuration();
 }
 
 std::vector<StageRun> Decoder::take_profile() {
-  return pipeline_->take_profile();
+  return own_pipeline().engine().profiler.take();
 }
 
 } // namespace mjpegcl

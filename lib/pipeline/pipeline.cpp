@@ -1,309 +1,122 @@
 #include "pipeline/pipeline.hpp"
 
-#include "jpeg/copy_data.hpp"
+#include "picture/framing.hpp"
+#include "runtime/resources.hpp"
 
-#include <fmt/core.h>
+#include <spdlog/logger.h>
 
 namespace mjpegcl {
-
-using namespace std::chrono_literals;
-using pipeline::Batch;
-using pipeline::Job;
-
 namespace {
 
-/// Frames may be dropped on any thread without a word to us, so a lack of memory is polled.
-constexpr auto memory_poll = 1ms;
-
-/// A timeout that the clock can add without overflow.
-std::chrono::nanoseconds bounded(std::chrono::nanoseconds timeout) {
-  return std::min<std::chrono::nanoseconds>(timeout, std::chrono::years{100});
+const Options& checked(const Options& options) {
+  picture::check_options(options);
+  const auto require_count = [](const char* what, int value, int most) {
+    if (value >= 0 && value <= most) return;
+    throw Error{ErrorCode::invalid_argument, fmt::format("{} must be 0 to {}", what, most)};
+  };
+  require_count("the number of threads", options.threads, 1024);
+  require_count("the batch size", options.batch, 16384);
+  require_count("the number of frames in flight", options.max_frames_in_flight, INT_MAX);
+  require_count("the number of batches in flight", options.tuning.batches_in_flight, 64);
+  require_count("the work-group size", options.tuning.work_group_size, 1024);
+  if (options.route < Route::automatic || options.route > Route::libjpeg) {
+    throw Error{ErrorCode::invalid_argument, "the route is unknown"};
+  }
+  return options;
 }
 
-void fill(std::optional<Batch>& batch, pipeline::Engine& engine, std::list<Job>& jobs) {
-  std::size_t packet_bytes = 0;
-  for (const Job& job : jobs) {
-    packet_bytes += job.packet_bytes;
-    // Batches are formed one at a time, and the parser would wait for each line in turn.
-    constexpr std::size_t usual_headers = 640;
-    for (std::size_t at = 0; at < std::min(job.packet_bytes, usual_headers);
-         at += jpeg::cache_line) {
-      __builtin_prefetch(&job.packet.data[at], 0, 2);
-    }
+std::string why_there_is_no_device() {
+  if (opencl::driver_is_inherited()) return std::string{opencl::inherited_driver_hint};
+  if (!opencl::nvidia_gpu_is_hidden()) return "OpenCL finds no device";
+  return fmt::format("OpenCL finds no device; {}", opencl::hidden_gpu_hint);
+}
+
+std::optional<opencl::Device> choose_device(const Options& options, spdlog::logger& log) {
+  if (options.context) {
+    if (opencl::driver_is_inherited()) throw Error{ErrorCode::no_device, why_there_is_no_device()};
+    return opencl::Device{options.context->context, options.context->device, -1};
   }
-  batch.emplace(engine, packet_bytes);
-  for (Job& job : jobs) {
-    if (job.next == Job::Next::examine) job.examine(engine);
-    if (!batch->add(job)) break;
+  const bool automatic = options.device == "auto";
+  if (automatic && options.route == Route::libjpeg && options.memory == Memory::host) return {};
+
+  std::optional<opencl::Device> device = opencl::open_device(options.device);
+  if (!device && (options.route == Route::host || options.route == Route::device)) {
+    throw Error{ErrorCode::no_device, fmt::format("the {} route needs an OpenCL device; {}",
+                                                  name(options.route), opencl::describe_devices())};
   }
+  if (!device) {
+    log.warn("decoding with libjpeg-turbo on the CPU, to host memory: {}",
+             why_there_is_no_device());
+  } else if (automatic && device->is_cpu() && opencl::nvidia_gpu_is_hidden()) {
+    log.warn(opencl::hidden_gpu_hint);
+  }
+  return device;
+}
+
+/// On a card, at most half of the decoder's buffers are in host memory.
+std::size_t default_budget(const opencl::Device* device) {
+  const bool is_card = device != nullptr && !device->info.shares_host_memory;
+  return std::min<std::size_t>({8'000'000'000, runtime::usable_memory() / (is_card ? 2 : 4),
+                                device != nullptr ? device->info.memory_bytes / 4 : SIZE_MAX});
 }
 
 } // namespace
 
-Decoder::Pipeline::Pipeline(const Options& options) : engine_{options} {
-  const int count = engine_.options.tuning.batches_in_flight;
-  for (int lane = 0; lane < count; ++lane)
-    idle_lanes_.push_back(&lanes_.emplace_back(engine_, lane));
-  for (int lane = 0; lane < count; ++lane) {
-    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+Decoder::Pipeline::Pipeline(const Options& options) : engine_{checked(options)} {
+  Options& settled = engine_.options;
+  if (settled.threads == 0) settled.threads = std::max(runtime::usable_cores(), 1);
+  attempt([&] { engine_.profiler.time(Stage::open_device, [&] { open_device(); }); });
+  if (device() != nullptr && options.route != Route::libjpeg) {
+    attempt([&] { start_kernel_route(); });
+  }
+  runtime::watch_for_exit();
+
+  // The driver has taken its own memory by now.
+  if (settled.memory_budget == 0) settled.memory_budget = default_budget(device());
+  if (settled.tuning.batches_in_flight == 0) {
+    settled.tuning.batches_in_flight = kernels_ ? kernels_->lane_count() : 1;
+  }
+  engine_.device_memory = device_memory_;
+  engine_.buffers = std::make_shared<memory::BufferPool>(device_memory_, settled.memory_budget);
+  engine_.workspaces.resize(settled.threads + settled.tuning.batches_in_flight);
+  engine_.threads = std::make_unique<runtime::ThreadPool>(settled.threads);
+  engine_.use(kernels_.get());
+  scheduler_ = std::make_unique<scheduler::Scheduler>(engine_);
+  engine_.log->info("the {} route on {}, with {} threads", name(engine_.back_end().route()),
+                    device() != nullptr ? device()->info.name : "the CPU", settled.threads);
+}
+
+void Decoder::Pipeline::attempt(const std::function<void()>& step) {
+  try {
+    opencl::translating(step);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_argument || !engine_.falls_back_after(error)) throw;
   }
 }
 
-Decoder::Pipeline::~Pipeline() {
-  reset();
-  threads_.clear();
-  engine_.threads.reset(); // Its last task may still be unlocking our mutex.
-}
-
-bool Decoder::Pipeline::send(const Packet& packet, std::chrono::nanoseconds timeout) {
-  Lock lock{mutex_};
-  if (!has_room() && (timeout <= 0ns ||
-                      !room_made_.wait_for(lock, bounded(timeout), [&] { return has_room(); }))) {
-    return false;
+void Decoder::Pipeline::open_device() {
+  if (std::optional<opencl::Device> chosen = choose_device(engine_.options, *engine_.log)) {
+    device_memory_ = std::make_shared<opencl::DeviceMemory>(std::move(*chosen));
   }
-  if (spare_.empty()) spare_.emplace_back();
-  queued_.splice(queued_.end(), spare_, spare_.begin());
-  Job& job = queued_.back();
-  job.packet = packet;
-  job.next = Job::Next::examine;
-  job.finished = false;
-  job.packet_bytes = packet.data.size();
-  job.index = sent_++;
-  ++in_flight_;
-  bytes_in_flight_ += job.packet_bytes;
-  wake_lane();
-  return true;
 }
 
-std::optional<Frame> Decoder::Pipeline::receive(std::optional<std::chrono::nanoseconds> timeout) {
-  Lock lock{mutex_};
-  std::optional<Clock::time_point> deadline;
-  while (ready_.empty()) {
-    if (!timeout && in_flight_ == 0) return std::nullopt;
-    if (!timeout && in_flight_ == 1 && can_start_batch()) {
-      run_batch(lock); // A lone frame is spared two hand-overs between threads.
-      continue;
-    }
-    throw_if_frames_are_held();
-    const Clock::time_point now = Clock::now();
-    if (!deadline) deadline = now + bounded(timeout.value_or(std::chrono::nanoseconds::max()));
-    if (now >= *deadline) return std::nullopt;
-    if (std::exchange(starved_, false)) wake_lane(); // The caller may have dropped frames.
-    progress_.wait_until(lock, starved_since_ ? std::min(*deadline, now + memory_poll) : *deadline);
-  }
-
-  Job& job = ready_.front();
-  std::optional<Frame> frame = std::move(job.frame);
-  bytes_in_flight_ -= job.packet_bytes;
-  spare_.splice(spare_.begin(), ready_, ready_.begin());
-  if (starved_since_) starved_since_ = Clock::now();
-  if (--in_flight_ == 0) progress_.notify_all();
-  room_made_.notify_one();
-  return frame;
-}
-
-void Decoder::Pipeline::reset() {
-  Jobs dropped; // Freed after the lock is gone, since that runs the caller's deleters.
-  Lock lock{mutex_};
-  // A batch that is being formed may put jobs back.
-  const auto all_stopped = [&] {
-    dropped.splice(dropped.end(), queued_);
-    return !forming_ && streams_.empty();
-  };
-  while (!all_stopped()) progress_.wait_for(lock, memory_poll);
-  dropped.splice(dropped.end(), ready_);
-  in_flight_ = bytes_in_flight_ = 0;
-  starved_ = false;
-  starved_since_.reset();
-  room_made_.notify_all();
-  progress_.notify_all();
-}
-
-std::size_t Decoder::Pipeline::frames_in_flight() const {
-  const Lock lock{mutex_};
-  return in_flight_;
-}
-
-std::uint64_t Decoder::Pipeline::packets_sent() const {
-  const Lock lock{mutex_};
-  return sent_;
+void Decoder::Pipeline::start_kernel_route() {
+  const runtime::ExitDelay exit_delay;
+  if (exit_delay.is_too_late()) return;
+  kernels_ = std::make_unique<kernel_routes::BackEnd>(*device(), engine_);
 }
 
 Configuration Decoder::Pipeline::configuration() const {
-  const Lock lock{mutex_};
   const Options& options = engine_.options;
-  return {.device = engine_.device ? std::optional{engine_.device->info} : std::nullopt,
-          .route = options.route,
+  return {.device = device() != nullptr ? std::optional{device()->info} : std::nullopt,
+          .route = engine_.back_end().route(),
           .threads = options.threads,
-          .batch = static_cast<int>(pace_.batch),
+          .batch = static_cast<int>(scheduler_->batch_frames()),
           .batches_in_flight = options.tuning.batches_in_flight,
-          .max_frames_in_flight = static_cast<int>(frame_bound()),
-          .work_group_size =
-              engine_.programs ? static_cast<int>(engine_.programs->groups().idct) : 0,
+          .max_frames_in_flight = static_cast<int>(scheduler_->max_frames_in_flight()),
+          .work_group_size = kernels_ ? kernels_->work_group_size() : 0,
           .memory_budget = options.memory_budget,
           .peak_memory = engine_.buffers->peak()};
-}
-
-std::size_t Decoder::Pipeline::frame_bound() const {
-  const Options& options = engine_.options;
-  if (options.max_frames_in_flight > 0) return options.max_frames_in_flight;
-  // A batch for each lane, one that is filling and one that waits its turn.
-  const std::size_t batches = pace_.batch * (lanes_.size() + 2);
-  // libjpeg-turbo is slow. So that no thread idles meanwhile, many frames may pass one of its own.
-  const std::size_t for_each_thread = options.route == Route::libjpeg ? 3
-                                      : on_libjpeg_ > 0               ? 24
-                                                                      : 0;
-  return std::max(batches, std::min(for_each_thread * options.threads, pace_.affordable));
-}
-
-bool Decoder::Pipeline::has_room() const {
-  // The packets are the caller's memory, but large ones must not pile up without bound.
-  return in_flight_ == 0 ||
-         (in_flight_ < frame_bound() && bytes_in_flight_ < engine_.options.memory_budget / 4);
-}
-
-/// Nothing waits for a batch to fill unless the device has work already: one batch that runs, and
-/// one to follow it. So a live stream's frames go at once, and batches grow with the load.
-bool Decoder::Pipeline::can_start_batch() const {
-  if (forming_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
-  return queued_.size() >= pace_.batch || lanes_.size() - idle_lanes_.size() < 2;
-}
-
-void Decoder::Pipeline::wake_lane() {
-  if (can_start_batch()) batch_possible_.notify_one();
-}
-
-void Decoder::Pipeline::serve(const std::stop_token& stop) {
-  Lock lock{mutex_};
-  while (!stop.stop_requested()) {
-    if (can_start_batch()) {
-      run_batch(lock);
-    } else if (starved_) {
-      batch_possible_.wait_for(lock, stop, memory_poll, [&] { return can_start_batch(); });
-      starved_ = false;
-    } else {
-      batch_possible_.wait(lock, stop, [&] { return can_start_batch() || starved_; });
-    }
-  }
-}
-
-void Decoder::Pipeline::run_batch(Lock& lock) {
-  std::optional<Batch> batch = form_batch(lock);
-  if (!batch) {
-    batch_possible_.notify_one(); // Some thread must poll.
-    return;
-  }
-  pipeline::Lane& lane = *idle_lanes_.back();
-  idle_lanes_.pop_back();
-  const bool alone = in_flight_ == 1;
-  wake_lane();
-  lock.unlock();
-
-  batch->run(lane, alone);
-  for (Job* job : batch->jobs()) {
-    if (job->next == Job::Next::nothing) job->packet = {};
-  }
-
-  lock.lock();
-  for (Job* job : batch->jobs()) {
-    if (job->next == Job::Next::nothing) {
-      mark_finished(*job);
-    } else {
-      finish_later(*job);
-    }
-  }
-  idle_lanes_.push_back(&lane);
-  starved_ = false;
-  wake_lane();
-  progress_.notify_all();
-}
-
-/// Moves the batch's jobs to their streams. Returns nothing if the budget has no room for it.
-std::optional<Batch> Decoder::Pipeline::form_batch(Lock& lock) {
-  Jobs taken;
-  taken.splice(taken.end(), queued_, queued_.begin(),
-               std::next(queued_.begin(),
-                         static_cast<std::ptrdiff_t>(std::min(queued_.size(), pace_.batch))));
-  forming_ = true;
-  lock.unlock();
-
-  std::optional<Batch> batch;
-  std::optional<pipeline::Pace> pace;
-  try {
-    engine_.profiler.time(Stage::parse, [&] { fill(batch, engine_, taken); });
-    pace = batch->pace();
-    if (!batch->reserve()) batch.reset();
-    lock.lock();
-    for (const Job* job : batch ? batch->jobs() : std::span<Job* const>{}) {
-      streams_.try_emplace(job->packet.stream);
-    }
-  } catch (const std::bad_alloc&) {
-    batch.reset(); // As if the budget had no room: it is tried again, and receive() tells of it.
-    if (!lock) lock.lock();
-    std::erase_if(streams_, [](const auto& stream) { return stream.second.empty(); });
-  }
-
-  forming_ = false;
-  for (std::size_t count = batch ? batch->jobs().size() : 0; count > 0; --count) {
-    Jobs& stream = streams_[taken.front().packet.stream];
-    stream.splice(stream.end(), taken, taken.begin());
-  }
-  queued_.splice(queued_.begin(), taken);
-  pace_ = pace.value_or(pace_);
-  if (has_room()) room_made_.notify_all();
-  starved_ = !batch;
-  last_starved_ = Clock::now();
-  if (batch) {
-    starved_since_.reset();
-  } else if (!starved_since_) {
-    starved_since_ = Clock::now();
-    progress_.notify_all();
-  }
-  return batch;
-}
-
-void Decoder::Pipeline::finish_later(Job& job) {
-  const int slow = job.next == Job::Next::libjpeg ? 1 : 0;
-  try {
-    engine_.threads->post([this, &job, slow](std::size_t thread) {
-      job.finish_on_cpu(engine_, engine_.workspaces[thread]);
-      job.packet = {};
-      const Lock lock{mutex_};
-      on_libjpeg_ -= slow;
-      mark_finished(job);
-      if (std::exchange(starved_, false)) wake_lane();
-      progress_.notify_all();
-    });
-    on_libjpeg_ += slow;
-  } catch (const std::bad_alloc& error) {
-    job.fail(error);
-    job.packet = {};
-    mark_finished(job);
-  }
-}
-
-void Decoder::Pipeline::mark_finished(Job& job) {
-  job.finished = true;
-  const auto stream = streams_.find(job.frame.stream);
-  Jobs& jobs = stream->second;
-  ready_.splice(ready_.end(), jobs, jobs.begin(), std::ranges::find(jobs, false, &Job::finished));
-  if (jobs.empty()) streams_.erase(stream);
-}
-
-/// With no frame ready or being decoded, only the caller can make room.
-void Decoder::Pipeline::throw_if_frames_are_held() {
-  const Options& options = engine_.options;
-  if (!starved_since_ || !streams_.empty() ||
-      std::chrono::floor<std::chrono::milliseconds>(last_starved_ - *starved_since_) <=
-          options.held_frames_timeout) {
-    return;
-  }
-  starved_since_ = Clock::now();
-  throw Error{
-      ErrorCode::frames_held,
-      fmt::format("frames that are still held fill the memory budget of {} bytes; drop some, "
-                  "or raise the budget",
-                  options.memory_budget)};
 }
 
 } // namespace mjpegcl

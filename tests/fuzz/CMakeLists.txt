@@ -1,6 +1,6 @@
 # The library's CPU stages once more, instrumented for libFuzzer.
 get_target_property(sources mjpegcl_internal SOURCES)
-list(FILTER sources INCLUDE REGEX "^(jpeg|picture|reference)/|^names")
+list(FILTER sources INCLUDE REGEX "^(jpeg|picture|fallback)/|^names")
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/lib/)
 find_package(fmt REQUIRED)
 add_library(mjpegcl_fuzzed STATIC ${sources})

@@ -1,8 +1,9 @@
 // Each stage on the device by itself, against a plain reference.
+#include "kernel_routes/kernel_batch.hpp"
 #include "opencl/program_cache.hpp"
 #include "picture/conversion.hpp"
-#include "pipeline/lane.hpp"
-#include "pipeline/prepare.hpp"
+#include "pipeline/pipeline.hpp"
+#include "scheduler/output_layout.hpp"
 #include "support/coefficients.hpp"
 #include "support/frames.hpp"
 
@@ -12,13 +13,19 @@
 namespace mjpegcl::test {
 namespace {
 
-using pipeline::Engine;
+using kernel_routes::KernelBatch;
+using kernel_routes::Variant;
+using Kind = Variant::Kind;
 
 /// Runs `body` for each `item`, with the library's functions and buffers `in` and `out` in scope.
 template <typename Out, typename In>
-std::vector<Out> run(const pipeline::ProgramSource& library, const Engine& engine,
-                     const std::string& body, std::vector<In> in, std::size_t items) {
-  const opencl::Device& device = engine.device.value();
+std::vector<Out> run(const Variant& variant, const std::string& body, std::vector<In> in,
+                     std::size_t items) {
+  Decoder::Pipeline pipeline{{.route = Route::host}};
+  scheduler::Engine& engine = pipeline.engine();
+  const opencl::Device& device = *pipeline.device();
+  const kernel_routes::ProgramSource library =
+      kernel_routes::Programs{device, engine, false}.source(variant, device.max_work_group);
   const std::string source = library.text +
                              "kernel void test(global const uchar* in, global uchar* out) {"
                              "const uint item = get_global_id(0);" +
@@ -53,15 +60,13 @@ TEST(Kernels, TheIdctIsAccurateAndKnowsItsRange) {
     const int amplitude = 1 + static_cast<int>(random() % 500);
     for (auto& value : block) value = static_cast<int>(random() % (2 * amplitude)) - amplitude;
   }
-  const Engine engine{{.route = Route::host}};
-  const auto results = run<std::array<std::uint8_t, 72>>(
-      pipeline::transform_source(*engine.device, engine.options), engine, R"(
+  const auto results = run<std::array<std::uint8_t, 72>>({Kind::idct}, R"(
       local uint4 room[8];
       for (int row = 0; row < 8; ++row) room[row] = AT(const uint4, in, item * 128)[row];
       const Samples samples = idct_8x8((local const Coefficient*)room);
       store_samples(&samples, out + item * 72, 8, 8);
       out[item * 72 + 64] = samples.exact;)",
-      blocks, blocks.size());
+                                                         blocks, blocks.size());
 
   int exact = 0;
   for (std::size_t block = 0; block < blocks.size(); ++block) {
@@ -78,14 +83,13 @@ TEST(Kernels, TheIdctIsAccurateAndKnowsItsRange) {
 }
 
 TEST(Kernels, ColorConversionRoundsAsLibjpegForEveryChroma) {
-  const Engine engine{{.route = Route::host}};
   const auto strips = run<std::array<std::uint8_t, 48>>(
-      pipeline::output_source(*engine.device, engine.options, pipeline::any_chroma), engine, R"(
+      {Kind::color}, R"(
       const Conversion conversion = *AT(const Conversion, in, 0);
       const Line line = {out + item * 48, 0, 16, 0};
       store_strip(&line, 0, ycbcr_to_pixels(&conversion, lane_numbers() * 17,
                                             (int)(item % 256) - 128, (int)(item / 256) - 128), 3);)",
-      std::vector{picture::conversion(Range::full, Range::full)}, 65536);
+      std::vector{picture::conversion(Range::full, Range::full, ColorMatrix::bt601)}, 65536);
   const auto fixed = [](double value) { return static_cast<int>(std::lround(value * 65536)); };
   for (int item = 0; item < 65536; ++item) {
     const int cb = item % 256 - 128;
@@ -105,12 +109,10 @@ TEST(Kernels, UpsamplingWeighsThreeToOneAndRepeatsEdges) {
   std::mt19937 random{41};
   Buffer plane(std::size_t{32} * 8);
   std::ranges::generate(plane, random);
-  const Engine engine{{.route = Route::host}};
-  const auto strips = run<std::array<int, 16>>(
-      pipeline::output_source(*engine.device, engine.options, pipeline::any_chroma), engine, R"(
+  const auto strips = run<std::array<int, 16>>({Kind::color}, R"(
       const Source source = {in, 32, 20, 4, 2, 2, true};
       vstore16(upsampled_strip(&source, item % 3 * 16, item / 3, 0), item, (global int*)out);)",
-      plane, 3 * 2 * height);
+                                               plane, 3 * 2 * height);
   const auto at = [&](int x, int y) {
     return plane[std::clamp(y, 0, height - 1) * 32 + std::clamp(x, 0, width - 1)];
   };
@@ -123,46 +125,43 @@ TEST(Kernels, UpsamplingWeighsThreeToOneAndRepeatsEdges) {
   }
 }
 
-/// The block index that the device's Huffman kernels leave, with no output written.
-std::vector<layout::BlockEntry> block_index(Engine& engine, pipeline::Lane& lane,
-                                            const Buffer& jpeg, std::size_t batch_bytes) {
-  pipeline::Job job;
+/// The block index that the device's Huffman kernels leave.
+std::vector<layout::BlockEntry> block_index(Decoder::Pipeline& pipeline, const Buffer& jpeg,
+                                            std::size_t batch_bytes) {
+  scheduler::Engine& engine = pipeline.engine();
+  scheduler::Job job;
   job.packet.data = jpeg;
   job.examine(engine);
-  pipeline::Extents extents;
-  const pipeline::Slot slot = allot_picture(extents, job, 0, nullptr, batch_bytes);
-  using opencl::BufferKind;
-  const auto buffers = engine.buffers->try_reserve(
-      std::array<opencl::BufferRequest, 4>{{{BufferKind::pinned, extents.input()},
-                                            {BufferKind::device, extents.input()},
-                                            {BufferKind::device, extents.index},
-                                            {BufferKind::device, extents.scratch()}}});
+  KernelBatch batch{static_cast<kernel_routes::BackEnd&>(engine.back_end()), batch_bytes};
+  batch.add(job);
+  scheduler::OutputExtents outputs;
+  place_outputs(job, engine.device_memory.get(), outputs);
+
+  const KernelBatch::Requests working = batch.requests(0);
+  std::vector requests(working.begin(), working.end());
+  requests.push_back({memory::BufferKind::device, outputs.device});
+  const auto buffers = engine.buffers->try_reserve(requests);
   for (const auto& buffer : buffers) {
-    if (!buffer->is_allocated()) engine.buffers->allocate(*buffer);
+    if (buffer && !buffer->allocation) engine.buffers->allocate(*buffer);
   }
-  prepare_picture(slot, 0, extents, buffers[0]->host, lane.workspace, engine.profiler);
-  lane.run({.input = {buffers[0].get(), buffers[1].get()},
-            .index = buffers[2].get(),
-            .scratch = buffers[3].get(),
-            .output = {},
-            .extents = extents,
-            .launches = {}},
-           false);
+  batch.run(buffers, {.device = buffers.back().get()}, 0, false);
+
+  const kernel_routes::Slot& slot = batch.slots().front();
   std::vector<layout::BlockEntry> entries(slot.header().block_count());
-  cl::CommandQueue{engine.device->context, engine.device->device}.enqueueReadBuffer(
-      buffers[2]->handle, CL_TRUE, slot.entries, std::span{entries}.size_bytes(), entries.data());
+  cl::CommandQueue{pipeline.device()->context, pipeline.device()->device}.enqueueReadBuffer(
+      opencl::allocation_of(*buffers[KernelBatch::index]).handle, CL_TRUE, slot.entries,
+      std::span{entries}.size_bytes(), entries.data());
   return entries;
 }
 
 TEST(Kernels, DeviceHuffmanFindsEveryBlockAtAnyChunkSize) {
   std::mt19937 random{42};
-  Engine engine{{.route = Route::device}};
-  pipeline::Lane lane{engine, 0};
+  Decoder::Pipeline pipeline{{.memory = Memory::device, .route = Route::device}};
   for (int round = 0; round < 60; ++round) {
     const Buffer jpeg = encode(random_recipe(random, 500));
     const std::vector<Block> expected = libjpeg_blocks(jpeg);
-    const auto small_chunks = block_index(engine, lane, jpeg, 0);
-    const auto large_chunks = block_index(engine, lane, jpeg, 1 << 30);
+    const auto small_chunks = block_index(pipeline, jpeg, 0);
+    const auto large_chunks = block_index(pipeline, jpeg, 1 << 30);
     ASSERT_EQ(small_chunks.size(), expected.size());
     for (std::size_t block = 0; block < expected.size(); ++block) {
       ASSERT_EQ(small_chunks[block].dc, expected[block][0]) << round << ", " << block;

@@ -1,7 +1,10 @@
 mjpegcl_add_test(pipeline
   SOURCES exactness_test.cpp fault_test.cpp flow_test.cpp interop_test.cpp output_test.cpp
-          status_test.cpp ../support/fake_opencl.cpp ../support/frames.cpp
+          output_list_test.cpp pillow_test.cpp process_test.cpp status_test.cpp
+          ../support/fake_opencl.cpp ../support/frames.cpp ../support/outputs.cpp
   LIBRARIES mjpegcl_internal ${CMAKE_DL_LIBS})
+set_source_files_properties(pillow_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS PILLOW_ORACLE="${CMAKE_CURRENT_SOURCE_DIR}/pillow_oracle.py")
 target_link_options(pipeline-test PRIVATE
   LINKER:--wrap=_ZnwmSt11align_val_t LINKER:--wrap=_ZnamSt11align_val_t)
 

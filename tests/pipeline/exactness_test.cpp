@@ -1,6 +1,6 @@
 // The whole decoder against libjpeg-turbo. Each test asserts the route, so none passes by falling
 // back.
-#include "support/frames.hpp"
+#include "support/outputs.hpp"
 
 namespace mjpegcl::test {
 namespace {
@@ -109,6 +109,60 @@ TEST_P(Exactness, FullHdAndExtremeShapes) {
       on_route());
 }
 
+/// Packets with up to four outputs each, of every kind. Some have two fields and hidden rows.
+std::vector<Packet> with_random_outputs(const std::vector<Recipe>& recipes, unsigned seed,
+                                        int max_side) {
+  std::mt19937 random{seed};
+  std::vector<Packet> packets;
+  for (const Recipe& recipe : recipes) {
+    const auto order = static_cast<FieldOrder>(random() % 8 == 0 ? 1 + random() % 2 : 0);
+    Packet& packet = packets.emplace_back(
+        order == FieldOrder::progressive ? packet_of(recipe) : two_fields(recipe, order));
+    if (order != FieldOrder::progressive && recipe.height > 16) packet.hidden_rows = 10;
+    packet.orientation = static_cast<Orientation>(1 + random() % 8);
+    packet.matrix = static_cast<ColorMatrix>(random() % 2);
+    for (auto count = random() % 5; count > 0; --count) {
+      packet.outputs.push_back(random_output(random, probe_packet(packet), max_side));
+    }
+  }
+  return packets;
+}
+
+/// pillow_test.cpp holds single outputs against Pillow. Here they share packets and batches.
+TEST_P(Exactness, RandomListsOfOutputs) {
+  expect_exact(with_random_outputs(random_recipes(16, 400, 120), 1, 100), on_route());
+}
+
+/// On a GPU one RGB output then comes straight from luma's IDCT, which keeps luma for the others.
+TEST_P(Exactness, SeveralOutputsOfOneUsualSampling) {
+  std::vector<Packet> packets;
+  for (Recipe recipe : with_sampling(random_recipes(17, 40, 200), {2, 1})) {
+    recipe.width += 40;
+    recipe.height += 4;
+    const Output corner{.crop = Rect{35, 1, 7, 3}};
+    const Output gray{.format = PixelFormat::gray, .size = {.width = 30}};
+    const std::array<std::vector<Output>, 4> lists{
+        {{{}, {.size = {33, 20}}, gray},
+         {corner, {.format = PixelFormat::nv12}},
+         {gray, corner, {.size = {9, 50}}},
+         {{.format = PixelFormat::gray, .scale = 2}, {.memory = Memory::device}}}};
+    packets.emplace_back(packet_of(recipe)).outputs = lists.at(recipe.seed % lists.size());
+  }
+  expect_exact(packets, on_route());
+}
+
+TEST_P(Exactness, ExtremeResizes) {
+  std::vector<Packet> packets{packet_of({.width = 16384, .height = 3}),
+                              packet_of({.width = 3, .height = 16384}),
+                              packet_of({.width = 1, .height = 1})};
+  for (Packet& packet : packets) {
+    packet.outputs = {{.size = {1, 1}, .filter = Filter::lanczos},
+                      {.size = {2, 16384}},
+                      {.size = {300, 2}, .filter = Filter::box}};
+  }
+  expect_exact(packets, on_route());
+}
+
 TEST_P(Exactness, AnyWorkGroupSize) {
   expect_exact(random_recipes(6, 40, 120), on_route({.tuning = {.work_group_size = 24}}));
 }
@@ -149,6 +203,13 @@ TEST_P(Tiny, ContentThatIsHardToWalk) {
 TEST_P(Tiny, Crop) {
   expect_exact(std::vector<Recipe>{{.width = 70, .height = 30}},
                on_route({.crop = Rect{5, 9, 61, 7}}));
+}
+
+TEST_P(Tiny, Outputs) {
+  expect_exact(with_random_outputs(random_recipes(18, 10, 24), 2, 16), on_route());
+  Packet packet = packet_of({.width = 32, .height = 8});
+  packet.outputs = {{}, {.size = {9, 5}}, {.format = PixelFormat::gray, .size = {5, 3}}};
+  expect_exact(std::span{&packet, 1}, on_route());
 }
 
 TEST_P(Tiny, SeededCorruption) {

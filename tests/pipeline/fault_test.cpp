@@ -35,9 +35,8 @@ int decode_with_fault(Decoder& decoder, const std::vector<Packet>& packets, Erro
 
 TEST_P(Faults, AFailedOpenClCallFailsOnlyItsBatch) {
   const std::vector<Packet> packets(12, packet_of({}));
-  for (const char* function :
-       {"clCreateBuffer", "clEnqueueMapBuffer", "clCreateKernel", "clSetKernelArg",
-        "clEnqueueNDRangeKernel", "clFlush", "clWaitForEvents"}) {
+  for (const char* function : {"clCreateKernel", "clSetKernelArg", "clEnqueueNDRangeKernel",
+                               "clFlush", "clWaitForEvents"}) {
     for (int skipped = 0; skipped < 5; ++skipped) {
       SCOPED_TRACE(function + std::to_string(skipped));
       Decoder decoder{on_route({.batch = 2})};
@@ -51,6 +50,103 @@ TEST_P(Faults, AFailedOpenClCallFailsOnlyItsBatch) {
       EXPECT_EQ(decode_with_fault(decoder, packets, ErrorCode::none, ""), 0);
     }
   }
+}
+
+TEST_P(Faults, AKernelThatFailsAfterItIsQueuedFailsItsFrames) {
+  Decoder decoder{on_route({.size = {20, 20}})};
+  const Packet packet = packet_of({.color_space = ColorSpace::gray});
+  for (const char* kernel : {"iqzz_idct", "write_output", "resize_across"}) {
+    const QuirkyDriver driver{{.failing_kernel = kernel}};
+    const Frame frame = decoder.decode(packet.data);
+    EXPECT_EQ(frame.status, Status::failed) << kernel;
+    EXPECT_THAT(frame.reason, HasSubstr("failed on the device"));
+  }
+  EXPECT_TRUE(
+      same_pixels(decoder.decode(packet.data), reference_frame(packet, {.size = {20, 20}})));
+}
+
+TEST(Faults, AHangThatOnlyABlockingWaitReportsEndsThePolling) {
+  Decoder decoder{{.route = Route::host}};
+  const QuirkyDriver driver{{.hangs = true}};
+  EXPECT_EQ(decoder.decode(encode({})).error, ErrorCode::device_failure);
+}
+
+TEST_P(Faults, KernelsThatAllowOnlySmallWorkGroupsGetThem) {
+  const QuirkyDriver driver{{.kernel_group_limit = 12}};
+  expect_exact(std::vector<Recipe>{{.width = 300, .height = 200}}, on_route({.size = {50, 50}}));
+}
+
+TEST_P(Faults, AFailedAllocationFreesIdleBuffersAndIsTriedAgain) {
+  const std::vector<Packet> large{packet_of({.width = 640, .height = 480})};
+  Decoder untouched{on_route()};
+  untouched.decode(large);
+  const std::size_t needed = untouched.release_idle_memory();
+  EXPECT_GT(needed, 640 * 480 * 3);
+  EXPECT_EQ(untouched.release_idle_memory(), 0);
+
+  for (const char* function : {"clCreateBuffer", "clEnqueueMapBuffer"}) {
+    Decoder decoder{on_route()};
+    decoder.decode(encode({}));
+    {
+      const FailingCall fault{function, 0, CL_MEM_OBJECT_ALLOCATION_FAILURE};
+      EXPECT_EQ(decode_with_fault(decoder, large, ErrorCode::none, ""), 0);
+      EXPECT_TRUE(FailingCall::has_struck());
+    }
+    EXPECT_EQ(decoder.release_idle_memory(), needed) << "the small frame's buffers were kept";
+    const FailingCall fault{function, 0, CL_MEM_OBJECT_ALLOCATION_FAILURE, FailingCall::always};
+    EXPECT_EQ(decode_with_fault(decoder, large, ErrorCode::out_of_memory, function), 1);
+  }
+}
+
+/// Decodes healthy frames under `auto` on a device that does not work. Returns the last.
+Frame expect_fallback(Memory memory) {
+  std::vector<LogLevel> levels;
+  Decoder decoder{{.memory = memory, .batch = 2, .log = [&](LogLevel level, std::string_view) {
+                     levels.push_back(level);
+                   }}};
+  const std::vector<Packet> packets(20, packet_of({}));
+  const std::vector<Frame> frames = decoder.decode(packets);
+  for (const Frame& frame : frames) {
+    EXPECT_EQ(frame.status, Status::clean) << frame.reason;
+    EXPECT_EQ(frame.route, Route::libjpeg);
+    EXPECT_TRUE(same_pixels(frame, reference_frame(packets[0])));
+  }
+  EXPECT_THAT(levels, testing::ElementsAre(LogLevel::warning));
+  EXPECT_EQ(decoder.configuration().route, Route::libjpeg);
+  return frames.back();
+}
+
+TEST(Auto, GoesOnWithLibjpegIfTheDeviceCannotBeUsed) {
+  for (const auto& [function, arrives_in] : {std::pair{"clCreateContext", Memory::host},
+                                             {"clCreateBuffer", Memory::host},
+                                             {"clBuildProgram", Memory::device},
+                                             {"clEnqueueNDRangeKernel", Memory::device}}) {
+    SCOPED_TRACE(function);
+    const FailingCall fault{function, 0, CL_OUT_OF_RESOURCES, FailingCall::always};
+    EXPECT_EQ(expect_fallback(Memory::host).memory, Memory::host);
+    EXPECT_EQ(expect_fallback(Memory::device).memory, arrives_in);
+  }
+}
+
+TEST(Auto, GoesOnInHostMemoryIfTheDeviceIsLost) {
+  const QuirkyDriver driver{{.failing_kernel = "iqzz_idct"}};
+  const FailingCall fault{"clEnqueueWriteBufferRect", 0, CL_OUT_OF_RESOURCES, FailingCall::always};
+  EXPECT_EQ(expect_fallback(Memory::device).memory, Memory::host);
+}
+
+TEST(Auto, ReturnsToTheDeviceAfterOneFailure) {
+  Decoder decoder{{.log = [](LogLevel, std::string_view) {}}};
+  for (int round = 0; round < 5; ++round) {
+    const FailingCall fault{"clEnqueueNDRangeKernel", 0, CL_OUT_OF_RESOURCES};
+    EXPECT_EQ(decoder.decode(encode({})).route, Route::libjpeg);
+    EXPECT_NE(decoder.decode(encode({})).route, Route::libjpeg);
+  }
+}
+
+TEST(Auto, IsNotForADeviceOrARouteThatWasNamed) {
+  const FailingCall fault{"clBuildProgram", 0, CL_BUILD_PROGRAM_FAILURE, FailingCall::always};
+  EXPECT_THROW(Decoder({.device = "0"}), Error);
+  EXPECT_THROW(Decoder({.route = Route::host}), Error);
 }
 
 TEST_P(Faults, AFailedAllocationFailsOnlyItsFrames) {
@@ -96,6 +192,10 @@ TEST(KernelCache, IsUsedAndMayBeCorruptOrUnwritable) {
   EXPECT_THAT(log_of_a_run(folder), testing::Not(HasSubstr("compiled")));
   EXPECT_THAT(log_of_a_run(some_file / "below"), HasSubstr("cannot cache"));
   fs::remove_all(folder);
+
+  // With its own cache on a full disk, a driver may not be able to hand out the binary.
+  const FailingCall fault{"clGetProgramInfo", 0, CL_OUT_OF_RESOURCES, FailingCall::always};
+  EXPECT_THAT(log_of_a_run(folder), HasSubstr("cannot cache"));
 }
 
 TEST(Options, ThatMakeNoSenseAreRefused) {
@@ -103,6 +203,9 @@ TEST(Options, ThatMakeNoSenseAreRefused) {
                                                      {.scale = 0},
                                                      {.crop = Rect{0, 0, 0, 1}},
                                                      {.crop = Rect{-1, 0, 1, 1}},
+                                                     {.size = {-1, 0}},
+                                                     {.size = {16385, 0}},
+                                                     {.filter = static_cast<Filter>(9)},
                                                      {.threads = -1},
                                                      {.limits = {.max_scans = 0}},
                                                      {.tuning = {.work_group_size = 5000}}}) {

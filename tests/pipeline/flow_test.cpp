@@ -214,6 +214,41 @@ TEST_P(Flow, HeldFramesGiveAnErrorAndNothingIsLost) {
   expect_frame_of(frame, packet);
 }
 
+/// Holds frames until the decoder has a packet that it finds no memory for.
+std::vector<Frame> fill_the_budget(Decoder& decoder, const Packet& packet) {
+  std::vector<Frame> held;
+  EXPECT_THROW(while (decoder.send(packet)) held.push_back(decoder.receive().value()), Error);
+  return held;
+}
+
+TEST_P(Flow, FramesThatWereHeldForLongAreNoErrorOnceDropped) {
+  Decoder decoder{on_route({.memory_budget = small_budget, .held_frames_timeout = 1ms})};
+  const Packet packet = packet_of(vga);
+  for (int round = 0; round < 5; ++round) {
+    std::vector<Frame> held = fill_the_budget(decoder, packet);
+    std::this_thread::sleep_for(10ms);
+    held.clear();
+    EXPECT_EQ(decoder.receive().value().status, Status::clean);
+  }
+}
+
+TEST_P(Flow, ReceiveWakesWhenAnotherThreadDropsAFrame) {
+  Decoder decoder{on_route(
+      {.memory_budget = small_budget, .held_frames_timeout = std::chrono::milliseconds::max()})};
+  const Packet packet = packet_of(vga);
+  std::vector<Frame> held{decoder.decode(packet.data)};
+  while (decoder.send(packet)) {
+    std::optional<Frame> frame = decoder.try_receive(200ms);
+    if (!frame) break;
+    held.push_back(std::move(*frame));
+  }
+  const std::jthread dropper{[&] {
+    std::this_thread::sleep_for(20ms);
+    held.clear();
+  }};
+  EXPECT_EQ(decoder.receive().value().status, Status::clean);
+}
+
 TEST_P(Flow, AFrameTooLargeForTheBudgetFallsBackOrFails) {
   const Packet packet = packet_of(vga);
   const Frame tight = Decoder{on_route({.memory_budget = 1 << 20})}.decode(packet.data);

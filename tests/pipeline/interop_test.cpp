@@ -151,6 +151,119 @@ TEST_P(Interop, AnEventHoldsUpOrFailsOnlyItsOwnFrame) {
   }
 }
 
+class GatedInterop : public Interop {
+protected:
+  /// The packet, for a destination that is written only once the gate is open.
+  [[nodiscard]] Packet behind_gate(Packet packet) const {
+    const cl::Buffer buffer = canaries(std::size_t{64} * 48 * 3);
+    const opencl::DevicePlane plane{buffer(), 0, std::size_t{64} * 3};
+    packet.destination = opencl::device_destination({&plane, 1}, {&gate(), 1});
+    return packet;
+  }
+
+  cl::UserEvent gate{app.context};
+};
+INSTANTIATE_TEST_SUITE_P(Routes, GatedInterop, all_routes, route_name);
+
+TEST_P(GatedInterop, FramesThatWaitHoldNoThread) {
+  Decoder decoder = make_decoder({.threads = 2, .max_frames_in_flight = 8});
+  const Buffer large = encode({.width = 640, .height = 480});
+  const Packet progressive = packet_of({.progressive = true});
+  ASSERT_TRUE(decoder.send(Packet::from(erased(large, large.size() - 150, SIZE_MAX))));
+  for (int sent = 0; sent < 2; ++sent) ASSERT_TRUE(decoder.send(behind_gate(progressive)));
+  const std::optional<Frame> first = decoder.try_receive(1min);
+  gate.setStatus(CL_COMPLETE);
+  EXPECT_EQ(first.value().status, Status::damaged);
+  for (int received = 0; received < 2; ++received) {
+    EXPECT_TRUE(same_pixels(decoder.receive().value(), reference_frame(progressive)));
+  }
+}
+
+TEST_P(GatedInterop, FramesThatWaitStallNoOtherStream) {
+  Decoder decoder = make_decoder({.threads = 2});
+  Packet plain = packet_of({});
+  // The first stream takes all the room that it is given. Only its even frames wait themselves.
+  std::uint64_t parked = 0;
+  while (decoder.send(parked % 2 == 0 ? behind_gate(plain) : plain, 20ms)) ++parked;
+  ASSERT_GE(parked, 3);
+
+  plain.stream = 1;
+  for (int round = 0; round < 20; ++round) {
+    EXPECT_TRUE(decoder.send(plain, 30s));
+    const std::optional<Frame> frame = decoder.try_receive(30s);
+    EXPECT_TRUE(frame && frame->stream == 1);
+  }
+  gate.setStatus(CL_COMPLETE);
+  for (std::uint64_t index = 0; index < parked; ++index) {
+    const Frame frame = decoder.receive().value();
+    EXPECT_EQ(frame.index, index);
+    EXPECT_EQ(frame.route, GetParam());
+    EXPECT_TRUE(same_pixels(frame, reference_frame(plain)));
+  }
+}
+
+TEST_P(GatedInterop, ResetDropsFramesThatWait) {
+  Decoder decoder = make_decoder();
+  const Packet packet = behind_gate(packet_of({}));
+  ASSERT_TRUE(decoder.send(packet));
+  EXPECT_FALSE(decoder.try_receive(20ms));
+  decoder.reset();
+  EXPECT_EQ(packet.destination.use_count(), 1);
+  EXPECT_EQ(decoder.decode(packet.data).status, Status::clean);
+  gate.setStatus(CL_COMPLETE);
+}
+
+TEST_P(GatedInterop, MemoryThatTheAppHasFinishedReadingEndsAWait) {
+  Decoder decoder = make_decoder(
+      {.memory = Memory::device, .memory_budget = 1 << 20, .held_frames_timeout = 1min});
+  const Packet packet = packet_of({.width = 200, .height = 150});
+  decoder.decode(packet.data);
+  const std::vector<cl::Event> after_gate{gate};
+  queue.enqueueBarrierWithWaitList(&after_gate);
+  while (decoder.send(packet)) {
+    const std::optional<Frame> frame = decoder.try_receive(200ms);
+    if (!frame) break;
+    opencl::plane(*frame, 0, queue());
+  }
+  gate.setStatus(CL_COMPLETE);
+  EXPECT_EQ(decoder.receive().value().status, Status::clean);
+}
+
+/// The slots of a tensor of float16 on the device, at an offset that is a whole sample and no more.
+TEST_P(Interop, OutputsFillTheSlotsOfATensor) {
+  constexpr std::size_t slots = 6;
+  constexpr std::size_t pitch = 2 * 21;
+  constexpr std::size_t plane_size = pitch * 10;
+  const cl::Buffer tensor = canaries(2 + slots * 3 * plane_size + 2);
+  const auto slot_at = [&](std::size_t offset) {
+    const std::array<opencl::DevicePlane, 3> planes{{{tensor(), offset, pitch},
+                                                     {tensor(), offset + plane_size, pitch},
+                                                     {tensor(), offset + 2 * plane_size, pitch}}};
+    return opencl::device_destination(planes);
+  };
+  std::vector<Packet> packets;
+  Buffer expected(2, canary);
+  for (unsigned slot = 0; slot < slots; ++slot) {
+    Packet& packet = packets.emplace_back(packet_of({.progressive = slot == 3, .seed = slot}));
+    packet.outputs.assign(2, {.format = PixelFormat::rgb_planar,
+                              .crop = Rect{static_cast<int>(slot), 3, 50, 40},
+                              .size = {21, 10},
+                              .mirror = slot % 2 == 1,
+                              .sample_type = SampleType::float16});
+    packet.outputs[0].destination = slot_at(expected.size());
+    packet.outputs[1].destination = slot_at(1);
+    const Frame reference = reference_frame(packet);
+    for (std::size_t plane = 0; plane < 3; ++plane) {
+      expected = inserted(expected, expected.size(), plane_bytes(reference, plane));
+    }
+  }
+  for (const Frame& frame : make_decoder().decode(packets)) {
+    EXPECT_EQ(frame.route, frame.index == 3 ? Route::libjpeg : GetParam()) << frame.reason;
+    EXPECT_THAT(frame.output(1).reason, testing::HasSubstr("multiples of a sample's size"));
+  }
+  EXPECT_TRUE(read(tensor) == inserted(expected, expected.size(), {canary, canary}));
+}
+
 TEST_P(Interop, ABufferIsNotReusedWhileTheAppsCommandsWait) {
   const Packet packet = packet_of({});
   const Buffer expected = plane_bytes(reference_frame(packet), 0);

@@ -86,6 +86,42 @@ TEST_P(Output, LimitedRangeIsExpandedInRgb) {
   }
 }
 
+TEST_P(Output, ABt709TagIsHonouredAndCanBeOverridden) {
+  for (const bool is_limited : {false, true}) {
+    Recipe recipe = limited;
+    recipe.limited_range = is_limited;
+    const Packet untagged = packet_of(recipe);
+    Packet tagged = untagged;
+    tagged.matrix = ColorMatrix::bt709;
+    tagged.outputs = {{}, {.format = PixelFormat::yuv}};
+    const Frame frame = Decoder{on_route()}.decode(std::span{&tagged, 1}).front();
+    ASSERT_EQ(frame.route, GetParam());
+    const Frame& planes = frame.output(1);
+    EXPECT_EQ(planes.matrix, ColorMatrix::bt709);
+    EXPECT_TRUE(same_pixels(planes, reference_frame(untagged, {.format = PixelFormat::yuv})));
+
+    const double chroma_gain = is_limited ? 255.0 / 224 : 1;
+    for (int y = 0; y < frame.height; ++y) {
+      for (int x = 0; x < frame.width; ++x) {
+        const double coded = sample(planes, 0, x, y);
+        const double luma = is_limited ? (coded - 16) * 255 / 219 : coded;
+        const double blue = luma + 1.8556 * (sample(planes, 1, x, y) - 128) * chroma_gain;
+        const double red = luma + 1.5748 * (sample(planes, 2, x, y) - 128) * chroma_gain;
+        const std::array pixel{red, (luma - 0.2126 * red - 0.0722 * blue) / 0.7152, blue};
+        for (std::size_t channel = 0; channel < pixel.size(); ++channel) {
+          ASSERT_NEAR(frame.planes[0].row(y)[3 * x + channel],
+                      std::clamp(pixel[channel], 0.0, 255.0), half);
+        }
+      }
+    }
+    EXPECT_TRUE(same_pixels(Decoder{on_route({.matrix = ColorMatrix::bt709})}.decode(untagged.data),
+                            frame));
+    EXPECT_TRUE(same_pixels(
+        Decoder{on_route({.matrix = ColorMatrix::bt601})}.decode(std::span{&tagged, 1}).front(),
+        reference_frame(untagged)));
+  }
+}
+
 TEST_P(Output, TheInputRangeCanBeOverridden) {
   Recipe untagged = limited;
   untagged.limited_range = false;
@@ -135,15 +171,6 @@ void expect_part_of(const Frame& part, const Frame& whole, int x, int y) {
           << "plane " << index << ", row " << row;
     }
   }
-}
-
-/// Two fields that differ, in one packet.
-Packet two_fields(Recipe recipe, FieldOrder order) {
-  const Buffer first = encode(recipe);
-  ++recipe.seed;
-  Packet packet = Packet::from(inserted(encode(recipe), 0, inserted(first, first.size(), {0, 0})));
-  packet.field_order = order;
-  return packet;
 }
 
 TEST_P(Output, ACropIsThatRectangleOfTheWhole) {

@@ -64,16 +64,19 @@ Buffer encode(const Recipe& recipe) {
 
   encoder.image_width = recipe.width;
   encoder.image_height = recipe.height;
-  encoder.input_components = 3;
-  encoder.in_color_space = JCS_RGB;
+  const int channels = recipe.inks == Inks::none ? 3 : 4;
+  encoder.input_components = channels;
+  encoder.in_color_space = recipe.inks == Inks::none ? JCS_RGB : JCS_CMYK;
   jpeg_set_defaults(&encoder);
-  jpeg_set_colorspace(&encoder, recipe.color_space == ColorSpace::gray  ? JCS_GRAYSCALE
-                                : recipe.color_space == ColorSpace::rgb ? JCS_RGB
-                                                                        : JCS_YCbCr);
+  jpeg_set_colorspace(&encoder, recipe.inks == Inks::cmyk                ? JCS_CMYK
+                                : recipe.inks == Inks::ycck              ? JCS_YCCK
+                                : recipe.color_space == ColorSpace::gray ? JCS_GRAYSCALE
+                                : recipe.color_space == ColorSpace::rgb  ? JCS_RGB
+                                                                         : JCS_YCbCr);
   jpeg_set_quality(&encoder, recipe.quality, FALSE);
   for (int index = 0; index < encoder.num_components; ++index) {
-    encoder.comp_info[index].h_samp_factor = recipe.sampling.at(index).horizontal;
-    encoder.comp_info[index].v_samp_factor = recipe.sampling.at(index).vertical;
+    encoder.comp_info[index].h_samp_factor = recipe.sampling.at(index % 3).horizontal;
+    encoder.comp_info[index].v_samp_factor = recipe.sampling.at(index % 3).vertical;
   }
   encoder.restart_interval = recipe.restart_interval;
   encoder.arith_code = static_cast<boolean>(recipe.arithmetic);
@@ -87,10 +90,10 @@ Buffer encode(const Recipe& recipe) {
                       comment.size() + 1);
   }
   std::minstd_rand random{recipe.seed};
-  Buffer row(static_cast<std::size_t>(recipe.width) * 3);
+  Buffer row(static_cast<std::size_t>(recipe.width) * channels);
   for (int y = 0; y < recipe.height; ++y) {
-    for (int at = 0; at < recipe.width * 3; ++at)
-      row[at] = sample(recipe, at / 3, y, at % 3, random);
+    for (int at = 0; at < recipe.width * channels; ++at)
+      row[at] = sample(recipe, at / channels, y, at % channels, random);
     JSAMPROW rows = row.data();
     jpeg_write_scanlines(&encoder, &rows, 1);
   }

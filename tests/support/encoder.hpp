@@ -27,6 +27,8 @@ enum class Tables {
   long_codes, ///< Every code has 11 to 16 bits.
 };
 
+enum class Inks { none, cmyk, ycck };
+
 struct Recipe {
   int width = 64;
   int height = 48;
@@ -38,6 +40,7 @@ struct Recipe {
   bool progressive = false;
   bool arithmetic = false;
   bool limited_range = false; ///< Adds the comment CS=ITU601.
+  Inks inks = Inks::none;     ///< Takes the place of the colour space.
   Content content = Content::photo;
   unsigned seed = 1;
 };

@@ -2,14 +2,19 @@
 // It works in programs that link the library's objects, whose calls it then takes.
 #pragma once
 
+#include <climits>
+#include <functional>
 #include <string_view>
 
 namespace mjpegcl::test {
 
-/// While one lives, the OpenCL function of that name fails on its call after `skipped` more.
+/// While one lives, the OpenCL function of that name fails `times` in a row, after `skipped`
+/// calls that succeed.
 class FailingCall {
 public:
-  FailingCall(std::string_view function, int skipped, int status);
+  static constexpr int always = INT_MAX;
+
+  FailingCall(std::string_view function, int skipped, int status, int times = 1);
   FailingCall(const FailingCall&) = delete;
   FailingCall& operator=(const FailingCall&) = delete;
   ~FailingCall();
@@ -17,10 +22,30 @@ public:
   [[nodiscard]] static bool has_struck();
 };
 
-/// While one lives, the over-aligned allocation after `skipped` more fails. The library's pixel
+/// While one lives, the over-aligned allocations after `skipped` more fail. The library's pixel
 /// buffers are such. OpenCL's own allocations fail through FailingCall.
 struct FailingAllocation : FailingCall {
-  explicit FailingAllocation(int skipped) : FailingCall{"operator new", skipped, -1} {}
+  explicit FailingAllocation(int skipped) : FailingCall{"operator new", skipped, -1, always} {}
+};
+
+/// Ways in which real drivers behave, and PoCL does not.
+struct Quirks {
+  /// Kernels of this name are queued without an error, never run, and leave a failed event.
+  std::string_view failing_kernel{};
+  /// Every command seems to run for ever, and only a blocking wait reports the failure.
+  bool hangs = false;
+  /// No kernel allows a larger work-group than this, whatever the device allows. Zero: no limit.
+  std::size_t kernel_group_limit = 0;
+  std::function<void()> on_build{}; ///< Called inside each clBuildProgram().
+};
+
+/// While one lives, the driver has these quirks.
+class QuirkyDriver {
+public:
+  explicit QuirkyDriver(Quirks quirks);
+  QuirkyDriver(const QuirkyDriver&) = delete;
+  QuirkyDriver& operator=(const QuirkyDriver&) = delete;
+  ~QuirkyDriver();
 };
 
 // With MJPEGCL_TEST_AS_GPU set in the environment, a CPU device passes for a card with memory of

@@ -46,9 +46,13 @@ void expect_exact(std::span<const Packet> packets, const Options& options) {
   std::size_t count = 0;
   Decoder{options}.decode(packets, [&](const Frame& frame) {
     SCOPED_TRACE("frame " + std::to_string(frame.index));
-    EXPECT_EQ(name(frame.status), "clean") << frame.reason;
-    EXPECT_EQ(name(frame.route), name(options.route)) << frame.reason;
-    EXPECT_TRUE(same_pixels(frame, reference_frame(packets[frame.index], options)));
+    const Frame expected = reference_frame(packets[frame.index], options);
+    for (std::size_t number = 0; number < expected.output_count(); ++number) {
+      const Frame& output = frame.output(number);
+      EXPECT_EQ(name(output.status), "clean") << output.reason;
+      EXPECT_EQ(name(output.route), name(options.route)) << output.reason;
+      EXPECT_TRUE(same_pixels(output, expected.output(number))) << "output " << number;
+    }
     ++count;
   });
   EXPECT_EQ(count, packets.size());
@@ -58,6 +62,14 @@ void expect_exact(std::span<const Recipe> recipes, const Options& options) {
   std::vector<Packet> packets(recipes.size());
   std::ranges::transform(recipes, packets.begin(), packet_of);
   expect_exact(packets, options);
+}
+
+Packet two_fields(Recipe recipe, FieldOrder order) {
+  const Buffer first = encode(recipe);
+  ++recipe.seed;
+  Packet packet = Packet::from(inserted(encode(recipe), 0, inserted(first, first.size(), {0, 0})));
+  packet.field_order = order;
+  return packet;
 }
 
 Recipe random_recipe(std::mt19937& random, int max_side) {
@@ -105,6 +117,27 @@ std::size_t scan_position(const Buffer& jpeg) {
 Buffer inserted(Buffer jpeg, std::size_t at, const Buffer& bytes) {
   jpeg.insert(jpeg.begin() + static_cast<std::ptrdiff_t>(at), bytes.begin(), bytes.end());
   return jpeg;
+}
+
+Buffer with_segment(const Buffer& jpeg, std::uint8_t code, std::string_view body) {
+  const Buffer head{0xFF, code, 0, static_cast<std::uint8_t>(body.size() + 2)};
+  return inserted(inserted(jpeg, 2, {body.begin(), body.end()}), 2, head);
+}
+
+Buffer with_exif(const Buffer& jpeg, Orientation orientation, bool big_endian) {
+  std::string body{big_endian ? "Exif\0\0MM" : "Exif\0\0II", 8};
+  const auto add = [&](std::initializer_list<std::pair<int, int>> values_and_sizes) {
+    for (const auto& [value, size] : values_and_sizes) {
+      for (int at = 0; at < size; ++at) {
+        body += static_cast<char>(value >> 8 * (big_endian ? size - 1 - at : at));
+      }
+    }
+  };
+  add({{42, 2}, {8, 4}, {2, 2}});             // The TIFF header, and two entries.
+  add({{0x0100, 2}, {4, 2}, {1, 4}, {7, 4}}); // A width, which is to be passed over.
+  add({{0x0112, 2}, {3, 2}, {1, 4}, {static_cast<int>(orientation), 2}, {0, 2}});
+  add({{0, 4}}); // No directory follows.
+  return with_segment(jpeg, 0xE1, body);
 }
 
 Buffer erased(Buffer jpeg, std::size_t at, std::size_t count) {

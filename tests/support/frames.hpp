@@ -19,13 +19,17 @@ testing::AssertionResult same_pixels(const Frame& actual, const Frame& expected)
 /// What libjpeg-turbo makes of a packet.
 Frame reference_frame(const Packet& packet, const Options& options = {});
 
-/// Decodes the packets together. Each must be clean, on `options.route`, and libjpeg-turbo's bytes.
+/// Decodes the packets together. Each output must be clean, on `options.route`, and have the bytes
+/// of the libjpeg route.
 void expect_exact(std::span<const Packet> packets, const Options& options);
 void expect_exact(std::span<const Recipe> recipes, const Options& options);
 
 inline Packet packet_of(const Recipe& recipe) {
   return Packet::from(encode(recipe));
 }
+
+/// Two fields that differ, in one packet.
+Packet two_fields(Recipe recipe, FieldOrder order);
 
 /// Any frame that the kernel routes take, up to `max_side` pixels each way.
 Recipe random_recipe(std::mt19937& random, int max_side);
@@ -35,6 +39,9 @@ std::size_t marker_position(const Buffer& jpeg, std::uint8_t code);
 std::size_t scan_position(const Buffer& jpeg);
 
 Buffer inserted(Buffer jpeg, std::size_t at, const Buffer& bytes);
+/// With a segment right after SOI.
+Buffer with_segment(const Buffer& jpeg, std::uint8_t code, std::string_view body);
+Buffer with_exif(const Buffer& jpeg, Orientation orientation, bool big_endian = false);
 Buffer erased(Buffer jpeg, std::size_t at, std::size_t count);
 
 /// A test that runs once for each route that it is instantiated with.

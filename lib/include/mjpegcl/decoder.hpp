@@ -39,6 +39,9 @@ struct Configuration {
 
 /// Any threads may send and receive at once, such as one for each camera and one consumer.
 /// decode() needs the decoder to itself. Separate decoders share nothing.
+///
+/// A decoder does not survive fork(): in the child its calls throw Error, and destroying it does
+/// nothing. The child can make a new one, which uses libjpeg-turbo if the parent had used OpenCL.
 class MJPEGCL_API Decoder {
 public:
   /// Throws Error for invalid options, or a device or route that is not there.
@@ -73,6 +76,10 @@ public:
   /// and destinations.
   void reset();
 
+  /// Frees the buffers that are kept for reuse, and returns how many bytes they had. Later frames
+  /// allocate what they need again.
+  std::size_t release_idle_memory();
+
   /// Frames sent and not yet received.
   [[nodiscard]] std::size_t frames_in_flight() const;
   [[nodiscard]] Configuration configuration() const;
@@ -81,9 +88,12 @@ public:
 
   class Pipeline;
   /// For opencl.hpp.
-  [[nodiscard]] const Pipeline& pipeline() const { return *pipeline_; }
+  [[nodiscard]] const Pipeline& pipeline() const;
 
 private:
+  /// Throws Error if the decoder was made by another process.
+  [[nodiscard]] Pipeline& own_pipeline() const;
+
   std::unique_ptr<Pipeline> pipeline_;
 };
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace mjpegcl {
 
@@ -32,6 +33,9 @@ struct Plane {
 ///
 /// The frames of a batch share one buffer, so a frame that is kept keeps its batch's memory too.
 /// To keep a few frames out of many, copy their pixels or decode them to a Destination.
+///
+/// A frame describes the first output of its packet. output() gives each of the others as a frame
+/// too, with a status and pixels of its own.
 struct Frame {
   Status status = Status::failed;
   Route route = Route::libjpeg;      ///< The route that it took.
@@ -46,17 +50,32 @@ struct Frame {
   std::uint64_t tag = 0;
   std::uint32_t stream = 0;
 
-  int width = 0; ///< After weaving, scaling and cropping.
+  int width = 0; ///< Of these pixels, after every step of the output.
   int height = 0;
   PixelFormat format = PixelFormat::rgb24;
+  SampleType sample_type = SampleType::uint8;
   ColorSpace color_space = ColorSpace::ycbcr; ///< Of the source; tells what `yuv` planes hold.
   Range range = Range::full;                  ///< Of these pixels.
+  ColorMatrix matrix = ColorMatrix::bt601;    ///< That these pixels have if YUV, or had if RGB.
   FieldOrder field_order = FieldOrder::progressive;
+  /// The source's orientation, or `none` if the output has applied it.
+  Orientation orientation = Orientation::none;
 
   Memory memory = Memory::host;
   std::size_t plane_count = 0; ///< Zero if the frame failed.
   std::array<Plane, max_planes> planes{};
   std::shared_ptr<Storage> storage{};
+
+  std::vector<Frame> further_outputs{}; ///< For the packet's outputs after the first.
+
+  [[nodiscard]] std::size_t output_count() const { return 1 + further_outputs.size(); }
+  /// What became of Packet::outputs[number]. Throws std::out_of_range if there is no such output.
+  [[nodiscard]] const Frame& output(std::size_t number) const {
+    return number == 0 ? *this : further_outputs.at(number - 1);
+  }
+  [[nodiscard]] Frame& output(std::size_t number) {
+    return number == 0 ? *this : further_outputs.at(number - 1);
+  }
 };
 
 } // namespace mjpegcl

@@ -63,10 +63,46 @@ enum {
   MJPEGCL_FORMAT_RGBA, /**< Alpha is 255. */
   MJPEGCL_FORMAT_BGRA,
   MJPEGCL_FORMAT_GRAY,
-  MJPEGCL_FORMAT_YUV,    /**< The frame's own planes: one if it is grey, R, G, B if RGB-coded. */
-  MJPEGCL_FORMAT_NV12,   /**< Y, then Cb and Cr interleaved at half the size, rounded up. */
-  MJPEGCL_FORMAT_YUV420P /**< As NV12, with Cb and Cr in planes of their own. */
+  MJPEGCL_FORMAT_YUV,       /**< The frame's own planes: one if it is grey, R, G, B if RGB-coded. */
+  MJPEGCL_FORMAT_NV12,      /**< Y, then Cb and Cr interleaved at half the size, rounded up. */
+  MJPEGCL_FORMAT_YUV420P,   /**< As NV12, with Cb and Cr in planes of their own. */
+  MJPEGCL_FORMAT_RGB_PLANAR /**< R, G and B in a plane each: the CHW layout of a tensor. */
 };
+
+typedef int32_t mjpegcl_sample_type;
+enum { MJPEGCL_SAMPLE_UINT8, MJPEGCL_SAMPLE_FLOAT16, MJPEGCL_SAMPLE_FLOAT32 };
+
+/** How a picture is brought to a size that has another aspect: it is distorted, it is centred
+ * between bars, or its largest centred part of that aspect is taken. */
+typedef int32_t mjpegcl_fit;
+enum { MJPEGCL_FIT_STRETCH, MJPEGCL_FIT_PAD, MJPEGCL_FIT_CROP };
+
+/** Pillow's filters of these names. */
+typedef int32_t mjpegcl_filter;
+enum {
+  MJPEGCL_FILTER_BILINEAR,
+  MJPEGCL_FILTER_BICUBIC,
+  MJPEGCL_FILTER_BOX,
+  MJPEGCL_FILTER_LANCZOS
+};
+
+/** What must be done to a stored picture to show it upright. Rotations are clockwise. The numbers
+ * are EXIF's, and a packet may also have zero for none. */
+typedef int32_t mjpegcl_orientation;
+enum {
+  MJPEGCL_ORIENTATION_NONE = 1,
+  MJPEGCL_ORIENTATION_MIRROR, /**< Swap left and right. */
+  MJPEGCL_ORIENTATION_ROTATE_180,
+  MJPEGCL_ORIENTATION_FLIP, /**< Swap top and bottom. */
+  MJPEGCL_ORIENTATION_TRANSPOSE,
+  MJPEGCL_ORIENTATION_ROTATE_90,
+  MJPEGCL_ORIENTATION_TRANSVERSE, /**< Transpose, and rotate by 180 degrees. */
+  MJPEGCL_ORIENTATION_ROTATE_270
+};
+
+/** Relates Y, Cb and Cr to R, G and B. Auto is the packet's in options, and BT.601 in a packet. */
+typedef int32_t mjpegcl_matrix;
+enum { MJPEGCL_MATRIX_AUTO, MJPEGCL_MATRIX_BT601, MJPEGCL_MATRIX_BT709 };
 
 /** Who unpacks the Huffman codes: CPU threads, kernels or libjpeg-turbo. The pixels are equal. */
 typedef int32_t mjpegcl_route;
@@ -79,6 +115,7 @@ enum { MJPEGCL_STATUS_CLEAN, MJPEGCL_STATUS_DAMAGED, MJPEGCL_STATUS_FAILED };
 typedef int32_t mjpegcl_memory;
 enum { MJPEGCL_MEMORY_HOST, MJPEGCL_MEMORY_DEVICE };
 
+/** A CMYK or YCCK frame is converted, and counts as RGB. */
 typedef int32_t mjpegcl_color_space;
 enum { MJPEGCL_COLOR_GRAY, MJPEGCL_COLOR_YCBCR, MJPEGCL_COLOR_RGB };
 
@@ -126,6 +163,8 @@ MJPEGCL_API mjpegcl_result mjpegcl_get_device(size_t index, mjpegcl_device_info*
 /** An OpenCL context of the app's. See opencl.h. */
 typedef struct mjpegcl_context mjpegcl_context;
 
+/** The format, memory, scale, crop and output range, with the members from `width` to `upright`,
+ * describe the default output, which a packet with no outputs gets. See mjpegcl_output. */
 typedef struct mjpegcl_options {
   size_t struct_size;
   mjpegcl_format format;
@@ -147,7 +186,8 @@ typedef struct mjpegcl_options {
   int32_t max_frames_in_flight; /**< 1 for live video. Zero: enough for full speed. */
   /** How long receiving waits for other threads to free frames. Zero: 1,000. Negative: no wait. */
   int32_t held_frames_timeout_ms;
-  /** Bytes in the decoder's buffers, held frames included. Zero: 8 GB or 1/4 of the device. */
+  /** Bytes in the decoder's buffers, held frames included. Zero: the least of 8 GB, a quarter of
+   * the device, and a share of what the limits of the process and its container allow. */
   size_t memory_budget;
 
   size_t max_packet_bytes; /**< A frame past one of these four limits fails. Zero: 256 MB. */
@@ -159,6 +199,13 @@ typedef struct mjpegcl_options {
   /** Called from any thread, one call at a time. It must not call the decoder. NULL: stderr. */
   void (*log)(void* log_user, mjpegcl_log_level level, const char* message);
   void* log_user;
+
+  int32_t width; /**< To resize to. A side that is zero follows from the other; both: no resize. */
+  int32_t height;
+  mjpegcl_fit fit;
+  mjpegcl_filter filter;
+  int32_t upright;       /**< Not zero: applies each frame's orientation, ahead of the crop. */
+  mjpegcl_matrix matrix; /**< Overrides that of every packet. */
 } mjpegcl_options;
 
 /* ---- Packets and destinations */
@@ -184,6 +231,34 @@ MJPEGCL_API mjpegcl_result mjpegcl_host_destination(const mjpegcl_host_plane* pl
 /** May be called as soon as the last packet for it has been sent. */
 MJPEGCL_API void mjpegcl_destination_destroy(mjpegcl_destination* destination);
 
+/** What to make of a picture. The steps happen in the order of the members: scale, turn upright,
+ * crop, resize, mirror, convert the samples. The bytes are those of Pillow's transpose, crop and
+ * resize on libjpeg-turbo's pixels. The YUV formats are treated plane by plane. An output that
+ * cannot be made fails by itself, and its frame has the reason. */
+typedef struct mjpegcl_output {
+  size_t struct_size;
+  mjpegcl_format format;
+  mjpegcl_memory memory; /**< Where it arrives if it has no destination. */
+  mjpegcl_range range;   /**< For gray and YUV; auto keeps the input's. RGB is always full. */
+  int32_t scale;         /**< 2, 4 or 8 decodes at 1/scale of the size, rounded up. */
+  int32_t upright;       /**< Not zero: applies the source's orientation. */
+  struct {
+    int32_t x, y, width, height;
+  } crop;        /**< Of the picture so far. All zero: none. */
+  int32_t width; /**< To resize to. A side that is zero follows from the other; both: no resize. */
+  int32_t height;
+  mjpegcl_fit fit;
+  mjpegcl_filter filter;
+  uint8_t pad_color[3]; /**< Red, green and blue, whatever the format is. */
+  int32_t mirror;       /**< Not zero: swaps left and right. */
+  /** A floating-point sample is (byte / 255 - mean) / deviation. The channels are R, G, B or Y, Cb,
+   * Cr, however the format orders them. A deviation of zero stands for one. */
+  mjpegcl_sample_type sample_type;
+  float mean[3];
+  float deviation[3];
+  const mjpegcl_destination* destination; /**< NULL: a buffer of the decoder's. */
+} mjpegcl_output;
+
 typedef struct mjpegcl_packet {
   size_t struct_size;
   const uint8_t* data; /**< A JPEG, or two for two fields. Must not change until released. */
@@ -195,11 +270,19 @@ typedef struct mjpegcl_packet {
   uint32_t stream;   /**< The camera. Order is kept among the frames of one stream. */
   mjpegcl_field_order field_order; /**< Other than progressive: two fields, to be woven. */
   int32_t hidden_rows;             /**< Rows at the top that are not picture, as Avid has them. */
-  const mjpegcl_destination* destination; /**< NULL: a buffer of the decoder's. */
+  const mjpegcl_destination* destination; /**< For the default output. NULL: the decoder's. */
   /** Not zero in a packet from a reader or a splitter that has no data and stands in for this many
    * lost frames. It decodes to one failed frame, with MJPEGCL_ERROR_FRAMES_LOST. */
   uint64_t lost_frames;
   const char* loss_cause; /**< NULL unless frames were lost. Valid until the packet is released. */
+  mjpegcl_orientation orientation; /**< The container's. A frame's own EXIF tag overrides it. */
+  mjpegcl_matrix matrix;           /**< The container's tag. */
+  /** Not zero if a container that names its codec by a FourCC, such as AVI, held the packet. Only
+   * there does the comment of Intel's JPEG library mean that the rows are stored bottom-up. */
+  int32_t has_fourcc;
+  uint32_t output_count; /**< Zero: the packet gets the decoder's default output. */
+  /** What to make of the picture: see mjpegcl_frame_output(). The call copies them. */
+  const mjpegcl_output* outputs;
 } mjpegcl_packet;
 
 /* ---- Frames */
@@ -226,7 +309,7 @@ typedef struct mjpegcl_frame {
   uint64_t tag;
   uint32_t stream;
   mjpegcl_route route; /**< The route that it took. */
-  int32_t width;       /**< After weaving, scaling and cropping. */
+  int32_t width;       /**< Of these pixels, after every step of the output. */
   int32_t height;
   mjpegcl_format format;
   mjpegcl_color_space color_space; /**< Of the source; tells what MJPEGCL_FORMAT_YUV holds. */
@@ -237,14 +320,25 @@ typedef struct mjpegcl_frame {
   mjpegcl_plane planes[MJPEGCL_MAX_PLANES];
   /** With MJPEGCL_ERROR_FRAMES_LOST, how many frames of the input this one stands for. */
   uint64_t lost_frames;
+  mjpegcl_sample_type sample_type;
+  mjpegcl_matrix matrix;           /**< That these pixels have if YUV, or had if RGB. */
+  mjpegcl_orientation orientation; /**< The source's, or none if the output has applied it. */
+  uint32_t output_count;           /**< See mjpegcl_frame_output(). */
 } mjpegcl_frame;
+
+/** A frame describes the first output of its packet. This gives any of them as a frame of its own,
+ * with its own status and pixels. Free both frames, in any order. */
+MJPEGCL_API mjpegcl_result mjpegcl_frame_output(const mjpegcl_frame* frame, size_t number,
+                                                const mjpegcl_frame** output);
 
 MJPEGCL_API void mjpegcl_frame_free(const mjpegcl_frame* frame);
 
 /* ---- The decoder */
 
 /** Any threads may send and receive at once. Decoding by mjpegcl_decoder_decode(), and destroying,
- * need the decoder to themselves. Separate decoders share nothing. */
+ * need the decoder to themselves. Separate decoders share nothing. In a child of fork(), an
+ * inherited decoder only gives errors. A new one works, on the CPU if the parent had used OpenCL.
+ */
 typedef struct mjpegcl_decoder mjpegcl_decoder;
 
 /** `options` may be NULL. */
@@ -279,6 +373,10 @@ MJPEGCL_API mjpegcl_result mjpegcl_decoder_decode(mjpegcl_decoder* decoder,
 /** Drops every frame in flight, as for a seek. On return all packets have been released. */
 MJPEGCL_API mjpegcl_result mjpegcl_decoder_reset(mjpegcl_decoder* decoder);
 
+/** Frees the buffers that are kept for reuse. `freed_bytes` may be NULL. */
+MJPEGCL_API mjpegcl_result mjpegcl_decoder_release_idle_memory(mjpegcl_decoder* decoder,
+                                                               size_t* freed_bytes);
+
 /** The device in use. MJPEGCL_ERROR_NO_DEVICE if libjpeg-turbo does all the work. */
 MJPEGCL_API mjpegcl_result mjpegcl_decoder_get_device(const mjpegcl_decoder* decoder,
                                                       mjpegcl_device_info* info);
@@ -300,12 +398,28 @@ typedef struct mjpegcl_frame_info {
   int32_t aspect_height;
   char process[64];         /**< Such as "baseline" or "progressive". */
   char libjpeg_reason[256]; /**< Why it takes the libjpeg route. Empty if the kernels take it. */
+  mjpegcl_orientation orientation; /**< `width` and `height` are as stored. */
+  int32_t field_count;             /**< If it is 2, `height` is that of one field. */
+  int32_t hidden_rows;             /**< As in mjpegcl_packet. */
+  int32_t reserved;
 } mjpegcl_frame_info;
 
 /** Reads the headers up to the first scan. Gives the error that a decoder would fail the frame with
  * for its headers. Of `options`, which may be NULL, only the limits count. */
 MJPEGCL_API mjpegcl_result mjpegcl_probe(const uint8_t* data, size_t size,
                                          const mjpegcl_options* options, mjpegcl_frame_info* info);
+/** As mjpegcl_probe(), but heeds what the packet says of the orientation, fields and hidden rows.
+ */
+MJPEGCL_API mjpegcl_result mjpegcl_probe_packet(const mjpegcl_packet* packet,
+                                                const mjpegcl_options* options,
+                                                mjpegcl_frame_info* info);
+
+/** The size that `output` has for such a frame, or the error that it would fail with for its crop
+ * or its size. Of `options`, which may be NULL, only the limits count. */
+MJPEGCL_API mjpegcl_result mjpegcl_output_size(const mjpegcl_frame_info* info,
+                                               const mjpegcl_output* output,
+                                               const mjpegcl_options* options, int32_t* width,
+                                               int32_t* height);
 
 /* ---- The splitter */
 

@@ -48,11 +48,12 @@ MJPEGCL_API mjpegcl_result mjpegcl_frame_create_plane_buffer(const mjpegcl_frame
 MJPEGCL_API mjpegcl_result mjpegcl_frame_download(const mjpegcl_frame* frame,
                                                   const mjpegcl_frame** on_host);
 
-/** Buffers of the app's, in the decoder's context, for mjpegcl_packet.destination. They are written
- * only after the events in `after` (NULL if there are none), whose queues the app must have
- * flushed. The events may not depend on the frames of later packets, and a reset waits for them. A
- * frame that does not fit fails, and bytes outside the picture are left alone. Retains the buffers
- * and the events. */
+/** Buffers of the app's, in the decoder's context, as the destination of a packet or an output.
+ * They are written only after the events in `after` (NULL if there are none), whose queues the app
+ * must have flushed. Until then the packet and the later ones of its stream wait, so the events may
+ * not depend on those. An output that does not fit fails, as does one of floats whose offsets and
+ * pitches are not whole samples. Bytes outside the output are left alone. Retains the buffers and
+ * the events. */
 MJPEGCL_API mjpegcl_result mjpegcl_device_destination(const mjpegcl_device_plane* planes,
                                                       size_t count, const cl_event* after,
                                                       size_t after_count,

@@ -36,14 +36,16 @@ MJPEGCL_API DevicePlane plane(const Frame& frame, std::size_t index, cl_command_
 MJPEGCL_API cl_mem create_plane_buffer(const Frame& frame, std::size_t index,
                                        cl_command_queue queue);
 
-/// Buffers of the app's, in the decoder's context, for Packet::destination. They are written only
-/// after the events in `after`, whose queues the app must have flushed. The events may not depend
-/// on the frames of later packets, and Decoder::reset() waits for them. A frame that does not fit
-/// fails. Bytes outside the picture are left alone. Retains the buffers and the events.
+/// Buffers of the app's, in the decoder's context, as the destination of a packet or an output.
+/// They are written only after the events in `after`, whose queues the app must have flushed. Until
+/// then the packet and the later ones of its stream wait, so the events may not depend on those.
+/// An output that does not fit fails, as does one of floats whose offsets and pitches are not whole
+/// samples. Bytes outside the output are left alone. Retains the buffers and the events.
 MJPEGCL_API std::shared_ptr<const Destination>
 device_destination(std::span<const DevicePlane> planes, std::span<const cl_event> after = {});
 
-/// The frame itself if it is in host memory; else a copy of it there. Blocks, and is not tuned:
+/// The frame itself if it is in host memory; else a copy of it there. Further outputs stay where
+/// they are: pass each that you need. Blocks, and is not tuned:
 /// Memory::host is the fast way to have every frame on the host.
 MJPEGCL_API Frame download(const Frame& frame);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mjpegcl/types.hpp>
+#include <mjpegcl/output.hpp>
 
 #include <chrono>
 #include <filesystem>
@@ -14,7 +14,8 @@ namespace mjpegcl {
 /// An OpenCL context and device of the app's. See opencl::adopt() in opencl.hpp.
 struct AdoptedContext;
 
-/// A frame past one of these fails at once, with a reason that names the limit.
+/// A frame past one of these fails at once, with a reason that names the limit. The width and the
+/// height also bound the size that an output is resized to.
 struct Limits {
   int max_width = 16384;
   int max_height = 16384;
@@ -35,6 +36,8 @@ using LogSink = std::function<void(LogLevel, std::string_view)>;
 
 /// A value, copied by the decoder.
 struct Options {
+  // The members from `format` to `upright` describe the default output, which a packet with no
+  // outputs of its own gets. output.hpp has the details of each.
   PixelFormat format = PixelFormat::rgb24;
   /// Where frames arrive. With no OpenCL device that is always host memory: see Frame::memory.
   Memory memory = Memory::host;
@@ -48,8 +51,16 @@ struct Options {
   std::optional<Range> input_range{};
   /// Converts gray and the YUV formats to this range. Unset: they keep the input's.
   std::optional<Range> output_range{};
+  Size size{}; ///< To resize to. A side that is zero follows from the other; both zero: no resize.
+  Fit fit = Fit::stretch;
+  Filter filter = Filter::bilinear;
+  bool upright = false; ///< Applies each frame's orientation, ahead of the crop.
+
+  /// Overrides Packet::matrix. Like `input_range`, it holds for every output of every packet.
+  std::optional<ColorMatrix> matrix{};
 
   /// "auto" (the best GPU, else any device, else none), "gpu", "cpu", or an index in devices().
+  /// If both this and `route` are automatic and the device fails, libjpeg-turbo takes over.
   std::string device = "auto";
   std::shared_ptr<const AdoptedContext> context{}; ///< If set, takes the place of `device`.
   Route route = Route::automatic;
@@ -59,7 +70,8 @@ struct Options {
   /// The most frames sent and not yet received. 1 for live video. Zero: enough for full speed.
   int max_frames_in_flight = 0;
   /// The most bytes in the decoder's buffers, host and device together, frames that the caller
-  /// still holds included. Zero: 8 GB or a quarter of the device, whichever is less.
+  /// still holds included. Zero: the least of 8 GB, a quarter of the device, and a share of what
+  /// the limits of the process and its container allow.
   std::size_t memory_budget = 0;
   /// How long receive() waits for other threads to drop frames that fill the budget.
   std::chrono::milliseconds held_frames_timeout{1000};
@@ -72,5 +84,8 @@ struct Options {
   LogSink log{}; ///< Unset: standard error.
   LogLevel log_level = LogLevel::warning;
 };
+
+/// The output that a packet with none of its own gets.
+MJPEGCL_API Output default_output(const Options& options);
 
 } // namespace mjpegcl

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mjpegcl/types.hpp>
+#include <mjpegcl/output.hpp>
 
 #include <memory>
 #include <optional>
@@ -8,21 +8,6 @@
 #include <vector>
 
 namespace mjpegcl {
-
-/// Memory of the caller's that a frame is decoded into. Immutable, so threads may share it.
-/// Make one with host_destination(), or with opencl::device_destination() from opencl.hpp.
-struct Destination;
-
-/// One plane of a destination in host memory.
-struct HostPlane {
-  std::span<std::uint8_t> bytes{};
-  std::size_t pitch = 0; ///< Bytes from one row to the next.
-};
-
-/// A frame that does not fit these planes fails. Bytes outside the picture are left alone.
-/// The memory must live until the frame is received; `owner` is kept as long as the frame is.
-MJPEGCL_API std::shared_ptr<const Destination>
-host_destination(std::span<const HostPlane> planes, std::shared_ptr<const void> owner = {});
 
 /// Frames that an input held or listed, and that could not be read from it.
 struct Loss {
@@ -48,14 +33,23 @@ struct Packet {
   FieldOrder field_order = FieldOrder::progressive;
   /// Rows at the top of the (woven) frame that are not picture, as Avid's codecs store them.
   int hidden_rows = 0;
+  /// The container's orientation, such as a movie's rotation. A frame's own EXIF tag overrides it.
+  Orientation orientation = Orientation::none;
+  ColorMatrix matrix = ColorMatrix::bt601; ///< The container's tag.
+  /// Whether a container that names its codec by a FourCC, such as AVI or MOV, held the packet.
+  /// Only there does the comment of Intel's JPEG library mean that the rows are stored bottom-up.
+  bool has_fourcc = false;
 
   /// Set by a Reader or a Splitter in a packet that has no data and stands in for lost frames, at
   /// their place in the stream. A decoder turns it into one failed frame, whose error is
   /// ErrorCode::frames_lost and whose reason is the cause.
   std::optional<Loss> loss{};
 
-  /// Where the pixels go. Without one they go to a buffer of the decoder's.
+  /// Where the pixels of the decoder's default output go. Without one they go to a buffer of the
+  /// decoder's. A packet that has both this and `outputs` fails.
   std::shared_ptr<const Destination> destination{};
+  /// What to make of the picture: see Frame::output(). Empty: the decoder's default output.
+  std::vector<Output> outputs{};
 
   /// A packet that owns `bytes`.
   static Packet from(std::vector<std::uint8_t> bytes) {

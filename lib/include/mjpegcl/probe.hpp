@@ -2,6 +2,7 @@
 
 #include <mjpegcl/error.hpp>
 #include <mjpegcl/options.hpp>
+#include <mjpegcl/packet.hpp>
 
 #include <array>
 #include <string>
@@ -30,10 +31,21 @@ struct FrameInfo {
   std::string process{}; ///< Such as "baseline" or "progressive".
   /// Why the frame takes the libjpeg route. Empty if the kernels take it, unless it is damaged.
   std::string libjpeg_reason{};
+  Orientation orientation = Orientation::none; ///< `width` and `height` are as stored.
+  int field_count = 1;                         ///< If it is 2, `height` is that of one field.
+  int hidden_rows = 0;                         ///< As in Packet.
 };
 
 /// Reads the headers up to the first scan. Any thread may call it.
 /// Throws Error, with the cause, for a frame that a decoder would fail on its headers.
 MJPEGCL_API FrameInfo probe(Bytes jpeg, const Limits& limits = {});
+
+/// As probe(), but heeds what the packet says of the orientation, the fields and hidden rows.
+MJPEGCL_API FrameInfo probe_packet(const Packet& packet, const Limits& limits = {});
+
+/// The width and height that `output` has for such a frame. Throws Error if the output is invalid
+/// or past the limits, or if its crop leaves the picture.
+MJPEGCL_API Size output_size(const FrameInfo& info, const Output& output,
+                             const Limits& limits = {});
 
 } // namespace mjpegcl

@@ -19,8 +19,9 @@ enum class Stage {
   repair,
   number_blocks,
   gather,
-  idct,  ///< IQZZ+IDCT and, on the device route, the unpacking of each block.
-  color, ///< On a GPU, for unscaled RGB from the usual YCbCr frames, luma's share of `idct` too.
+  idct,   ///< IQZZ+IDCT and, on the device route, the unpacking of each block.
+  color,  ///< On a GPU, for unscaled RGB from the usual YCbCr frames, luma's share of `idct` too.
+  resize, ///< With turning, mirroring, padding, and the conversion to planar RGB or floats.
   download,
   // Once, timed by the steady clock.
   open_device,

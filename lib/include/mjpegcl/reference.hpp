@@ -9,16 +9,18 @@ namespace mjpegcl {
 /// libjpeg-turbo on the calling thread, to compare pixels and speed with. One thread at a time.
 class MJPEGCL_API ReferenceDecoder {
 public:
-  /// Heeds the format, scale, crop, ranges and limits. Throws Error if they are invalid.
+  /// Heeds the default output, the input range, the matrix and the limits. Throws Error if they are
+  /// invalid.
   explicit ReferenceDecoder(Options options = {});
 
-  /// Decodes to host memory, reusing the last frame's if that frame is gone. No time goes into
+  /// Makes each output in host memory of its own, whatever memory or destination the output names,
+  /// and reuses the last frame's memory if that frame is gone. No time goes into
   /// checking the scan, so a frame is damaged only if libjpeg-turbo warns about its data.
   Frame decode(const Packet& packet);
 
 private:
   Options options_;
-  std::shared_ptr<Storage> storage_;
+  std::vector<std::shared_ptr<Storage>> storage_;
 };
 
 } // namespace mjpegcl

@@ -1,0 +1,45 @@
+// libjpeg-turbo behind one class. The only file that includes its header is libjpeg.cpp.
+#pragma once
+
+#include "jpeg/damage.hpp"
+#include "picture/geometry.hpp"
+
+namespace mjpegcl::fallback {
+
+/// The pixels that libjpeg-turbo can be asked for.
+enum class Pixels { rgb, bgr, rgba, bgra, gray, ycbcr, cmyk };
+
+/// Rows of memory to be written.
+struct Rows {
+  std::uint8_t* first = nullptr;
+  std::size_t pitch = 0;
+
+  [[nodiscard]] std::uint8_t* operator[](int row) const {
+    return first + static_cast<std::size_t>(row) * pitch;
+  }
+};
+
+/// One pass over one JPEG. A frame stands alone: a libjpeg object that is used again keeps the last
+/// frame's Huffman tables, which ruins a later frame that relies on the standard ones.
+/// Where libjpeg-turbo gives up, the functions throw Error.
+class Libjpeg {
+public:
+  Libjpeg(const jpeg::Header& header, int scale, const Limits& limits);
+  ~Libjpeg();
+
+  /// Decodes a rectangle of the scaled picture. Call this or read_planes(), once.
+  void read_pixels(Pixels pixels, const Rect& rect, Rows out);
+
+  /// Decodes the components as they are, at least as far as picture row `end_row`, to planes with
+  /// the pitches and padded rows of `geometry`.
+  void read_planes(const picture::Geometry& geometry, int end_row, std::span<const Rows> out);
+
+  /// What libjpeg-turbo has warned of, less the harmless camera habits.
+  [[nodiscard]] jpeg::Damage damage() const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace mjpegcl::fallback

@@ -1,0 +1,42 @@
+#include "kernel_routes/back_end.hpp"
+
+#include "kernel_routes/kernel_batch.hpp"
+
+namespace mjpegcl::kernel_routes {
+namespace {
+
+std::unique_ptr<HuffmanRoute> make_route(Route wanted, const opencl::Device& device) {
+  const bool on_device = wanted == Route::device ||
+                         (wanted == Route::automatic && device.info.type == DeviceType::gpu);
+  return on_device ? make_device_route() : make_host_route();
+}
+
+} // namespace
+
+BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine)
+    : device{its_device}, engine{its_engine}, huffman{make_route(engine.options.route, device)},
+      programs{device, engine, huffman->uploads_scans()} {
+  const Program& idct =
+      programs.get({.kind = Variant::Kind::idct, .scaled = engine.options.scale > 1});
+  idct_group_ = static_cast<int>(idct.kernels.front().group);
+  if (huffman->uploads_scans()) programs.get({Variant::Kind::huffman});
+
+  // One lane for each step that can overlap: CPU work, upload, the kernels' tails, and download.
+  const int tuned = engine.options.tuning.batches_in_flight;
+  const int count = tuned > 0 ? tuned : device.is_cpu() ? 3 : 6;
+  for (int lane = 0; lane < count; ++lane)
+    lanes.emplace_back(device, programs, engine.profiler, lane);
+}
+
+scheduler::Workload BackEnd::workload() const {
+  const int threads = engine.options.threads;
+  if (!device.is_cpu()) return huffman->gpu_workload(threads);
+  // Launches cost little on a CPU, so its batches can be small.
+  return {.batch_pixels = full_hd_pixels * std::clamp(2 * threads, 4, 16)};
+}
+
+std::unique_ptr<scheduler::BatchDecoder> BackEnd::start_batch(std::size_t packet_bytes) {
+  return std::make_unique<KernelBatch>(*this, packet_bytes);
+}
+
+} // namespace mjpegcl::kernel_routes

@@ -1,0 +1,33 @@
+// The `device` and `host` routes, as a back end of the scheduler.
+#pragma once
+
+#include "kernel_routes/huffman_route.hpp"
+
+namespace mjpegcl::kernel_routes {
+
+class BackEnd final : public scheduler::BackEnd {
+public:
+  /// Takes the route that the engine's options name, or else the device's fastest. It builds the
+  /// kernels that every frame needs, and throws if the device cannot run them.
+  BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine);
+
+  [[nodiscard]] Route route() const override { return huffman->name(); }
+  [[nodiscard]] scheduler::Workload workload() const override;
+  std::unique_ptr<scheduler::BatchDecoder> start_batch(std::size_t packet_bytes) override;
+
+  [[nodiscard]] int lane_count() const { return static_cast<int>(lanes.size()); }
+  /// Of the IQZZ+IDCT kernel.
+  [[nodiscard]] int work_group_size() const { return idct_group_; }
+
+  // What its batches work with.
+  const opencl::Device& device;
+  scheduler::Engine& engine;
+  const std::unique_ptr<HuffmanRoute> huffman;
+  Programs programs;
+  std::deque<Lane> lanes;
+
+private:
+  int idct_group_ = 0;
+};
+
+} // namespace mjpegcl::kernel_routes

@@ -1,0 +1,163 @@
+#include "kernel_routes/program.hpp"
+
+#include "kernel_routes/kernel_sources.hpp"
+#include "layout.h"
+#include "opencl/program_cache.hpp"
+#include "picture/format.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace mjpegcl::kernel_routes {
+namespace {
+
+void add(ProgramSource& source, std::initializer_list<const char*> files) {
+  for (const char* file : files) source.text += kernel_file(file);
+}
+
+void define(ProgramSource& source, std::string_view name, std::size_t value) {
+  source.flags += fmt::format(" -D{}={}", name, value);
+}
+
+ProgramSource common_source(const opencl::Device& device) {
+  // No warnings: some drivers print them on the app's standard error.
+  ProgramSource source{.text = {}, .flags = "-cl-std=CL1.2 -w", .kernels = {}};
+  add(source, {"layout.h", "common.cl"});
+  define(source, "CPU_DEVICE", device.is_cpu());
+  // Left alone, it spends 112 registers on the IDCT, and too few work-items fit to hide their
+  // waits.
+  if (device.has_nvidia_options) source.flags += " -cl-nv-maxrregcount=80";
+  define(source, "REGISTERS_CAPPED", device.has_nvidia_options);
+  return source;
+}
+
+void add_huffman(ProgramSource& source, const opencl::Device& device, std::size_t largest_group) {
+  const std::size_t walk = std::min<std::size_t>(256, largest_group);
+  const std::size_t gather = std::min<std::size_t>(128, largest_group);
+  // For the kernels in which one work-group takes a whole picture.
+  const std::size_t picture = std::min<std::size_t>(device.is_cpu()             ? 16
+                                                    : device.has_nvidia_options ? 512
+                                                                                : 256,
+                                                    largest_group);
+  add(source,
+      {"bit_reader.cl", "walk.cl", "find_blocks.cl", "repair.cl", "number_blocks.cl", "gather.cl"});
+  define(source, "WALK_GROUP", walk);
+  define(source, "PICTURE_GROUP", picture);
+  define(source, "GATHER_GROUP", gather);
+  define(source, "GATHER_TEAM", gather_team);
+  source.kernels = {{"find_blocks", walk},
+                    {"repair", picture},
+                    {"number_blocks", picture},
+                    {"sort_dc", picture},
+                    {"gather", gather}};
+}
+
+void add_block_decoding(ProgramSource& source, bool reads_scans, bool scaled, std::size_t group) {
+  add(source, {"bit_reader.cl", "iqzz.cl", "idct.cl", "idct_scaled.cl", "blocks.cl"});
+  define(source, "DEVICE_HUFFMAN", reads_scans);
+  define(source, "IDCT_GROUP", group);
+  define(source, "SCALED", scaled);
+}
+
+/// All that a colour kernel calls.
+void add_color_steps(ProgramSource& source, const Variant& variant) {
+  const PixelFormat format = variant.format;
+  add(source, {"upsample.cl", "store.cl"});
+  define(source, "CHROMA_X", variant.chroma.horizontal);
+  define(source, "CHROMA_Y", variant.chroma.vertical);
+  if (picture::is_packed_rgb(format)) {
+    add(source, {"color.cl"});
+    define(source, "PIXEL_BYTES", picture::channel_count(format, 0));
+    define(source, "BLUE_FIRST", picture::has_blue_first(format));
+  } else {
+    define(source, "PLANES", picture::plane_count(format, max_planes));
+    define(source, "OWN_PLANES", format == PixelFormat::yuv);
+    define(source, "INTERLEAVED", format == PixelFormat::nv12);
+  }
+}
+
+/// The largest work-group that one of the program's kernels allows, if it is less than planned.
+std::optional<std::size_t> unmet_group_limit(const Program& program, const cl::Device& device) {
+  for (const auto& [name, group] : program.kernels) {
+    const std::size_t allowed =
+        cl::Kernel{program.handle, name.data()}.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+    if (group > std::max<std::size_t>(allowed, 1)) return allowed;
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+Programs::Programs(const opencl::Device& device, scheduler::Engine& engine, bool reads_scans)
+    : device_{device}, engine_{engine}, reads_scans_{reads_scans} {}
+
+std::size_t Programs::idct_group(std::size_t largest_group) const {
+  constexpr std::size_t table_bytes = 4 * layout::TABLE_ENTRIES + 4 * layout::DEQUANTIZERS;
+  const std::size_t largest =
+      std::min((device_.local_memory - table_bytes) / layout::PAIR_STRIDE_BYTES, largest_group);
+  const std::size_t tuned = engine_.options.tuning.work_group_size;
+  if (tuned > largest) {
+    throw Error{ErrorCode::invalid_argument,
+                fmt::format("the work-group size is at most {} on {}", largest, device_.info.name)};
+  }
+  if (tuned > 0) return tuned;
+  // A CPU runs a group's work-items one after another, so there a loop inside one costs less.
+  return device_.is_cpu() ? 1 : std::min<std::size_t>(128, largest);
+}
+
+ProgramSource Programs::source(const Variant& variant, std::size_t largest_group) const {
+  ProgramSource source = common_source(device_);
+  const std::size_t pixel_group = std::min<std::size_t>(device_.is_cpu() ? 16 : 128, largest_group);
+  switch (variant.kind) {
+  case Variant::Kind::huffman: add_huffman(source, device_, largest_group); break;
+  case Variant::Kind::idct:
+    source.kernels = {{"iqzz_idct", idct_group(largest_group)}};
+    add_block_decoding(source, reads_scans_, variant.scaled, source.kernels[0].group);
+    add(source, {"iqzz_idct.cl"});
+    break;
+  case Variant::Kind::luma_to_rgb:
+    source.kernels = {{"luma_to_rgb", idct_group(largest_group)}};
+    add_color_steps(source, variant);
+    add_block_decoding(source, reads_scans_, false, source.kernels[0].group);
+    add(source, {"luma_to_rgb.cl"});
+    break;
+  case Variant::Kind::color:
+    source.kernels = {{"write_output", pixel_group}};
+    add_color_steps(source, variant);
+    add(source, {picture::is_packed_rgb(variant.format) ? "output_rgb.cl" : "output_planar.cl"});
+    break;
+  case Variant::Kind::resize:
+    source.kernels = {{"transpose_pixels", pixel_group},
+                      {"resize_across", pixel_group},
+                      {"resize_down", pixel_group}};
+    add(source, {"store.cl", "resize.cl"});
+    define(source, "CHANNELS", variant.channels);
+    break;
+  }
+  return source;
+}
+
+const Program& Programs::get(const Variant& variant) {
+  const std::scoped_lock lock{mutex_};
+  const auto found = std::ranges::find(built_, variant, &Program::variant);
+  if (found != built_.end()) return *found;
+  engine_.profiler.time(Stage::build_kernels, [&] { built_.push_back(build(variant)); });
+  return built_.back();
+}
+
+/// A kernel that needs many registers may allow smaller work-groups than the device does. That
+/// shows only once it is compiled, and the sizes are compiled in, so it is then compiled again.
+Program Programs::build(const Variant& variant) {
+  const auto cache = engine_.options.kernel_cache.value_or(opencl::default_cache_folder());
+  for (std::size_t largest_group = device_.max_work_group;;) {
+    const auto [text, flags, kernels] = source(variant, largest_group);
+    Program program{variant, opencl::build_program(device_, text, flags, cache, *engine_.log),
+                    kernels};
+    const std::optional<std::size_t> limit = unmet_group_limit(program, device_.device);
+    if (!limit) return program;
+    largest_group = std::bit_floor(std::max<std::size_t>(*limit, 1));
+  }
+}
+
+} // namespace mjpegcl::kernel_routes

@@ -1,0 +1,46 @@
+// A device's memory, as the code that knows no OpenCL sees it.
+#pragma once
+
+#include <mjpegcl/frame.hpp>
+
+namespace mjpegcl::memory {
+
+enum class BufferKind {
+  heap,   ///< Plain host memory.
+  device, ///< For kernels only.
+  pinned, ///< Host memory that the device reaches at full speed. Mapped while no kernel uses it.
+};
+
+/// One block of memory, which its destructor frees.
+class Allocation {
+public:
+  Allocation() = default;
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  virtual ~Allocation() = default;
+
+  /// Called when its last frame is dropped: takes note of the app's commands that may still read
+  /// it. Returns false if that fails, and the memory must then not be used again.
+  virtual bool note_readers() noexcept { return true; }
+  /// Whether some of those commands have yet to run.
+  virtual bool is_being_read() noexcept { return false; }
+
+  std::uint8_t* host = nullptr; ///< Null if the host cannot address it.
+};
+
+/// Any thread may call it. Its functions throw Error.
+class DeviceMemory {
+public:
+  virtual ~DeviceMemory() = default;
+
+  /// For the kinds `device` and `pinned`.
+  virtual std::unique_ptr<Allocation> allocate(BufferKind kind, std::size_t size) = 0;
+  /// Copies the pixels of an output in host memory to its like on the device, and waits.
+  virtual void upload(const Frame& on_host, const Frame& on_device) = 0;
+
+  [[nodiscard]] virtual std::size_t max_allocation() const = 0;
+  /// A plane that begins at a multiple of this can be handed to the app as a buffer by itself.
+  [[nodiscard]] virtual std::size_t plane_alignment() const = 0;
+};
+
+} // namespace mjpegcl::memory

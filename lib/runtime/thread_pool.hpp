@@ -1,0 +1,45 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace mjpegcl::runtime {
+
+/// The threads that do the CPU's work. They sleep, never spin, when idle. A task is told the number
+/// of its thread, and must not throw.
+///
+/// A loop is short work that a whole batch waits for, such as unstuffing. A posted task may be
+/// long, such as a libjpeg-turbo decode. So a loop never waits for a posted task.
+class ThreadPool {
+public:
+  explicit ThreadPool(int threads);
+
+  /// Runs task(item, thread) for each item below `count`, and waits for them all. If posted tasks
+  /// occupy the whole pool, the calling thread does the work, as thread number `caller`.
+  void for_each(std::size_t count, std::size_t caller,
+                const std::function<void(std::size_t, std::size_t)>& task);
+  /// Runs task(thread) some time.
+  void post(std::function<void(std::size_t)> task);
+
+private:
+  using Lock = std::unique_lock<std::mutex>;
+  struct Loop;
+
+  void serve(const std::stop_token& stop, std::size_t thread);
+  void work_on(const std::shared_ptr<Loop>& loop, std::size_t thread, Lock& lock);
+  void run_posted_task(std::size_t thread, Lock& lock);
+
+  std::mutex mutex_;
+  std::condition_variable_any work_added_;
+  std::deque<std::shared_ptr<Loop>> loops_;
+  std::deque<std::function<void(std::size_t)>> posted_;
+  std::size_t on_posted_tasks_ = 0; ///< How many threads are.
+  std::vector<std::jthread> threads_;
+};
+
+} // namespace mjpegcl::runtime

@@ -1,0 +1,38 @@
+#include "scheduler/engine.hpp"
+
+#include <spdlog/logger.h>
+
+namespace mjpegcl::scheduler {
+
+Engine::Engine(const Options& given)
+    : options{given}, log{runtime::make_logger(options)}, profiler{options.profile} {}
+
+Engine::~Engine() {
+  if (buffers) buffers->close();
+}
+
+void Engine::use(BackEnd* back_end) {
+  back_end_ = back_end != nullptr ? back_end : libjpeg_.get();
+}
+
+bool Engine::falls_back_after(const Error& failure) {
+  // An app that names a route or a device wants to hear that it does not work.
+  if (options.route != Route::automatic || (options.device != "auto" && !options.context)) {
+    return false;
+  }
+  if (!has_warned_.test_and_set()) {
+    log->warn("decoding with libjpeg-turbo on the CPU, since the OpenCL device failed: {}",
+              failure.what());
+  }
+  // One failure may pass, as when another process has filled the device's memory for a while.
+  constexpr int most_failures = 3;
+  if (++failures_in_a_row_ >= most_failures) use(nullptr);
+  return true;
+}
+
+std::size_t Engine::batch_bytes() const {
+  // Two more shares are for frames that wait to be received, and those that the caller has.
+  return options.memory_budget / (options.tuning.batches_in_flight + 2);
+}
+
+} // namespace mjpegcl::scheduler

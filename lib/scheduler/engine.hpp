@@ -1,0 +1,60 @@
+#pragma once
+
+#include "jpeg/host_huffman.hpp"
+#include "runtime/log.hpp"
+#include "runtime/profiler.hpp"
+#include "runtime/thread_pool.hpp"
+#include "scheduler/back_end.hpp"
+
+namespace mjpegcl::scheduler {
+
+/// What one thread keeps from frame to frame.
+struct Workspace {
+  jpeg::HostHuffman huffman;
+  /// By output, for those that libjpeg-turbo makes for the device.
+  std::vector<std::shared_ptr<Storage>> pixels;
+};
+
+/// What all batches of a decoder share: its options, threads, memory and back end.
+/// Decoder::Pipeline fills it in.
+class Engine {
+public:
+  explicit Engine(const Options& given);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// For the batches that start from now on. Null means libjpeg-turbo. It must outlive them.
+  void use(BackEnd* back_end);
+  [[nodiscard]] BackEnd& back_end() const { return *back_end_; }
+  [[nodiscard]] BackEnd& libjpeg() const { return *libjpeg_; }
+
+  /// Whether libjpeg-turbo is to do the work that the device has failed at. The first time, it
+  /// warns. After several failures in a row, the device gets no more batches.
+  bool falls_back_after(const Error& failure);
+  void note_success() { failures_in_a_row_ = 0; }
+
+  /// The share of the budget for one batch.
+  [[nodiscard]] std::size_t batch_bytes() const;
+  /// The number of the workspace of the thread that runs a lane.
+  [[nodiscard]] std::size_t lane_thread(std::size_t lane) const { return options.threads + lane; }
+
+  /// As given, but with the threads, budget and batches in flight that hold.
+  Options options;
+  std::shared_ptr<spdlog::logger> log;
+  runtime::Profiler profiler;
+  picture::TapsCache taps;
+
+  std::shared_ptr<memory::DeviceMemory> device_memory; ///< Null without a device.
+  std::shared_ptr<memory::BufferPool> buffers;
+  std::vector<Workspace> workspaces; ///< One for each of the pool's threads, then for each lane.
+  std::unique_ptr<runtime::ThreadPool> threads;
+
+private:
+  std::unique_ptr<BackEnd> libjpeg_ = make_libjpeg_back_end();
+  std::atomic<BackEnd*> back_end_ = libjpeg_.get();
+  std::atomic<int> failures_in_a_row_ = 0;
+  std::atomic_flag has_warned_;
+};
+
+} // namespace mjpegcl::scheduler

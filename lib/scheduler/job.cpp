@@ -1,0 +1,85 @@
+#include "scheduler/job.hpp"
+
+#include "picture/destination.hpp"
+#include "picture/status.hpp"
+#include "scheduler/engine.hpp"
+
+namespace mjpegcl::scheduler {
+
+using picture::for_each_live_output;
+
+bool Job::has_busy_destination() const {
+  const auto is_busy = [](const auto& destination) {
+    return destination && destination->is_busy();
+  };
+  return is_busy(packet.destination) ||
+         std::ranges::any_of(packet.outputs, is_busy, &Output::destination);
+}
+
+void Job::examine(const Engine& engine) {
+  frame = {.index = index};
+  next = Next::decode;
+  try {
+    plan.read(packet, engine.options, frame);
+    for_each_live_output(frame, [&](Frame& output, std::size_t number) {
+      try {
+        if (destination(number)) destination(number)->check(output, engine.device_memory.get());
+      } catch (const Error& error) {
+        picture::fail_output(output, error);
+      }
+    });
+    choose_steps();
+  } catch (const std::exception& error) {
+    fail(error);
+  }
+}
+
+void Job::choose_steps() {
+  plan.choose_steps(frame);
+  if (plan.renderings.empty()) next = Next::nothing;
+}
+
+void Job::leave_to_libjpeg(std::string_view reason) {
+  next = Next::libjpeg;
+  for_each_live_output(frame, [&](Frame& output, std::size_t /*number*/) {
+    output.route = Route::libjpeg;
+    output.reason = reason;
+  });
+}
+
+void Job::set_decoded(Route route) {
+  picture::set_status(frame, jpeg::Damage::none, plan.lacks_field);
+  next = Next::nothing;
+  for_each_live_output(frame, [&](Frame& output, std::size_t number) {
+    output.route = route;
+    if (has_destination_in(Memory::host, number)) next = Next::copy;
+  });
+}
+
+void Job::fail(const std::exception& error) {
+  picture::fail_frame(frame, error);
+  next = Next::nothing;
+}
+
+void Job::fail_output(std::size_t number, const std::exception& error) {
+  picture::fail_output(frame.output(number), error);
+  choose_steps();
+}
+
+void Job::release_packet() {
+  // The vectors keep their memory, so that send() needs none for the next packet.
+  std::vector<Output> outputs = std::move(packet.outputs);
+  outputs.clear();
+  packet = {.outputs = std::move(outputs)};
+  plan.outputs.clear();
+}
+
+bool Job::has_destination_in(Memory memory, std::size_t number) const {
+  return destination(number) && destination(number)->memory == memory;
+}
+
+std::size_t Job::pixels() const {
+  return plan.field_count * plan.fields[0].width * plan.fields[0].height;
+}
+
+} // namespace mjpegcl::scheduler

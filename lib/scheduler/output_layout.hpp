@@ -1,0 +1,22 @@
+// Where the outputs of a batch go: to the caller's destinations, or to two buffers of the
+// decoder's, one in host memory and one on the device.
+#pragma once
+
+#include "scheduler/engine.hpp"
+
+namespace mjpegcl::scheduler {
+
+/// The bytes of the two buffers that have been dealt out.
+struct OutputExtents {
+  std::size_t host = 0;
+  std::size_t device = 0;
+};
+
+/// Points each output of an examined job at its destination, or gives it room in a buffer.
+void place_outputs(Job& job, const memory::DeviceMemory* device, OutputExtents& extents);
+
+/// Gives a buffer to the outputs that have room in it: those that were placed in `placed_in`.
+/// They take on the kind of memory that the buffer has turned out to be.
+void hand_over(memory::BufferPool::Lease buffer, Memory placed_in, std::span<Job* const> jobs);
+
+} // namespace mjpegcl::scheduler

@@ -1,0 +1,387 @@
+#include "scheduler/scheduler.hpp"
+
+#include "jpeg/copy_data.hpp"
+#include "scheduler/cpu_steps.hpp"
+
+#include <fmt/core.h>
+
+namespace mjpegcl::scheduler {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The app's events are polled, since some drivers call back 20 ms late and others not at all for
+/// an event that fails.
+constexpr auto poll_interval = 250us;
+
+/// A timeout that the clock can add without overflow.
+template <typename Duration>
+std::chrono::nanoseconds bounded(Duration timeout) {
+  return std::clamp<Duration>(timeout, {}, std::chrono::years{100});
+}
+
+/// Adds jobs until the batch is full, or until one turns out to wait for the app.
+void fill(std::optional<Batch>& batch, Engine& engine, Jobs& jobs) {
+  std::size_t packet_bytes = 0;
+  for (const Job& job : jobs) {
+    packet_bytes += job.packet_bytes;
+    // Batches are formed one at a time, and the parser would wait for each line in turn.
+    constexpr std::size_t usual_headers = 640;
+    for (std::size_t at = 0; at < std::min(job.packet_bytes, usual_headers);
+         at += jpeg::cache_line) {
+      __builtin_prefetch(&job.packet.data[at], 0, 2);
+    }
+  }
+  batch.emplace(engine, packet_bytes);
+  for (Job& job : jobs) {
+    if (job.next == Job::Next::examine) {
+      job.waits_for_app = job.has_busy_destination();
+      if (job.waits_for_app) break;
+      job.examine(engine);
+    }
+    if (!batch->add(job)) break;
+  }
+}
+
+} // namespace
+
+Scheduler::Scheduler(Engine& engine)
+    : engine_{engine}, lane_count_{
+                           static_cast<std::size_t>(engine.options.tuning.batches_in_flight)} {
+  for (std::size_t lane = 0; lane < lane_count_; ++lane) idle_lanes_.push_back(lane);
+  for (std::size_t lane = 0; lane < lane_count_; ++lane) {
+    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+  }
+  engine_.buffers->set_listener([this] { on_memory_freed(); });
+}
+
+Scheduler::~Scheduler() {
+  reset();
+  engine_.buffers->set_listener({});
+  threads_.clear();
+  engine_.threads.reset(); // Its last task may still be unlocking our mutex.
+}
+
+// ---- The caller's side
+
+bool Scheduler::send(const Packet& packet, std::chrono::nanoseconds timeout) {
+  Lock lock{mutex_};
+  const auto is_admitted = [&] { return has_room(packet.stream); };
+  if (!is_admitted() &&
+      (timeout <= 0ns || !room_made_.wait_for(lock, bounded(timeout), is_admitted))) {
+    return false;
+  }
+  if (spare_.empty()) spare_.emplace_back();
+  Stream& stream = streams_[packet.stream];
+  Job& job = spare_.front();
+  job.packet = packet;
+  job.next = Job::Next::examine;
+  job.waits_for_app = job.finished = false;
+  job.packet_bytes = packet.data.size();
+  job.stream = packet.stream;
+  job.index = sent_++;
+  queued_.splice(queued_.end(), spare_, spare_.begin());
+  ++stream.unfinished;
+  ++in_flight_;
+  bytes_in_flight_ += job.packet_bytes;
+  wake_lane();
+  return true;
+}
+
+std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> timeout) {
+  Lock lock{mutex_};
+  std::optional<Clock::time_point> deadline;
+  while (ready_.empty()) {
+    if (!timeout && in_flight_ == 0) return std::nullopt;
+    if (!timeout && in_flight_ == 1 && can_start_batch()) {
+      run_batch(lock); // A lone frame is spared two hand-overs between threads.
+      continue;
+    }
+    const Clock::time_point now = Clock::now();
+    if (!deadline) deadline = now + bounded(timeout.value_or(std::chrono::nanoseconds::max()));
+    // With no frame ready or being decoded, only the caller can make room.
+    const bool frames_are_held = starved_ && started_ == 0;
+    const Clock::time_point wake_up =
+        frames_are_held ? std::min(*deadline, wait_for_held_frames(now)) : *deadline;
+    if (now >= *deadline) return std::nullopt;
+    progress_.wait_until(lock, wake_up);
+  }
+
+  Job& job = ready_.front();
+  std::optional<Frame> frame = std::move(job.frame);
+  bytes_in_flight_ -= job.packet_bytes;
+  spare_.splice(spare_.begin(), ready_, ready_.begin());
+  if (--in_flight_ == 0) progress_.notify_all();
+  announce_room();
+  return frame;
+}
+
+/// Returns until when other threads may still drop a frame. Throws once that time has come.
+Scheduler::Clock::time_point Scheduler::wait_for_held_frames(Clock::time_point now) {
+  const Options& options = engine_.options;
+  if (!held_since_) held_since_ = now;
+  const Clock::time_point end = *held_since_ + bounded(options.held_frames_timeout);
+  if (now < end) return end;
+  held_since_.reset();
+  throw Error{
+      ErrorCode::frames_held,
+      fmt::format("frames that are still held fill the memory budget of {} bytes; drop some, "
+                  "or raise the budget",
+                  options.memory_budget)};
+}
+
+void Scheduler::on_memory_freed() {
+  const Lock lock{mutex_};
+  memory_freed_ = true;
+  starved_ = false;
+  held_since_.reset();
+  wake_lane();
+}
+
+void Scheduler::reset() {
+  Jobs dropped;
+  Lock lock{mutex_};
+  // A batch that is being formed may put jobs back.
+  progress_.wait(lock, [&] {
+    dropped.splice(dropped.end(), queued_);
+    if (!forming_) parked_.move_all_to(dropped);
+    return !forming_ && started_ == 0;
+  });
+  dropped.splice(dropped.end(), ready_);
+  streams_.clear();
+  in_flight_ = bytes_in_flight_ = 0;
+  starved_ = false;
+  held_since_.reset();
+  room_made_.notify_all();
+  progress_.notify_all();
+}
+
+std::size_t Scheduler::frames_in_flight() const {
+  const Lock lock{mutex_};
+  return in_flight_;
+}
+
+std::uint64_t Scheduler::packets_sent() const {
+  const Lock lock{mutex_};
+  return sent_;
+}
+
+std::size_t Scheduler::batch_frames() const {
+  const Lock lock{mutex_};
+  return batch_size_.frames;
+}
+
+std::size_t Scheduler::max_frames_in_flight() const {
+  const Lock lock{mutex_};
+  return frame_bound();
+}
+
+std::size_t Scheduler::frame_bound() const {
+  const Options& options = engine_.options;
+  if (options.max_frames_in_flight > 0) return options.max_frames_in_flight;
+  // A batch for each lane, one that is filling and one that waits its turn.
+  const std::size_t batches = batch_size_.frames * (lane_count_ + 2);
+  // A frame that leaves a kernel route takes libjpeg-turbo about 10 ms, and holds up its stream.
+  // Admit more frames meanwhile, so that the other threads have work.
+  std::size_t for_each_thread = engine_.back_end().workload().frames_for_each_thread;
+  if (for_each_thread == 0 && on_libjpeg_ > 0) for_each_thread = 24;
+  return std::max(batches,
+                  std::min(for_each_thread * options.threads, batch_size_.affordable_frames));
+}
+
+bool Scheduler::has_room(std::uint32_t stream) const {
+  // Parked frames give the decoder no work, so the automatic bound lets other streams pass them.
+  const bool passes_parked = engine_.options.max_frames_in_flight == 0 && !parked_.holds_up(stream);
+  const std::size_t counted = in_flight_ - (passes_parked ? parked_.size() : 0);
+  // The packets are the caller's memory, but large ones must not pile up without bound.
+  return counted == 0 ||
+         (counted < frame_bound() && bytes_in_flight_ < engine_.options.memory_budget / 4);
+}
+
+/// While frames are parked, the room may be for only some of the threads that wait for it.
+void Scheduler::announce_room() {
+  if (parked_.empty()) {
+    room_made_.notify_one();
+  } else {
+    room_made_.notify_all();
+  }
+}
+
+// ---- The lanes' side
+
+/// Nothing waits for a batch to fill unless the device has work already: one batch that runs, and
+/// one to follow it. So a live stream's frames go at once, and batches grow with the load.
+bool Scheduler::can_start_batch() const {
+  if (forming_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
+  return queued_.size() >= batch_size_.frames || lane_count_ - idle_lanes_.size() < 2;
+}
+
+bool Scheduler::needs_poller() const {
+  return !has_poller_ && (!parked_.empty() || (starved_ && awaits_readers_));
+}
+
+void Scheduler::wake_lane() {
+  if (can_start_batch() || needs_poller()) lane_needed_.notify_one();
+}
+
+void Scheduler::serve(const std::stop_token& stop) {
+  Lock lock{mutex_};
+  while (!stop.stop_requested()) {
+    if (can_start_batch()) {
+      if (!parked_.empty()) poll_the_app(lock); // Under load, no lane is idle for long enough.
+      if (can_start_batch()) run_batch(lock);
+    } else if (needs_poller()) {
+      has_poller_ = true;
+      lane_needed_.wait_for(lock, stop, poll_interval, [&] { return can_start_batch(); });
+      has_poller_ = false;
+      if (!forming_) poll_the_app(lock);
+    } else {
+      lane_needed_.wait(lock, stop, [&] { return can_start_batch() || needs_poller(); });
+    }
+  }
+}
+
+void Scheduler::poll_the_app(Lock& lock) {
+  forming_ = true;
+  lock.unlock();
+  parked_.poll();
+  engine_.buffers->collect_read_buffers();
+  lock.lock();
+  forming_ = false;
+  if (parked_.resume(queued_)) starved_ = false;
+  progress_.notify_all();
+}
+
+void Scheduler::run_batch(Lock& lock) {
+  std::optional<Batch> batch;
+  form_batch(batch, lock);
+  if (!batch) {
+    wake_lane();
+    progress_.notify_all();
+    return;
+  }
+  const std::size_t lane = idle_lanes_.back();
+  idle_lanes_.pop_back();
+  const bool alone = in_flight_ == 1;
+  wake_lane();
+  lock.unlock();
+
+  batch->run(lane, alone);
+  for (Job* job : batch->jobs()) {
+    if (job->next == Job::Next::nothing) job->release_packet();
+  }
+
+  lock.lock();
+  for (Job* job : batch->jobs()) {
+    if (job->next == Job::Next::nothing) {
+      mark_finished(*job);
+    } else {
+      finish_later(*job, lock);
+    }
+  }
+  idle_lanes_.push_back(lane);
+  wake_lane();
+  progress_.notify_all();
+}
+
+/// Takes the jobs for one batch from the head of the queue, and parks those that must wait.
+Jobs Scheduler::take_queued() {
+  Jobs taken;
+  while (!queued_.empty() && taken.size() < batch_size_.frames) {
+    const Job& job = queued_.front();
+    // A job may come back from `taken`, so no later one may begin to hold up its stream.
+    if (parked_.holds_up(job.stream) || (job.waits_for_app && taken.empty())) {
+      parked_.park(queued_, queued_.begin());
+    } else if (job.waits_for_app) {
+      break;
+    } else {
+      taken.splice(taken.end(), queued_, queued_.begin());
+    }
+  }
+  return taken;
+}
+
+/// Leaves `batch` unset if no job can run, or if the budget has no room for the first.
+void Scheduler::form_batch(std::optional<Batch>& batch, Lock& lock) {
+  Jobs taken = take_queued();
+  if (taken.empty()) return room_made_.notify_all();
+  forming_ = true;
+  memory_freed_ = false;
+  lock.unlock();
+
+  std::optional<BatchSize> size;
+  bool is_refused = false;
+  bool lacks_heap = false;
+  try {
+    engine_.profiler.time(Stage::parse, [&] { fill(batch, engine_, taken); });
+    size = batch->suitable_size();
+    is_refused = !batch->reserve();
+    if (is_refused || batch->jobs().empty()) batch.reset();
+  } catch (const std::bad_alloc& error) {
+    // Nothing tells when the heap has room again. So the oldest job fails, which frees some.
+    lacks_heap = true;
+    batch.reset();
+    Job& oldest = taken.front();
+    if (oldest.next == Job::Next::examine) oldest.examine(engine_);
+    oldest.fail(error);
+    oldest.release_packet();
+  }
+  const bool has_readers = is_refused && engine_.buffers->has_readers();
+
+  lock.lock();
+  forming_ = false;
+  if (lacks_heap) {
+    Job& failed = taken.front();
+    start(taken);
+    mark_finished(failed);
+  }
+  for (std::size_t count = batch ? batch->jobs().size() : 0; count > 0; --count) start(taken);
+  queued_.splice(queued_.begin(), taken);
+  batch_size_ = size.value_or(batch_size_);
+  starved_ = is_refused && !memory_freed_;
+  awaits_readers_ = has_readers;
+  if (in_flight_ - parked_.size() < frame_bound()) room_made_.notify_all();
+}
+
+/// Moves the first job of the list to its stream.
+void Scheduler::start(Jobs& from) {
+  Jobs& started = streams_.at(from.front().stream).started;
+  started.splice(started.end(), from, from.begin());
+  ++started_;
+}
+
+void Scheduler::finish_later(Job& job, Lock& lock) {
+  const int is_slow = job.next == Job::Next::libjpeg ? 1 : 0;
+  try {
+    engine_.threads->post([this, &job, is_slow](std::size_t thread) {
+      finish_on_cpu(job, engine_, engine_.workspaces[thread]);
+      job.release_packet();
+      const Lock own_lock{mutex_};
+      on_libjpeg_ -= is_slow;
+      mark_finished(job);
+      progress_.notify_all();
+    });
+    on_libjpeg_ += is_slow;
+  } catch (const std::bad_alloc& error) {
+    lock.unlock();
+    job.fail(error);
+    job.release_packet();
+    lock.lock();
+    mark_finished(job);
+  }
+}
+
+/// The job becomes ready once the earlier ones of its stream are.
+void Scheduler::mark_finished(Job& job) {
+  job.finished = true;
+  const auto found = streams_.find(job.stream);
+  auto& [started, unfinished] = found->second;
+  while (!started.empty() && started.front().finished) {
+    ready_.splice(ready_.end(), started, started.begin());
+    --started_;
+    --unfinished;
+  }
+  if (unfinished == 0) streams_.erase(found);
+}
+
+} // namespace mjpegcl::scheduler

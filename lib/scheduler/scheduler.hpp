@@ -1,0 +1,102 @@
+// Turns packets into batches, and finished frames back into order.
+#pragma once
+
+#include "scheduler/batch.hpp"
+#include "scheduler/parked_jobs.hpp"
+
+#include <unordered_map>
+
+namespace mjpegcl::scheduler {
+
+/// A job moves from list to list:
+///
+///   spare -> queued -> (in a batch) its stream's list -> ready -> spare
+///             ^  v
+///            parked
+///
+/// A lane is the right to run one batch, and there is a thread for each. One thread at a time forms
+/// a batch from the head of the queue, which keeps memory going to the oldest frames, and then sees
+/// that batch through by itself.
+///
+/// A frame that is dropped may call back here through the pool. So no frame, and none of the
+/// caller's owners, is let go of while the mutex is held.
+class Scheduler {
+public:
+  explicit Scheduler(Engine& engine);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler();
+
+  bool send(const Packet& packet, std::chrono::nanoseconds timeout);
+  /// With no timeout, waits as long as any frame is in flight.
+  std::optional<Frame> receive(std::optional<std::chrono::nanoseconds> timeout);
+  void reset();
+
+  [[nodiscard]] std::size_t frames_in_flight() const;
+  [[nodiscard]] std::uint64_t packets_sent() const;
+  // Both are for frames like the latest.
+  [[nodiscard]] std::size_t batch_frames() const;
+  [[nodiscard]] std::size_t max_frames_in_flight() const;
+
+private:
+  using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Stream {
+    Jobs started;               ///< Those that have been in a batch, and are not ready.
+    std::size_t unfinished = 0; ///< With those that are queued or parked.
+  };
+
+  [[nodiscard]] std::size_t frame_bound() const;
+  [[nodiscard]] bool has_room(std::uint32_t stream) const;
+  void announce_room();
+  Clock::time_point wait_for_held_frames(Clock::time_point now);
+  void on_memory_freed();
+
+  [[nodiscard]] bool can_start_batch() const;
+  [[nodiscard]] bool needs_poller() const;
+  void wake_lane();
+  void serve(const std::stop_token& stop);
+  void poll_the_app(Lock& lock);
+
+  void run_batch(Lock& lock);
+  Jobs take_queued();
+  void form_batch(std::optional<Batch>& batch, Lock& lock);
+  void start(Jobs& from);
+  void finish_later(Job& job, Lock& lock);
+  void mark_finished(Job& job);
+
+  Engine& engine_;
+  std::size_t lane_count_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any lane_needed_;
+  std::condition_variable progress_; ///< A frame became ready, or a batch was formed or ended.
+  std::condition_variable room_made_;
+
+  Jobs spare_;
+  Jobs queued_;
+  ParkedJobs parked_;
+  std::unordered_map<std::uint32_t, Stream> streams_; ///< Only those with unfinished jobs.
+  Jobs ready_;
+  std::vector<std::size_t> idle_lanes_;
+
+  std::uint64_t sent_ = 0;
+  std::size_t in_flight_ = 0;
+  std::size_t bytes_in_flight_ = 0;
+  std::size_t started_ = 0;
+  std::size_t on_libjpeg_ = 0;
+  BatchSize batch_size_; ///< Going by the last batch.
+
+  bool forming_ = false;        ///< A thread works on queued or parked jobs without the mutex.
+  bool has_poller_ = false;     ///< An idle lane's thread wakes up from time to time.
+  bool memory_freed_ = false;   ///< Since the latest batch began to form.
+  bool starved_ = false;        ///< The budget had no room, and no buffer has come back since.
+  bool awaits_readers_ = false; ///< When it had none, the app's commands were reading some buffers.
+  /// When receive() first found that only the caller can make room.
+  std::optional<Clock::time_point> held_since_;
+
+  std::vector<std::jthread> threads_;
+};
+
+} // namespace mjpegcl::scheduler

@@ -1,0 +1,55 @@
+#include "runtime/resources.hpp"
+#include "runtime/thread_pool.hpp"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <latch>
+
+namespace mjpegcl::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+TEST(ThreadPool, ALoopDoesNotWaitForPostedTasks) {
+  std::latch occupied{2};
+  std::latch loop_done{1};
+  ThreadPool pool{2};
+  for (int thread = 0; thread < 2; ++thread) {
+    pool.post([&](std::size_t) {
+      occupied.count_down();
+      loop_done.wait();
+    });
+  }
+  occupied.wait();
+  std::vector<std::size_t> threads(5);
+  pool.for_each(threads.size(), 7,
+                [&](std::size_t item, std::size_t thread) { threads[item] = thread; });
+  loop_done.count_down();
+  EXPECT_THAT(threads, testing::Each(7));
+}
+
+TEST(ControlGroups, TheLowestLimitOnTheWayToTheGroupCounts) {
+  const fs::path root = fs::temp_directory_path() / ("mjpegcl-cgroup-" + std::to_string(getpid()));
+  const auto write = [&](const fs::path& file, const char* text) {
+    fs::create_directories((root / file).parent_path());
+    std::ofstream{root / file} << text;
+  };
+  EXPECT_EQ(control_group_memory(root), SIZE_MAX);
+
+  write("proc/self/cgroup", "0::/pod/app\n");
+  write("sys/fs/cgroup/pod/app/memory.max", "max\n");
+  EXPECT_EQ(control_group_memory(root), SIZE_MAX);
+  write("sys/fs/cgroup/pod/memory.max", "5000\n");
+  EXPECT_EQ(control_group_memory(root), 5000);
+
+  // Version 1, in a container that has its own group mounted as the root.
+  write("proc/self/cgroup", "5:cpu,cpuacct:/docker/1\n4:memory:/docker/1\n0::/\n");
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
+  EXPECT_EQ(control_group_memory(root), 7000);
+  fs::remove_all(root);
+}
+
+} // namespace
+} // namespace mjpegcl::runtime
