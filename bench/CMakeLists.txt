@@ -20,6 +20,7 @@ add_library(mjpegcl_bench STATIC
   commands/matrix.cpp
   commands/matrix_programs.cpp
   commands/memory.cpp
+  commands/outputs.cpp
   commands/session.cpp
   commands/sweep.cpp
   commands/transfers.cpp

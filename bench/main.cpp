@@ -64,7 +64,7 @@ public:
     add_common_options(app_, settings_);
     add_clips(app_);
     add_selection(app_, {"device", "host", "latency", "host-latency"});
-    app_.add_flag("!--no-stages", selection_.stages, "Leave out the accounting by stage");
+    add_no_stages(app_);
     app_.add_option("--peer-setups", selection_.peer_setups,
                     "How many to try of each nvJPEG back end")
         ->check(CLI::Range(1, 4));
@@ -93,11 +93,18 @@ public:
     soak.add_option("--damage", soak_.damage, "The share that is damaged")
         ->check(CLI::Range(0.0, 1.0));
 
+    CLI::App& outputs =
+        command("outputs", "Resized outputs, and several from each packet", {3, 0.3},
+                [this](Session& session) { run_outputs(session, filter_, selection_.stages); });
+    add_clips(outputs);
+    add_filter(outputs);
+    add_no_stages(outputs);
+
     CLI::App& matrix =
         command("matrix", "Each feature and interface beside its best peer", {2, 0.15},
                 [this](Session& session) { run_matrix(session, filter_); });
     add_photographs(matrix);
-    matrix.add_option("--filter", filter_, "Only cases that match this regular expression");
+    add_filter(matrix);
 
     CLI::App& clips = *app_.add_subcommand("make-clips", "Make the standard clips");
     add_photographs(clips);
@@ -140,6 +147,14 @@ private:
   void add_photographs(CLI::App& app) {
     app.add_option("photographs", settings_.inputs, "JPEG files; with none, pictures are made")
         ->check(CLI::ExistingFile);
+  }
+
+  void add_filter(CLI::App& app) {
+    app.add_option("--filter", filter_, "Only cases that match this regular expression");
+  }
+
+  void add_no_stages(CLI::App& app) {
+    app.add_flag("!--no-stages", selection_.stages, "Leave out the accounting by stage");
   }
 
   void add_selection(CLI::App& app, const std::set<std::string>& boundaries) {

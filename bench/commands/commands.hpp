@@ -31,6 +31,8 @@ void run_transfers(Session& session);
 void run_sweep(Session& session);
 void run_memory(Session& session);
 void run_soak(Session& session, const SoakPlan& plan);
+/// Only the cases whose title has a match of the regular expression `filter`.
+void run_outputs(Session& session, const std::string& filter, bool stages);
 /// Only the cases whose "input: job" has a match of the regular expression `filter`.
 void run_matrix(Session& session, const std::string& filter);
 

@@ -3,7 +3,6 @@
 #include "contenders/libjpeg.hpp"
 #include "contenders/library.hpp"
 #include "contenders/nvjpeg.hpp"
-#include "measure/accounting.hpp"
 #include "measure/threads.hpp"
 
 #include <fmt/core.h>
@@ -69,32 +68,11 @@ std::vector<Options> chosen_boundaries(const Session& session, const Selection& 
   return jobs;
 }
 
-void add_stages(Session& session, const Clip& clip, const Options& route,
-                const std::optional<LinkRates>& link) {
-  const std::string title =
-      fmt::format("Stages of the {} route, {}", name(route.route), job_title(route));
-  try {
-    Accounting accounting =
-        account_for(clip, route, session.settings().schedule.round / 2, session.device(), link);
-    accounting.subject = clip.name;
-    accounting.title = title;
-    session.add(std::move(accounting));
-  } catch (const std::runtime_error& error) {
-    session.add(
-        Race{clip.name, title, frames_per_second, {{.name = "mjpegcl", .note = error.what()}}});
-  }
-}
-
 } // namespace
 
 void run_main(Session& session, const Selection& selection) {
-  std::optional<LinkRates> link;
-  if (selection.stages && session.has_device() && !session.device().info().shares_host_memory) {
-    link = measure_link(session.device());
-    fmt::print("{:<14} {:.1f} GB/s up, {:.1f} GB/s down\n", "link", 1e-9 * link->upload,
-               1e-9 * link->download);
-  }
-
+  const std::optional<LinkRates> link =
+      selection.stages ? session.measure_link_if_any() : std::nullopt;
   session.for_each_clip([&](const Clip& clip) {
     for (const Options& job : chosen_boundaries(session, selection, "device", "host")) {
       const Race race = race_at(session, clip, job, selection, Pace::flat_out);
@@ -102,7 +80,10 @@ void run_main(Session& session, const Selection& selection) {
       for (auto series = race.series.begin();
            const Options& route : chosen_routes(job, selection)) {
         const Series& timed = *series++;
-        if (selection.stages && !timed.samples.empty()) add_stages(session, clip, route, link);
+        if (!selection.stages || timed.samples.empty()) continue;
+        session.add_stages(
+            fmt::format("Stages of the {} route, {}", name(route.route), job_title(route)), clip,
+            route, link);
       }
     }
     for (const Options& job : chosen_boundaries(session, selection, "latency", "host-latency"))

@@ -3,6 +3,7 @@
 #include "clips/files.hpp"
 #include "clips/film.hpp"
 #include "contenders/nvjpeg.hpp"
+#include "measure/accounting.hpp"
 #include "measure/threads.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
@@ -89,6 +90,14 @@ const Device& Session::device() const {
   return *device_;
 }
 
+std::optional<LinkRates> Session::measure_link_if_any() const {
+  if (!device_ || device_->info().shares_host_memory) return std::nullopt;
+  const LinkRates link = measure_link(*device_);
+  print(fmt::format("{:<14} {:.1f} GB/s up, {:.1f} GB/s down\n", "link", 1e-9 * link.upload,
+                    1e-9 * link.download));
+  return link;
+}
+
 void Session::for_each_clip(const std::function<void(const Clip&)>& measure) {
   if (settings_.inputs.empty()) {
     Recipe recipe = headline_recipe();
@@ -123,6 +132,19 @@ void Session::add(Accounting accounting) {
   print(fmt::format("\n{}\n{}  {}\n", accounting.title, as_text(stage_table(accounting)),
                     fmt::join(stage_remarks(accounting), "\n  ")));
   results_.accountings.push_back(std::move(accounting));
+}
+
+void Session::add_stages(const std::string& title, const Clip& clip, const Options& options,
+                         const std::optional<LinkRates>& link) {
+  try {
+    Accounting accounting =
+        account_for(clip, options, settings_.schedule.round / 2, device(), link);
+    accounting.subject = clip.name;
+    accounting.title = title;
+    add(std::move(accounting));
+  } catch (const std::runtime_error& error) {
+    add(Race{clip.name, title, frames_per_second, {{.name = "mjpegcl", .note = error.what()}}});
+  }
 }
 
 void Session::rank() {

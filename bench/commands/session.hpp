@@ -3,6 +3,7 @@
 
 #include "measure/comparison.hpp"
 #include "measure/device.hpp"
+#include "measure/link.hpp"
 #include "measure/race.hpp"
 
 namespace mjpegcl::bench {
@@ -29,6 +30,9 @@ public:
   /// Throws if there is none.
   [[nodiscard]] const Device& device() const;
 
+  /// Prints the rates too. Nothing if there is no device, or if it shares the host's memory.
+  [[nodiscard]] std::optional<LinkRates> measure_link_if_any() const;
+
   /// Calls `measure` with each of the user's clips, or else with one like the headline clip.
   void for_each_clip(const std::function<void(const Clip&)>& measure);
   /// Introduces the clip, and returns it spread out in memory.
@@ -38,6 +42,9 @@ public:
   // These print what they are given at once, so that a run that is cut short is not lost.
   void add(Race race);
   void add(Accounting accounting);
+  /// Profiles a decoder on the clip, and adds where its time went.
+  void add_stages(const std::string& title, const Clip& clip, const Options& options,
+                  const std::optional<LinkRates>& link);
   /// Prints the races again, a line each, with the worst ratio first.
   void rank();
 

@@ -34,7 +34,10 @@ LibraryContender::LibraryContender(const Clip& clip, const Options& options)
 void LibraryContender::decode(std::size_t first, std::size_t count) {
   pump(
       decoder_, count, [&](std::size_t index) -> const Packet& { return packet(first + index); },
-      [&](const Frame& frame) { tally_.count(frame); });
+      [&](const Frame& frame) {
+        for (std::size_t number = 0; number < frame.output_count(); ++number)
+          tally_.count(frame.output(number));
+      });
 }
 
 std::string LibraryContender::verify() {

@@ -24,21 +24,7 @@ Distance distance(Bytes row, Bytes expected) {
   return result;
 }
 
-} // namespace
-
-Distance& Distance::operator+=(const Distance& more) {
-  samples += more.samples;
-  largest = std::max(largest, more.largest);
-  squared_error += more.squared_error;
-  return *this;
-}
-
-double Distance::psnr() const {
-  return 10 * std::log10(255.0 * 255 * samples / squared_error);
-}
-
-Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const Options& options) {
-  const Frame expected = ReferenceDecoder{options}.decode(packet);
+Distance distance(const Frame& frame, const Frame& expected) {
   if (frame.plane_count != expected.plane_count) {
     throw WrongResult{fmt::format("frame {} has {} planes, not {}. {}", frame.index,
                                   frame.plane_count, expected.plane_count, frame.reason)};
@@ -54,6 +40,27 @@ Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const O
   return result;
 }
 
+} // namespace
+
+Distance& Distance::operator+=(const Distance& more) {
+  samples += more.samples;
+  largest = std::max(largest, more.largest);
+  squared_error += more.squared_error;
+  return *this;
+}
+
+double Distance::psnr() const {
+  return 10 * std::log10(255.0 * 255 * samples / squared_error);
+}
+
+Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const Options& options) {
+  const Frame expected = ReferenceDecoder{options}.decode(packet);
+  Distance result;
+  for (std::size_t number = 0; number < expected.output_count(); ++number)
+    result += distance(opencl::download(frame.output(number)), expected.output(number));
+  return result;
+}
+
 void require_exact(const Frame& frame, const Packet& packet, const Options& options) {
   if (const int largest = distance_from_libjpeg(frame, packet, options).largest; largest > 0)
     throw WrongResult{
@@ -62,8 +69,7 @@ void require_exact(const Frame& frame, const Packet& packet, const Options& opti
 
 void ExactnessCheck::add(Frame frame, const Packet& packet) {
   if (std::ssize(pending_) >= core_count()) await_oldest();
-  const auto check = [this, packet](Frame decoded) {
-    if (decoded.status != Status::failed) decoded = opencl::download(decoded);
+  const auto check = [this, packet](const Frame& decoded) {
     require_exact(decoded, packet, options_);
   };
   pending_.push_back(std::async(std::launch::async, check, std::move(frame)));

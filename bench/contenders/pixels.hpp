@@ -19,7 +19,7 @@ struct Distance {
   [[nodiscard]] double psnr() const;
 };
 
-/// `frame` is in host memory. Throws WrongResult if it has another shape than libjpeg-turbo's.
+/// Over all outputs of the frame. Throws WrongResult if one has another shape than libjpeg-turbo's.
 Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const Options& options);
 
 /// Throws WrongResult unless that distance is zero.
@@ -31,7 +31,6 @@ class ExactnessCheck {
 public:
   explicit ExactnessCheck(Options options) : options_{std::move(options)} {}
 
-  /// The frame may be in device memory.
   void add(Frame frame, const Packet& packet);
   /// Waits, and returns how many frames have been checked.
   std::size_t finish();

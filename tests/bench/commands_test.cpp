@@ -87,6 +87,15 @@ TEST_F(Commands, MatrixRunsWhatTheFilterMatches) {
   for (const json& race : races) EXPECT_EQ(race["ratios"].size(), 1);
 }
 
+TEST_F(Commands, OutputsAreCheckedAndSetAgainstTheFullFrame) {
+  const json results = run({"outputs", clip, "--filter", "640x360|tile"});
+  ASSERT_EQ(results["races"].size(), 2);
+  for (const json& race : results["races"])
+    EXPECT_THAT(race["series"][0]["note"], testing::StartsWith("exact"));
+  EXPECT_EQ(results["races"][1]["ratios"].back()["against"], "mjpegcl, the full frame alone");
+  EXPECT_THAT(results["accountings"].dump(), HasSubstr("\"resize\""));
+}
+
 TEST_F(Commands, NeverWritesOverAClip) {
   const std::string before = read_file(clip);
   EXPECT_THAT(refusal({BENCH_PROGRAM, clip, "--json", clip}), HasSubstr("is also an input"));

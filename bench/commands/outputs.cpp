@@ -1,0 +1,103 @@
+// Resized outputs, and several from each packet, beside nvJPEG's plain decode.
+#include "commands/commands.hpp"
+#include "contenders/libjpeg.hpp"
+#include "contenders/library.hpp"
+#include "contenders/nvjpeg.hpp"
+#include "measure/threads.hpp"
+
+#include <mjpegcl/reference.hpp>
+
+#include <fmt/core.h>
+
+#include <regex>
+
+namespace mjpegcl::bench {
+namespace {
+
+struct OutputCase {
+  std::string title;
+  std::vector<Output> outputs;
+};
+
+std::vector<OutputCase> output_cases() {
+  constexpr Memory device = Memory::device;
+  const Output tensor{.format = PixelFormat::rgb_planar,
+                      .memory = device,
+                      .size = {224, 224},
+                      .sample_type = SampleType::float16,
+                      .mean = {0.485F, 0.456F, 0.406F},
+                      .deviation = {0.229F, 0.224F, 0.225F}};
+  Output from_quarter = tensor;
+  from_quarter.scale = 4;
+  Output lanczos = tensor;
+  lanczos.filter = Filter::lanczos;
+  return {{"224x224 planar float16 to device memory", {tensor}},
+          {"224x224 rgb24 to host memory", {{.size = {224, 224}}}},
+          {"640x360 rgb24 to host memory", {{.size = {640, 360}}}},
+          {"the full frame, a 480x270 tile and 160x90 gray to device memory",
+           {{.memory = device},
+            {.memory = device, .size = {480, 270}},
+            {.format = PixelFormat::gray, .memory = device, .size = {160, 90}}}},
+          {"224x224 planar float16 from scale 1/4 to device memory", {from_quarter}},
+          {"224x224 planar float16 by Lanczos to device memory", {lanczos}}};
+}
+
+Clip with_outputs(Clip clip, const std::vector<Output>& outputs) {
+  for (Packet& packet : clip.packets) packet.outputs = outputs;
+  return clip;
+}
+
+/// nvJPEG only decodes, and to device memory whatever our outputs are. Without it, libjpeg-turbo
+/// only decodes.
+Entry plain_decoder(const Clip& clip, const Options& full_frames) {
+  Entry entry = nvjpeg_entry(clip, full_frames, NvjpegBackend::hardware, true);
+  entry.resize(std::min<std::size_t>(entry.size(), 1));
+  if (entry.empty()) entry.push_back(libjpeg_candidate(clip, full_frames, core_count()));
+  entry.front().name += ", decode only";
+  return entry;
+}
+
+/// Adds to the note of our series how much of the link its outputs for host memory take.
+void note_link_share(Series& ours, const Packet& packet, const LinkRates& link) {
+  const Frame frame = ReferenceDecoder{}.decode(packet);
+  std::size_t bytes = 0;
+  for (std::size_t number = 0; number < packet.outputs.size(); ++number) {
+    if (packet.outputs[number].memory != Memory::host) continue;
+    for (const Plane& plane : frame.output(number).planes) bytes += plane.row_bytes * plane.height;
+  }
+  if (bytes == 0 || ours.samples.empty()) return;
+  ours.note += fmt::format("; {:.0f} % of the link",
+                           100 * summarize(ours.samples).median * bytes / link.download);
+}
+
+} // namespace
+
+void run_outputs(Session& session, const std::string& filter, bool stages) {
+  const std::regex wanted{filter};
+  const std::optional<LinkRates> link = session.measure_link_if_any();
+  Options options = session.settings().decoder;
+  options.format = PixelFormat::rgb24;
+  options.memory = Memory::device;
+
+  session.for_each_clip([&](const Clip& clip) {
+    for (const auto& [title, outputs] : output_cases()) {
+      if (!std::regex_search(title, wanted)) continue;
+      const Clip asked = with_outputs(clip, outputs);
+      std::vector<Entry> entries{{library_candidate(asked, options)}, plain_decoder(clip, options)};
+      if (outputs.size() > 1) {
+        entries.push_back(
+            {{"mjpegcl, the full frame alone", Side::peer, library_candidate(clip, options).make}});
+      }
+      Race race = run_race(clip.name, title, entries, Pace::flat_out, session.settings().schedule);
+      Series& ours = race.series.front();
+      if (link) note_link_share(ours, asked[0], *link);
+      const bool has_figure = !ours.samples.empty();
+      session.add(std::move(race));
+      if (stages && has_figure && session.has_device()) {
+        session.add_stages("Stages, " + title, asked, options, link);
+      }
+    }
+  });
+}
+
+} // namespace mjpegcl::bench
