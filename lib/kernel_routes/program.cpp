@@ -12,6 +12,10 @@
 namespace mjpegcl::kernel_routes {
 namespace {
 
+/// Left alone, NVIDIA's compiler spends 112 registers on the IDCT, and too few work-items fit to
+/// hide their waits.
+constexpr std::size_t nvidia_register_cap = 80;
+
 void add(ProgramSource& source, std::initializer_list<const char*> files) {
   for (const char* file : files) source.text += kernel_file(file);
 }
@@ -25,9 +29,8 @@ ProgramSource common_source(const opencl::Device& device) {
   ProgramSource source{.text = {}, .flags = "-cl-std=CL1.2 -w", .kernels = {}};
   add(source, {"layout.h", "common.cl"});
   define(source, "CPU_DEVICE", device.is_cpu());
-  // Left alone, it spends 112 registers on the IDCT, and too few work-items fit to hide their
-  // waits.
-  if (device.has_nvidia_options) source.flags += " -cl-nv-maxrregcount=80";
+  if (device.has_nvidia_options)
+    source.flags += fmt::format(" -cl-nv-maxrregcount={}", nvidia_register_cap);
   define(source, "REGISTERS_CAPPED", device.has_nvidia_options);
   return source;
 }
@@ -78,11 +81,15 @@ void add_color_steps(ProgramSource& source, const Variant& variant) {
 }
 
 /// The largest work-group that one of the program's kernels allows, if it is less than planned.
-std::optional<std::size_t> unmet_group_limit(const Program& program, const cl::Device& device) {
+std::optional<std::size_t> unmet_group_limit(const Program& program, const opencl::Device& device) {
+  // NVIDIA's driver answers 256 for every kernel. The cap on registers tells what does fit there.
+  const std::size_t known_to_fit =
+      std::max<std::size_t>(device.registers_in_group / nvidia_register_cap, 1);
   for (const auto& [name, group] : program.kernels) {
     const std::size_t allowed =
-        cl::Kernel{program.handle, name.data()}.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
-    if (group > std::max<std::size_t>(allowed, 1)) return allowed;
+        cl::Kernel{program.handle, name.data()}.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(
+            device.device);
+    if (group > std::max(allowed, known_to_fit)) return allowed;
   }
   return std::nullopt;
 }
@@ -154,7 +161,7 @@ Program Programs::build(const Variant& variant) {
     const auto [text, flags, kernels] = source(variant, largest_group);
     Program program{variant, opencl::build_program(device_, text, flags, cache, *engine_.log),
                     kernels};
-    const std::optional<std::size_t> limit = unmet_group_limit(program, device_.device);
+    const std::optional<std::size_t> limit = unmet_group_limit(program, device_);
     if (!limit) return program;
     largest_group = std::bit_floor(std::max<std::size_t>(*limit, 1));
   }

@@ -97,7 +97,13 @@ Device::Device(cl::Context in_context, cl::Device handle, int index)
                               device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front())},
       local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()},
       has_nvidia_options{device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
-                         std::string::npos} {}
+                         std::string::npos} {
+  cl_uint registers = 0;
+  if (has_nvidia_options && clGetDeviceInfo(device(), CL_DEVICE_REGISTERS_PER_BLOCK_NV,
+                                            sizeof registers, &registers, nullptr) == CL_SUCCESS) {
+    registers_in_group = registers;
+  }
+}
 
 std::unique_lock<std::mutex> Device::lock_launches() const {
   static std::mutex process_wide;

@@ -1,7 +1,7 @@
 #include "support/fake_opencl.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 
 #include <array>
@@ -101,6 +101,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, vo
     if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
     if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) *static_cast<cl_bool*>(value) = CL_FALSE;
   }
+  const bool denies_registers =
+      what == CL_DEVICE_REGISTERS_PER_BLOCK_NV && quirks().kernel_group_limit > 0;
+  if (denies_registers) return CL_INVALID_VALUE;
   return status;
 }
 
