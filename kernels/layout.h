@@ -4,8 +4,8 @@
 //   input   uploaded: each picture's tables, intervals and scan, and the tables of the
 //           resizes; then all Pictures, Renderings, Resizes and Faults
 //   index   a BlockEntry for each block and, on the device route, a Chunk for each chunk
-//   scratch the walk's notes and later, once those are gathered, the component planes, the
-//           intermediate renderings, and what lies between the passes of a resize
+//   scratch the walk's notes and later, once those are gathered, the component planes; later
+//           still, what lies between the passes of the resizes. The intermediate renderings follow.
 #ifndef MJPEGCL_LAYOUT_H
 #define MJPEGCL_LAYOUT_H
 

@@ -15,21 +15,22 @@ typedef struct {
   int4 channels[CHANNELS];
 } Quad;
 
-/// `pixels` is word-aligned, and each pixel takes `stride` bytes.
+/// `pixels` is word-aligned, and each pixel takes `stride` bytes. From an aligned vector a GPU picks
+/// each byte in one instruction, where a shift and a mask take two.
 INLINE Quad load_quad(global const uchar* pixels, uint stride) {
-  uint words[4];
+  int bytes[4 * QUAD_PIXELS];
   if (stride == 4) {
-    vstore4(*(global const uint4*)pixels, 0, words);
+    vstore16(convert_int16(*(global const uchar16*)pixels), 0, bytes);
   } else {
 #pragma unroll
-    for (uint word = 0; word < stride; ++word) words[word] = ((global const uint*)pixels)[word];
+    for (uint word = 0; word < stride; ++word) {
+      vstore4(convert_int4(((global const uchar4*)pixels)[word]), word, bytes);
+    }
   }
   Quad quad;
 #pragma unroll
   for (uint channel = 0; channel < CHANNELS; ++channel) {
-    quad.channels[channel] =
-        (int4)(byte_of(words, channel), byte_of(words, channel + stride),
-               byte_of(words, channel + 2 * stride), byte_of(words, channel + 3 * stride));
+    quad.channels[channel] = (int4)(bytes[channel], bytes[channel + stride], bytes[channel + 2 * stride], bytes[channel + 3 * stride]);
   }
   return quad;
 }
@@ -112,14 +113,15 @@ kernel void resize_across(global const uchar* restrict input, ulong resizes, glo
   }
 }
 
-/// Stores the first `count` of four samples, each of `size` bytes. `to` is aligned to a sample.
-INLINE void store_four(global uchar* to, uint4 samples, int count, uint size) {
-  if (count >= 4 && ((size_t)to & (4 * size - 1)) == 0) {
-    if (size == 1) *(global uint*)to = PACK_BYTES(samples.x, samples.y, samples.z, samples.w);
-    if (size == 2) *(global uint2*)to = samples.even + samples.odd * (1U << 16);
-    if (size == 4) *(global uint4*)to = samples;
-    return;
-  }
+/// Stores four samples of `size` bytes each, at an address that is aligned to all four.
+INLINE void store_four(global uchar* to, uint4 samples, uint size) {
+  if (size == 1) *(global uint*)to = PACK_BYTES(samples.x, samples.y, samples.z, samples.w);
+  if (size == 2) *(global uint2*)to = samples.even + samples.odd * (1U << 16);
+  if (size == 4) *(global uint4*)to = samples;
+}
+
+/// Stores up to four samples one by one, at an address that is aligned to a sample.
+INLINE void store_singly(global uchar* to, uint4 samples, int count, uint size) {
 #pragma unroll 1
   for (int at = 0; at < min(count, 4); ++at, samples = samples.yzwx) {
     if (size == 1) to[at] = (uchar)samples.x;
@@ -140,10 +142,20 @@ INLINE void store_quad(global uchar* buffer, global const Target* target, uint x
     samples[channel + 3 * count] = channels[channel].w;
   }
   global uchar* to = buffer + target->offset + y * target->pitch + x * count * size;
-  const int left = (target->width - x) * count;
+  const int pixels_left = target->width - x;
+  if (pixels_left < QUAD_PIXELS || ((uint)(size_t)to & (4 * size - 1)) != 0) {
 #pragma unroll
-  for (uint four = 0; four < count; ++four) {
-    store_four(to + 4 * four * size, vload4(four, samples), left - 4 * (int)four, size);
+    for (int four = 0; four < (int)count; ++four) {
+      store_singly(to + 4 * four * size, vload4(four, samples), pixels_left * (int)count - 4 * four,
+                   size);
+    }
+  } else if (size == 1) { // With a constant size, the commonest case has no further branch.
+#pragma unroll
+    for (uint four = 0; four < count; ++four) store_four(to + 4 * four, vload4(four, samples), 1);
+  } else {
+#pragma unroll
+    for (uint four = 0; four < count; ++four)
+      store_four(to + 4 * four * size, vload4(four, samples), size);
   }
 }
 

@@ -18,7 +18,7 @@ INLINE global uchar* one_of_four(uint which, global uchar* first, global uchar* 
 }
 
 INLINE global uchar* target_buffer(uint which, TARGET_PARAMETERS) {
-  if (which == 0) return out0;
+  if (which < 2) return which == 0 ? out0 : out1;
   return one_of_four(which / 4, one_of_four(which, out0, out1, out2, out3),
                      one_of_four(which, out4, out5, out6, out7),
                      one_of_four(which, out8, out9, out10, out11),

@@ -25,9 +25,9 @@ Slot allot_slot(Extents& extents, Job& job, std::size_t field, const Slot* previ
   extents.further_pictures += plan.geometries.size() - 1;
   extents.renderings += plan.renderings.size();
   slot.intermediates =
-      field == 0 ? take(extents.pixels, plan.intermediate_bytes) : previous->intermediates;
-  slot.planes = extents.pixels;
-  extents.pixels = slot.plane_offset(plan.geometries.size(), 0);
+      field == 0 ? take(extents.intermediates, plan.intermediate_bytes) : previous->intermediates;
+  slot.planes = extents.planes;
+  extents.planes = slot.plane_offset(plan.geometries.size(), 0);
   return slot;
 }
 

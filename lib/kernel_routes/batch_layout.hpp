@@ -20,8 +20,11 @@ struct Extents {
   // Bytes.
   std::size_t data = 0; ///< Of input, ahead of the records.
   std::size_t index = 0;
+  // Each of these three is dead before the next is written, so all begin at the start of scratch.
   std::size_t notes = 0;
-  std::size_t pixels = 0; ///< Of scratch, once the notes are no longer needed.
+  std::size_t planes = 0;
+  std::size_t resize_passes = 0;
+  std::size_t intermediates = 0;
 
   [[nodiscard]] std::size_t pictures() const { return slots + further_pictures; }
   [[nodiscard]] std::size_t picture_offset(std::size_t number) const {
@@ -37,7 +40,10 @@ struct Extents {
     return resize_offset(resizes) + slot * sizeof(layout::Faults);
   }
   [[nodiscard]] std::size_t input() const { return faults_offset(slots); }
-  [[nodiscard]] std::size_t scratch() const { return std::max(notes, pixels); }
+  [[nodiscard]] std::size_t intermediates_offset() const {
+    return std::max({notes, planes, resize_passes});
+  }
+  [[nodiscard]] std::size_t scratch() const { return intermediates_offset() + intermediates; }
 };
 
 /// Returns where `bytes` more begin. They take whole cache lines, so that no two threads write the
@@ -69,7 +75,7 @@ struct Slot {
   std::size_t chunks = 0;
   std::size_t notes = 0;
   std::size_t planes = 0;        ///< Of each geometry's components, one after the other.
-  std::size_t intermediates = 0; ///< The job's, which both of its fields write.
+  std::size_t intermediates = 0; ///< The job's, which both of its fields write. See BatchBuffers.
 
   /// The rendering that luma_to_rgb writes. Unlike the rest, it is settled once the batch is whole.
   std::optional<std::size_t> fused_rendering{};
@@ -92,6 +98,7 @@ struct BatchBuffers {
   opencl::Mirror input;
   const cl::Buffer& index; ///< On the host route, that is the input.
   const cl::Buffer& scratch;
+  std::size_t intermediates_offset = 0; ///< In scratch. Those of the slots count from here.
   opencl::Mirror host_outputs;
   const memory::Buffer* device_outputs = nullptr;
 };

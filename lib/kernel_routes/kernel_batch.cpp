@@ -53,6 +53,7 @@ void KernelBatch::run(std::span<const memory::BufferPool::Lease> working,
                              .index = working[index] ? opencl::allocation_of(*working[index]).handle
                                                      : input.for_kernels(),
                              .scratch = opencl::allocation_of(*working[scratch]).handle,
+                             .intermediates_offset = extents_.intermediates_offset(),
                              .host_outputs = {outputs.host, working[host_outputs_device].get()},
                              .device_outputs = outputs.device};
 

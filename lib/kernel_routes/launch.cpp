@@ -16,7 +16,8 @@ DevicePlane output_plane(const Job& job, std::size_t output, std::size_t plane,
 DevicePlane rendering_plane(const Slot& slot, const picture::Rendering& rendering,
                             std::size_t plane, const BatchBuffers& buffers) {
   if (rendering.output) return output_plane(*slot.job, *rendering.output, plane, buffers);
-  return {buffers.scratch(), slot.intermediates + rendering.planes[plane].offset,
+  return {buffers.scratch(),
+          buffers.intermediates_offset + slot.intermediates + rendering.planes[plane].offset,
           rendering.planes[plane].pitch};
 }
 

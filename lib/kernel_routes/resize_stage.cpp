@@ -29,11 +29,12 @@ void ResizeStage::allot(const Slot& slot, Extents& extents) {
     const int rows = resize.down.source_length;
     if (resize.transposes) {
       item.transposed_pitch = pitch_for(resize.across.source_length, resize.channels);
-      item.transposed = take(extents.pixels, item.transposed_pitch * rows);
+      item.transposed = take(extents.resize_passes, item.transposed_pitch * rows);
     }
     item.narrowed_pitch = pitch_for(job.frame.output(resize.output).planes[resize.plane].width,
                                     std::bit_ceil<unsigned>(resize.channels));
-    item.narrowed = take(extents.pixels, item.narrowed_pitch * round_up(rows, layout::ACROSS_ROWS));
+    item.narrowed =
+        take(extents.resize_passes, item.narrowed_pitch * round_up(rows, layout::ACROSS_ROWS));
 
     item.across =
         tables_.allot_taps(extents, resize.across, QUAD_PIXELS, phase_of(job.plan, resize));
