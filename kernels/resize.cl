@@ -15,8 +15,8 @@ typedef struct {
   int4 channels[CHANNELS];
 } Quad;
 
-/// `pixels` is word-aligned, and each pixel takes `stride` bytes. From an aligned vector a GPU picks
-/// each byte in one instruction, where a shift and a mask take two.
+/// `pixels` is word-aligned, and each pixel takes `stride` bytes. From an aligned vector a GPU
+/// picks each byte in one instruction, where a shift and a mask take two.
 INLINE Quad load_quad(global const uchar* pixels, uint stride) {
   int bytes[4 * QUAD_PIXELS];
   if (stride == 4) {
@@ -30,7 +30,8 @@ INLINE Quad load_quad(global const uchar* pixels, uint stride) {
   Quad quad;
 #pragma unroll
   for (uint channel = 0; channel < CHANNELS; ++channel) {
-    quad.channels[channel] = (int4)(bytes[channel], bytes[channel + stride], bytes[channel + 2 * stride], bytes[channel + 3 * stride]);
+    quad.channels[channel] = (int4)(bytes[channel], bytes[channel + stride],
+                                    bytes[channel + 2 * stride], bytes[channel + 3 * stride]);
   }
   return quad;
 }

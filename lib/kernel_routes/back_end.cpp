@@ -21,9 +21,9 @@ BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine
   idct_group_ = static_cast<int>(idct.kernels.front().group);
   if (huffman->uploads_scans()) programs.get({Variant::Kind::huffman});
 
-  // One lane for each step that can overlap: CPU work, upload, the kernels' tails, and download.
+  // Enough lanes for all steps to overlap: CPU work, upload, the kernels' tails, and download.
   const int tuned = engine.options.tuning.batches_in_flight;
-  const int count = tuned > 0 ? tuned : device.is_cpu() ? 3 : 6;
+  const int count = tuned > 0 ? tuned : device.is_cpu() ? 3 : huffman->gpu_lanes();
   for (int lane = 0; lane < count; ++lane)
     lanes.emplace_back(device, programs, engine.profiler, lane);
 }

@@ -88,6 +88,7 @@ public:
   [[nodiscard]] Route name() const override { return Route::device; }
   [[nodiscard]] bool uploads_scans() const override { return true; }
 
+  [[nodiscard]] int gpu_lanes() const override { return 8; }
   /// To host memory the link sets the pace, and pinning is slow, so those batches are smaller.
   [[nodiscard]] scheduler::Workload gpu_workload(int /*threads*/) const override {
     return {.batch_pixels = 64 * full_hd_pixels, .batch_host_bytes = 28'000'000};

@@ -11,6 +11,7 @@ public:
   [[nodiscard]] Route name() const override { return Route::host; }
   [[nodiscard]] bool uploads_scans() const override { return false; }
 
+  [[nodiscard]] int gpu_lanes() const override { return 6; }
   /// The CPU sets the pace, so a batch only has to give every thread a frame.
   [[nodiscard]] scheduler::Workload gpu_workload(int threads) const override {
     return {.batch_pixels = full_hd_pixels * std::clamp(threads * 3 / 4, 4, 32)};

@@ -15,7 +15,8 @@ public:
   [[nodiscard]] virtual Route name() const = 0;
   /// Whether the kernels read the scan itself, and not tokens that the host has made of it.
   [[nodiscard]] virtual bool uploads_scans() const = 0;
-  /// For a device that is not a CPU.
+  // These two are for a device that is not a CPU.
+  [[nodiscard]] virtual int gpu_lanes() const = 0;
   [[nodiscard]] virtual scheduler::Workload gpu_workload(int threads) const = 0;
 
   /// Gives a slot the room for its codes. `previous` is the slot before it, if there is one, and

@@ -3,7 +3,6 @@
 #include "layout.h"
 #include "picture/conversion.hpp"
 #include "picture/format.hpp"
-#include "picture/framing.hpp"
 #include "picture/status.hpp"
 #include "picture/storage.hpp"
 
@@ -34,9 +33,9 @@ void read_second_field(FramePlan& plan, const Limits& limits) {
 /// Gives the frame an entry for each output, with all that is known before the packet is parsed.
 void list_outputs(FramePlan& plan, const Packet& packet, const Options& options, Frame& frame) {
   plan.outputs.clear();
-  for (const Output& output : packet.outputs) plan.outputs.push_back({output});
+  for (const Output& output : packet.outputs) plan.outputs.emplace_back().request = output;
   if (packet.outputs.empty()) {
-    plan.outputs.push_back({default_output(options)});
+    plan.outputs.emplace_back().request = default_output(options);
     plan.outputs[0].request.destination = packet.destination;
   }
   frame.further_outputs.resize(plan.outputs.size() - 1);
@@ -111,9 +110,8 @@ void describe_planes(Frame& output, const Geometry& geometry, const Framing& fra
   }
 }
 
-/// All of a resize but which output and rendering it belongs to.
-Resize plan_resize(const PlannedOutput& planned, const Frame& output, const Framing& framing,
-                   std::size_t plane) {
+Resize plan_resize(const PlannedOutput& planned, const Frame& output, std::size_t plane) {
+  const Framing& framing = planned.framing;
   const Output& request = planned.request;
   const Plane& target = output.planes[plane];
   const Rect crop = in_samples(framing.crop, target.subsampling);
@@ -148,7 +146,7 @@ void plan_output(FramePlan& plan, PlannedOutput& planned, const Packet& packet,
   const Geometry& geometry = plan.geometries[geometry_number];
   const Turn turn =
       request.upright ? turn_for(std::exchange(output.orientation, Orientation::none)) : Turn{};
-  const Framing framing =
+  const Framing& framing = planned.framing =
       frame_output({visible.width, visible.height}, turn,
                    common_grid(geometry, request.format, turn), request, limits);
   output.range = holds_rgb(output) ? Range::full : request.range.value_or(plan.input_range);
@@ -166,7 +164,6 @@ void plan_output(FramePlan& plan, PlannedOutput& planned, const Packet& packet,
     rect = turn.stored(in_samples(framing.crop, output.planes[plane].subsampling),
                        {whole.width, whole.height});
     rect.y += whole.y;
-    if (planned.is_resized) planned.resizes[plane] = plan_resize(planned, output, framing, plane);
   }
 }
 
@@ -267,10 +264,10 @@ void FramePlan::choose_steps(const Frame& frame) {
     const PlannedOutput& planned = outputs[number];
     if (!has_pixels(frame.output(number)) || !planned.is_resized) continue;
     const std::size_t source = find_or_add_source(*this, planned.needs);
-    for (Resize resize : std::span{planned.resizes}.first(planned.needs.plane_count)) {
+    for (std::size_t plane = 0; plane < planned.needs.plane_count; ++plane) {
+      Resize& resize = resizes.emplace_back(plan_resize(planned, frame.output(number), plane));
       resize.output = number;
       resize.rendering = source;
-      resizes.push_back(resize);
     }
   }
   for (Rendering& rendering : renderings) {

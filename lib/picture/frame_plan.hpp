@@ -5,6 +5,7 @@
 //                                 as stored     resized from one, plane by plane
 #pragma once
 
+#include "picture/framing.hpp"
 #include "picture/geometry.hpp"
 #include "picture/taps.hpp"
 
@@ -73,8 +74,8 @@ struct FramePlan {
   struct PlannedOutput {
     Output request;
     Rendering needs{}; ///< The least that a rendering must hold for it.
+    Framing framing{};
     bool is_resized = false;
-    std::array<Resize, max_planes> resizes{}; ///< If so, one for each plane of `needs`.
   };
 
   std::size_t field_count = 1;

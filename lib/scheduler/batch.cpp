@@ -26,7 +26,9 @@ std::size_t largest_output(const Frame& frame) {
 Batch::Batch(Engine& engine, std::size_t packet_bytes)
     : engine_{engine}, back_end_{exit_delay_.is_too_late() ? engine.libjpeg() : engine.back_end()},
       workload_{back_end_.workload()}, decoder_{back_end_.start_batch(packet_bytes)},
-      byte_limit_{std::min(engine.batch_bytes(), engine.buffers->available())} {}
+      byte_limit_{
+          std::min(engine.options.memory_budget / (engine.options.tuning.batches_in_flight + 1),
+                   engine.buffers->available())} {}
 
 bool Batch::add(Job& job) {
   const Totals before = totals_;
@@ -90,8 +92,12 @@ std::optional<BatchSize> Batch::suitable_size() const {
   const auto frames_in = [&](std::size_t room, std::size_t used) {
     return room / std::max<std::size_t>(used / jobs_.size(), 1);
   };
-  std::size_t bytes = 0;
-  for (const memory::BufferRequest& request : requests()) bytes += request.size;
+  // The budget must hold a batch in every lane, and the outputs of two more: one that waits to be
+  // received, and one that the caller has.
+  const std::size_t output_bytes = totals_.outputs.host + totals_.outputs.device;
+  std::size_t bytes = 2 * output_bytes;
+  for (const memory::BufferRequest& request : requests())
+    bytes += request.size * options.tuning.batches_in_flight;
 
   constexpr std::size_t most_frames = 512;
   const std::size_t wanted =
@@ -99,11 +105,10 @@ std::optional<BatchSize> Batch::suitable_size() const {
           ? options.batch
           : std::min({frames_in(workload_.batch_pixels, totals_.pixels),
                       frames_in(workload_.batch_host_bytes, totals_.outputs.host), most_frames});
-  // Sizes are rounded up by as much as a quarter.
-  const std::size_t fitting = frames_in(engine_.batch_bytes() / 5 * 4, bytes);
+  // The pool rounds sizes up, by an eighth on average.
+  const std::size_t fitting = frames_in(options.memory_budget / 8 * 7, bytes);
   return BatchSize{.frames = std::max<std::size_t>(std::min(wanted, fitting), 1),
-                   .affordable_frames = frames_in(options.memory_budget / 4,
-                                                  totals_.outputs.host + totals_.outputs.device)};
+                   .affordable_frames = frames_in(options.memory_budget / 4, output_bytes)};
 }
 
 bool Batch::reserve() {

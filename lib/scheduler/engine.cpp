@@ -30,9 +30,4 @@ bool Engine::falls_back_after(const Error& failure) {
   return true;
 }
 
-std::size_t Engine::batch_bytes() const {
-  // Two more shares are for frames that wait to be received, and those that the caller has.
-  return options.memory_budget / (options.tuning.batches_in_flight + 2);
-}
-
 } // namespace mjpegcl::scheduler

@@ -34,8 +34,6 @@ public:
   bool falls_back_after(const Error& failure);
   void note_success() { failures_in_a_row_ = 0; }
 
-  /// The share of the budget for one batch.
-  [[nodiscard]] std::size_t batch_bytes() const;
   /// The number of the workspace of the thread that runs a lane.
   [[nodiscard]] std::size_t lane_thread(std::size_t lane) const { return options.threads + lane; }
 

@@ -20,17 +20,30 @@ std::chrono::nanoseconds bounded(Duration timeout) {
   return std::clamp<Duration>(timeout, {}, std::chrono::years{100});
 }
 
+void prefetch(const void* memory, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += jpeg::cache_line) {
+    __builtin_prefetch(static_cast<const char*>(memory) + at, 0, 2);
+  }
+}
+
+template <typename Element>
+void prefetch_first(const std::vector<Element>& elements) {
+  if (elements.capacity() > 0) prefetch(elements.data(), sizeof(Element));
+}
+
 /// Adds jobs until the batch is full, or until one turns out to wait for the app.
 void fill(std::optional<Batch>& batch, Engine& engine, Jobs& jobs) {
   std::size_t packet_bytes = 0;
   for (const Job& job : jobs) {
     packet_bytes += job.packet_bytes;
-    // Batches are formed one at a time, and the parser would wait for each line in turn.
+    // Batches are formed one at a time, which limits the rate of small frames. Without this, the
+    // thread would wait for each line of the headers, and of a job that another core used last.
     constexpr std::size_t usual_headers = 640;
-    for (std::size_t at = 0; at < std::min(job.packet_bytes, usual_headers);
-         at += jpeg::cache_line) {
-      __builtin_prefetch(&job.packet.data[at], 0, 2);
-    }
+    prefetch(job.packet.data.data(), std::min(job.packet_bytes, usual_headers));
+    prefetch(&job, sizeof job);
+    prefetch_first(job.plan.outputs);
+    prefetch_first(job.plan.geometries);
+    prefetch_first(job.plan.renderings);
   }
   batch.emplace(engine, packet_bytes);
   for (Job& job : jobs) {
