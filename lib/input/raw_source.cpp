@@ -26,7 +26,7 @@ public:
 
   std::optional<Packet> next() override {
     while (auto packet = split_off_packet()) {
-      stream_->note_frame();
+      if (!packet->loss) stream_->note_frame();
       if (is_rest_of_joined_frame(*packet)) continue;
       const std::vector<std::uint8_t> header = part_header(*packet);
       if (!parser_.complete(*packet)) continue;

@@ -136,7 +136,7 @@ TEST(Element, WarnsOfAFrameOfARawStreamThatLostItsHeaders) {
   std::vector frames = frames_of({}, 3);
   frames[1] = erased(frames[1], 0, 700);
   const Clip clip{frames, "identity"};
-  Pipeline pipeline{clip.source() + "image/jpeg,framerate=25/1 ! mjpegcldec"};
+  Pipeline pipeline{clip.source() + clip_caps + " ! mjpegcldec"};
   const std::vector pictures = pipeline.pull_all();
   ASSERT_EQ(pictures.size(), 2);
   EXPECT_EQ(GST_BUFFER_PTS(pictures[1].buffer()), 2 * frame_time);

@@ -47,7 +47,8 @@ constexpr Kind kinds[] = {
      .path = "clip.mkv",
      .options = "live=1:cluster_time_limit=150",
      .states_length = false},
-    {.name = "asf", .path = "clip.asf", .has_audio = true},
+    // As in real recordings, a frame is larger than the padding that an ASF packet may have.
+    {.name = "asf", .path = "clip.asf", .options = "packet_size=1024", .has_audio = true},
     {.name = "nut", .path = "clip.nut", .has_audio = true, .states_length = false},
 };
 
@@ -145,11 +146,10 @@ TEST_P(Losses, AreNotSeenInStallsOrJitter) {
 TEST_P(Losses, AreAlwaysReported) {
   const std::string whole = make_file();
   const std::size_t frame_size = numbered_frames()[0].size();
-  const std::size_t last_end = whole.rfind("\xFF\xD9");
+  const std::size_t spared_from = whole.rfind("\xFF\xD9") - 100;
   const bool is_raw = GetParam().path == nullptr;
   std::mt19937 random{1};
-  const char* rounds = std::getenv("ROUNDS");
-  for (int round = 0; round < (rounds ? atoi(rounds) : 150); ++round) {
+  for (int round = 0; round < 250; ++round) {
     // Half of the damage aims at the few bytes that frame a packet. A raw stream that lacks its
     // first bytes was only joined late, so there the first frame is spared.
     const std::size_t first = is_raw ? start_of(whole, 1) : 0;
@@ -160,14 +160,12 @@ TEST_P(Losses, AreAlwaysReported) {
     const auto damage = static_cast<Damage>(random() % 5);
     std::size_t size = std::min<std::size_t>(
         1 + random() % (random() % 2 == 0 ? 800 : 4 * frame_size), whole.size() - at);
-    // If a file states no length, frames that are gone without a trace cannot be missed: those that
-    // are taken out or cut off, and a run of zeros at its very end.
+    // If a file states no length, frames that are gone without a trace cannot be missed. That is
+    // so for those that are taken out whole, cut off, or overwritten up to the very end.
     std::size_t cut_at = at;
     if (!GetParam().states_length) {
       if (damage == Damage::removal) size = std::min(size, frame_size / 4);
-      if (damage == Damage::zeros)
-        size -=
-            std::min<std::size_t>(size, at + size + 99 > last_end ? at + size + 99 - last_end : 0);
+      size = std::min(size, spared_from - std::min(at, spared_from));
       cut_at = aimed + 100 + random() % (frame_size / 2);
     }
     std::string file = whole;

@@ -15,6 +15,12 @@ std::vector<std::vector<IndexEntry>> copy_indexes(const Demuxer& demuxer) {
   return indexes;
 }
 
+OtherPacket kind_of_packets(const AVStream& track) {
+  if ((track.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) return OtherPacket::cover;
+  return track.codecpar->codec_type == AVMEDIA_TYPE_VIDEO ? OtherPacket::video
+                                                          : OtherPacket::sound_or_data;
+}
+
 class ContainerSource final : public Source {
 public:
   ContainerSource(std::unique_ptr<ByteStream> stream, const Format& format,
@@ -55,10 +61,14 @@ public:
   }
 
 private:
+  [[nodiscard]] bool is_index_only() const {
+    return losses_->layout().framing == ContainerLayout::Framing::index_only;
+  }
+
   /// Unless an index says all, the other tracks are read too: their packets explain the gaps
   /// between the video's.
   void choose_what_to_read() {
-    if (losses_->layout().framing == ContainerLayout::Framing::index_only) {
+    if (is_index_only()) {
       for (AVStream* track : demuxer_.tracks()) {
         if (track != video_) track->discard = AVDISCARD_ALL;
       }
@@ -85,15 +95,17 @@ private:
     Sample sample{{.data = read->data(), .owner = read->packet, .tag = read->begin}, read->end};
     const std::int64_t stated_time = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
 
-    // A frame that an edit list cuts out is no part of the video.
-    if (&track != video_ || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) {
+    // A frame that an edit list cuts out is no part of the video. In a fragmented movie, the same
+    // flag only means that the fragments' times overlap.
+    const bool is_edited_out = (packet.flags & AV_PKT_FLAG_DISCARD) != 0 && is_index_only();
+    if (&track != video_ || is_edited_out) {
       const auto in_video_ticks = [&](std::int64_t ticks) {
         return bounded_timestamp(av_rescale_q(ticks, track.time_base, video_->time_base));
       };
       const std::int64_t begin = stated_time != AV_NOPTS_VALUE ? in_video_ticks(stated_time) : 0;
       sample.packet.timestamp = begin;
       return losses_->take_other(sample, begin + in_video_ticks(packet.duration),
-                                 track.codecpar->codec_type == AVMEDIA_TYPE_VIDEO);
+                                 kind_of_packets(track));
     }
     if (stated_time != AV_NOPTS_VALUE) latest_timestamp_ = bounded_timestamp(stated_time);
     sample.packet.timestamp = latest_timestamp_;

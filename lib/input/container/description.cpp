@@ -55,8 +55,9 @@ std::optional<std::int64_t> container_end(const Demuxer& demuxer, const AVStream
 
 /// When the video itself ends.
 std::optional<std::int64_t> video_end(const Demuxer& demuxer, const AVStream& video) {
-  if (demuxer.kind() == "avi" || video.duration > 0 || demuxer.tracks().size() == 1)
+  if (demuxer.kind() == "avi" || demuxer.kind() == "mov" || demuxer.tracks().size() == 1)
     return container_end(demuxer, video);
+  if (demuxer.kind() != "matroska") return {};
   // Matroska may have a tag. Tools copy it from their input, so it holds only where the whole file
   // is that long.
   const AVDictionaryEntry* tag = av_dict_get(video.metadata, "DURATION", nullptr, 0);
@@ -164,7 +165,8 @@ void describe_track(const Demuxer& demuxer, const AVStream& video, std::int64_t 
   info.is_live = !demuxer.stream().size();
   info.track = video.index + 1;
   info.time_base = to_ratio(video.time_base).value_or(Ratio{});
-  info.frame_rate = to_ratio(video.avg_frame_rate);
+  // A movie states no rate. What libavformat gives for one is only the mean.
+  if (demuxer.kind() != "mov") info.frame_rate = to_ratio(video.avg_frame_rate);
   info.start_time = demuxer.kind() == "avi" ? 0 : first_timestamp;
   if (const auto end = video_end(demuxer, video)) {
     // A movie states how long its track lasts, and the others when it ends.

@@ -13,8 +13,8 @@ using Framing = ContainerLayout::Framing;
 
 /// Fewer bytes than this between two frames are the container's own headers. No JPEG is so small.
 constexpr std::uint64_t smallest_frame = 100;
-/// About what a container spends on each packet of another track.
-constexpr std::uint64_t packet_header_bytes = 16;
+/// The most that a container usually spends ahead of a packet of another track.
+constexpr std::uint64_t packet_header_bytes = 48;
 constexpr std::size_t recent_frames = 7;
 
 constexpr const char* passed_over = "the container is damaged there";
@@ -54,17 +54,31 @@ std::int64_t to_timestamp(double ticks) {
 LossDetector::LossDetector(ByteStream& stream, ContainerLayout layout)
     : stream_{stream}, layout_{std::move(layout)}, gap_begin_{layout_.data_begin} {}
 
-void LossDetector::take_other(const Sample& sample, std::int64_t end_time, bool holds_pictures) {
+void LossDetector::take_other(const Sample& sample, std::int64_t end_time, OtherPacket kind) {
   // One wrong bit in a track number, or in a size, puts a frame among the sound.
   const Bytes data = sample.packet.data;
-  if (!holds_pictures && latest_ && frames_in_bytes(data.size()) != 0 &&
+  if (kind == OtherPacket::sound_or_data && latest_ && frames_in_bytes(data.size()) != 0 &&
       signature_.count_in(data) != 0) {
     return;
   }
+  if (kind == OtherPacket::cover) { // It lies in the header, and has neither a position nor a time.
+    other_bytes_ += data.size();
+    return;
+  }
+  // If the file begins on time with another track, all that lies ahead of that is its header.
+  if (!latest_ && sample.packet.timestamp <= 0 && layout_.data_begin == 0) {
+    layout_.data_begin = gap_begin_ = sample.packet.tag;
+    other_bytes_ = 0;
+  }
+  // The packets of a laced Matroska block all have the block's position.
+  const std::uint64_t free_from = others_.empty() ? gap_begin_ : others_.back().end;
+  const bool is_laced = !others_.empty() && sample.packet.tag < free_from;
+  const std::uint64_t begin = is_laced ? free_from : sample.packet.tag;
+  const std::uint64_t ahead = begin - std::min(begin, free_from);
+  other_bytes_ += data.size() + std::min(ahead, packet_header_bytes);
   constexpr std::size_t most_ranges = 1 << 16;
-  if (others_.size() < most_ranges) others_.push_back({sample.packet.tag, sample.end});
-  other_bytes_ += data.size() + packet_header_bytes;
-  if (end_time <= sample.packet.timestamp && holds_pictures) return; // A cover has no time.
+  if (others_.size() == most_ranges) others_.pop_back();
+  others_.push_back({begin, begin + data.size()});
   if (!others_begin_time_) others_begin_time_ = sample.packet.timestamp;
   others_end_time_ = std::max(others_end_time_, end_time);
 }
@@ -114,10 +128,12 @@ std::optional<Packet> LossDetector::finish() {
   auto loss = skipped_entries(index.size(), is_cut ? cut_short : unreadable_entry);
   if (loss) return loss;
   if (layout_.framing != Framing::index_only) return loss_in_tail();
+  if (!layout_.end_time) return {};
+  // An edit that begins inside a frame leaves the track up to one frame longer than its index.
   const std::uint64_t frames =
-      layout_.end_time ? frames_in_time(static_cast<double>(*layout_.end_time) - next_time()) : 0;
+      frames_in_time(static_cast<double>(*layout_.end_time) - next_time() - usual_step());
   if (frames == 0) return {};
-  return loss_after_latest(frames, "the index ends ahead of the track");
+  return loss_after_latest(frames + 1, "the index ends ahead of the track");
 }
 
 std::optional<std::size_t> LossDetector::find_in_index(const Sample& frame) const {
@@ -148,9 +164,11 @@ std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows
   const std::uint64_t bytes = unexplained(begin - std::min(begin, gap_begin_));
   const std::uint64_t swallowed = frames_swallowed(frame);
   const bool counts_chunks = layout_.framing == Framing::counted_chunks;
+  const bool follows_header = !latest_ && layout_.data_begin == 0;
   const std::int64_t resumes_at =
-      latest_ ? frame.packet.timestamp
-              : std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
+      !follows_header
+          ? frame.packet.timestamp
+          : std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
   const std::uint64_t by_time = frames_in_time(static_cast<double>(resumes_at) - next_time());
   const bool is_suspect =
       bytes >= smallest_frame && (counts_chunks || by_time != 0 || frames_in_bytes(4 * bytes) != 0);
@@ -171,18 +189,20 @@ std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows
     const Bytes stray = walk_avi_chunks(gap.first(gap.size() - avi_chunk_header_bytes)).stray;
     return std::max(seen, frames_in_remains(stray, std::min<std::uint64_t>(stray.size(), bytes)));
   }
-  if (!latest_ && layout_.data_begin == 0) {
+  if (follows_header) {
     // Here the bytes include the file's header, and a video that starts late is no rarity.
     const std::uint64_t by_size = frames_in_bytes(bytes);
     return std::max(seen, 2 * by_size > by_time ? std::min(by_size, by_time) : 0);
   }
-  const std::uint64_t by_bytes = std::max(seen, frames_in_remains(gap, bytes));
+  const std::uint64_t remains = less_padding(bytes, gap);
+  const std::uint64_t by_bytes = std::max(seen, frames_in_remains(gap, remains));
   // The time is the better measure, unless it is far more than the bytes could hold.
-  if (by_time != 0 && by_bytes != 0) return std::max(seen, by_time <= 2 * by_bytes + 2 ? by_time : by_bytes);
-  // With no jump to show it, as in a burst or at the start, it takes more than filler.
-  const bool is_more_than_padding = usual_step() == 0 && frames_in_bytes(bytes - std::min(bytes, layout_.padding)) != 0;
-  const bool ends_a_frame = holds_frame_end(gap) && frames_in_bytes(2 * bytes) != 0;
-  return is_more_than_padding || ends_a_frame ? by_bytes : seen;
+  if (by_time != 0 && by_bytes != 0)
+    return std::max(seen, by_time <= 2 * by_bytes + 2 ? by_time : by_bytes);
+  // With no jump to show it, as in a burst or at the start, the bytes have to be more telling.
+  const bool fills_a_frame = usual_step() == 0 && frames_in_bytes(remains) != 0;
+  const bool ends_a_frame = holds_frame_end(gap) && frames_in_bytes(2 * remains) != 0;
+  return fills_a_frame || ends_a_frame ? by_bytes : seen;
 }
 
 /// For `bytes` bytes that are no part of the container, of which `remains` are at hand.
@@ -208,8 +228,9 @@ std::optional<Packet> LossDetector::loss_in_tail() {
                                    : jpeg::as_text(read).find(layout_.index_signature);
   const bool has_index = index_at != std::string_view::npos;
   const std::uint64_t size = has_index ? index_at : file_end - std::min(file_end, gap_begin_);
-  const Tail tail{.bytes = Bytes{read}.first(std::min(index_at, read.size())),
-                  .unexplained = unexplained(size - std::min(size, layout_.padding)),
+  const Bytes left = Bytes{read}.first(std::min(index_at, read.size()));
+  const Tail tail{.bytes = left,
+                  .unexplained = less_padding(unexplained(size), left),
                   .lacking = layout_.stated_size - std::min(layout_.stated_size, file_end),
                   .has_index = has_index};
 
@@ -268,6 +289,14 @@ Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) 
 /// How much of a gap the other tracks' packets since the latest frame do not account for.
 std::uint64_t LossDetector::unexplained(std::uint64_t gap_bytes) const {
   return gap_bytes - std::min(gap_bytes, other_bytes_);
+}
+
+/// Takes from a number of unexplained `bytes` the zeros in `gap` that may be padding.
+std::uint64_t LossDetector::less_padding(std::uint64_t bytes, Bytes gap) const {
+  const std::uint64_t padding = std::min(bytes, layout_.padding * (others_.size() + 1));
+  const std::uint64_t written = count_written(gap);
+  const std::uint64_t headers = std::min(written, packet_header_bytes * others_.size());
+  return std::clamp(written - headers, bytes - padding, bytes);
 }
 
 /// As much of these bytes as a stream can remember, with the other tracks' packets blanked.

@@ -43,7 +43,7 @@ struct ContainerLayout {
   std::optional<std::int64_t> end_time{};
   double stated_step = 0;        ///< From one frame to the next. Zero if it is not stated.
   std::uint64_t stated_size = 0; ///< Of the file. Zero likewise.
-  std::uint64_t padding = 0;     ///< The most that may follow the last packet.
+  std::uint64_t padding = 0;     ///< The most that may follow a packet.
   std::string_view index_signature{};
 };
 
@@ -53,6 +53,8 @@ struct Sample {
   std::uint64_t end = 0;
 };
 
+enum class OtherPacket { sound_or_data, video, cover };
+
 /// Takes every packet of a container, in order. A loss comes as the packet that stands in for it.
 class LossDetector {
 public:
@@ -60,7 +62,7 @@ public:
   LossDetector(ByteStream& stream, ContainerLayout layout);
 
   /// Takes a packet that is not the video's, with the time at which it ends.
-  void take_other(const Sample& sample, std::int64_t end_time, bool holds_pictures);
+  void take_other(const Sample& sample, std::int64_t end_time, OtherPacket kind);
   /// Takes a packet of the video, and returns what was lost just ahead of it. Where a loss has made
   /// the demuxer miscount the time, the packet's timestamp is put right.
   std::optional<Packet> take_frame(Sample& frame);
@@ -95,6 +97,7 @@ private:
   [[nodiscard]] Packet loss_after_latest(std::uint64_t frames, std::string cause) const;
 
   [[nodiscard]] std::uint64_t unexplained(std::uint64_t gap_bytes) const;
+  [[nodiscard]] std::uint64_t less_padding(std::uint64_t bytes, Bytes gap) const;
   std::vector<std::uint8_t> reread(std::uint64_t begin, std::uint64_t end);
   [[nodiscard]] std::uint64_t frames_in_bytes(std::uint64_t bytes) const;
   [[nodiscard]] std::uint64_t frames_in_time(double ticks) const;

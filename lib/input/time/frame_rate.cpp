@@ -92,8 +92,9 @@ private:
     const double gaps = gaps_among(usual);
     // Two stalls are allowed for, however few frames there are.
     if (usual.count < 0.75 * (all_.count - std::min(gaps, 2.0))) return {};
-    // With no gap to fill, any rate above the mean would only add repeats.
-    if (gaps == 0 && usual.sum / usual.count < all_.sum / all_.count) return {};
+    // With jitter and no gap to fill, any rate above the mean would only add repeats.
+    const bool has_jitter = all_.count - usual.count > 2;
+    if (has_jitter && gaps == 0 && usual.sum / usual.count < all_.sum / all_.count) return {};
     const Ratio rate = rate_of(usual);
     return fits(rate.value()) ? std::optional{rate} : std::nullopt;
   }
