@@ -221,7 +221,9 @@ std::uint64_t LossDetector::frames_swallowed(const Sample& frame) const {
 }
 
 std::optional<Packet> LossDetector::loss_in_tail() {
-  const std::uint64_t file_end = stream_.size().value_or(stream_.position());
+  std::uint64_t file_end = stream_.size().value_or(stream_.position());
+  // Some recorders fill a file up to a fixed size after they have finished it.
+  if (layout_.stated_size >= gap_begin_) file_end = std::min(file_end, layout_.stated_size);
   const std::vector<std::uint8_t> read = reread(gap_begin_, file_end);
   const std::size_t index_at = layout_.index_signature.empty()
                                    ? std::string_view::npos
@@ -277,7 +279,11 @@ std::uint64_t LossDetector::packets_lost_in_tail(const Tail& tail) const {
   if (tail.has_index) return frames_in_remains(tail.bytes, tail.unexplained);
   if (layout_.stated_size == 0 && !layout_.index_signature.empty())
     return frames_in_remains(tail.bytes, std::min(count_written(tail.bytes), tail.unexplained));
-  return tail.lacking != 0 && !knows_time ? frames_in_bytes(tail.unexplained + tail.lacking) : 0;
+  if (tail.lacking != 0) return knows_time ? 0 : frames_in_bytes(tail.unexplained + tail.lacking);
+  // Where padding has a bound, more zeros than that in a finished file have wiped something out.
+  const std::uint64_t zeros =
+      tail.unexplained - std::min(count_written(tail.bytes), tail.unexplained);
+  return layout_.padding != 0 ? frames_in_bytes(zeros) : 0;
 }
 
 Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) const {
