@@ -283,7 +283,7 @@ std::uint64_t LossDetector::packets_lost_in_tail(const Tail& tail) const {
   // Where padding has a bound, more zeros than that in a finished file have wiped something out.
   const std::uint64_t zeros =
       tail.unexplained - std::min(count_written(tail.bytes), tail.unexplained);
-  return layout_.padding != 0 ? frames_in_bytes(zeros) : 0;
+  return layout_.padding != 0 ? frames_in_remains({}, zeros) : 0;
 }
 
 Packet LossDetector::loss_after_latest(std::uint64_t frames, std::string cause) const {
