@@ -18,6 +18,7 @@ add_library(mjpegcl_input ${library_type}
   reader.cpp
   sniff.cpp
   source.cpp
+  text.cpp
   time/frame_rate.cpp
   time/part_clock.cpp
   time/receiver.cpp
@@ -48,7 +49,6 @@ elseif(MJPEGCL_LIBAV_FOUND)
     network/rtsp_session.cpp
     network/rtsp_source.cpp
     network/sdp.cpp
-    network/text.cpp
     network/transfer.cpp
   )
   target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)

@@ -1,7 +1,7 @@
 #include "input/name_order.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <set>
 
 namespace mjpegcl::input {
 namespace {
@@ -54,37 +54,41 @@ std::string sort_key(std::string_view text, bool reads_fractions) {
   return key;
 }
 
-struct Entry {
-  std::string key;
-  std::string name;
-
-  bool operator<(const Entry& other) const {
-    return std::tie(key, name) < std::tie(other.key, other.name);
+/// The second number of the last such pair in `text`. Empty if it has none.
+std::string_view last_fraction(std::string_view text) {
+  std::string_view fraction;
+  for (std::size_t at = 0; (at = text.find_first_of(digits)) != text.npos;) {
+    text.remove_prefix(at);
+    const std::vector<std::string_view> numbers = take_numbers(text);
+    if (numbers.size() == 2) fraction = numbers[1];
   }
-};
+  return fraction;
+}
 
-std::vector<Entry> sorted(const std::vector<std::string>& names, bool reads_fractions) {
-  std::vector<Entry> entries;
-  entries.reserve(names.size());
-  for (const std::string& name : names)
-    entries.push_back({sort_key(without_extension(name), reads_fractions), name});
-  std::sort(entries.begin(), entries.end());
-  return entries;
+/// A program writes fractions with a fixed number of digits, or else with no zero at the end. So in
+/// cam2.9 and cam2.10, the second number is a counter.
+bool has_counters(const std::vector<std::string>& names) {
+  std::set<std::size_t> widths;
+  bool ends_in_zero = false;
+  for (const std::string& name : names) {
+    const std::string_view fraction = last_fraction(without_extension(name));
+    if (fraction.size() > 1 && fraction.front() == '0') return false;
+    if (!fraction.empty()) widths.insert(fraction.size());
+    ends_in_zero |= fraction.size() > 1 && fraction.back() == '0';
+  }
+  return ends_in_zero && widths.size() > 1;
 }
 
 } // namespace
 
 void sort_names(std::vector<std::string>& names) {
-  std::vector<Entry> entries = sorted(names, true);
-  // cam2.1 and cam2.10 would be the same fraction, so there the second number is a counter.
-  const auto differ_only_as_counters = [](const Entry& one, const Entry& other) {
-    return one.key == other.key && sort_key(without_extension(one.name), false) !=
-                                       sort_key(without_extension(other.name), false);
-  };
-  if (std::ranges::adjacent_find(entries, differ_only_as_counters) != entries.end())
-    entries = sorted(names, false);
-  std::ranges::transform(entries, names.begin(),
-                         [](Entry& entry) { return std::move(entry.name); });
+  const bool reads_fractions = !has_counters(names);
+  std::vector<std::pair<std::string, std::string>> keyed;
+  keyed.reserve(names.size());
+  for (const std::string& name : names)
+    keyed.emplace_back(sort_key(without_extension(name), reads_fractions), name);
+  std::ranges::sort(keyed);
+  std::ranges::transform(keyed, names.begin(), [](auto& entry) { return std::move(entry.second); });
 }
 
 } // namespace mjpegcl::input

@@ -56,7 +56,7 @@ struct Reader::State {
     Timestamps timestamps{source->indexed_timestamps()};
     timestamps.are_all = !timestamps.values.empty();
     if (info.is_live) source = std::make_unique<Receiver>(std::move(source), interruption);
-    if (!timestamps.are_all) read_ahead(options, timestamps);
+    if (!timestamps.are_all) read_ahead(options, is_timed_by_arrival, timestamps);
     if (!timestamps.are_all && !info.is_live && options.survey_frames > timestamps.values.size())
       timestamps = survey(*open_source(inputs, options), options.survey_frames);
 
@@ -80,9 +80,12 @@ struct Reader::State {
     ahead.push_back(std::move(*first));
   }
 
-  void read_ahead(const ReaderOptions& options, Timestamps& timestamps) try {
+  void read_ahead(const ReaderOptions& options, bool is_timed_by_arrival,
+                  Timestamps& timestamps) try {
     if (info.is_live && options.rate_delay.count() <= 0) return;
-    read_first_frames(*source, options.rate_delay, ahead, timestamps);
+    // Arrivals may begin with seconds of frames that a relay had in store, all at once.
+    const std::size_t most_frames = is_timed_by_arrival ? 1000 : 32;
+    read_first_frames(*source, most_frames, options.rate_delay, ahead, timestamps);
   } catch (const Error&) {
     failure = std::current_exception();
   }

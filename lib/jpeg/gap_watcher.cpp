@@ -18,6 +18,8 @@ void GapWatcher::begin_gap(std::uint64_t end, std::uint64_t scan_bytes,
   if (scan_bytes != 0) {
     earlier_scan_ = std::exchange(latest_scan_, scan_bytes);
     header_bytes_ = header_bytes;
+    frame_begin_ = end - scan_bytes - header_bytes;
+    note_end(end);
   }
   gap_begin_ = end;
   stale_tail_end_.reset();
@@ -40,7 +42,8 @@ std::optional<GapWatcher::LostFrames> GapWatcher::pass_eoi(std::uint64_t end, bo
   // then an EOI. That one neither ends the gap nor has half of it ahead without a marker.
   const bool is_no_accident = ends_gap || 2 * (end - run_begin_) >= end - gap_begin_;
   const std::uint64_t begin = stale_tail_end_.value_or(gap_begin_);
-  if (data_bytes_ >= least_data && is_no_accident && is_whole_scan(end - begin)) {
+  const bool is_stale = std::ranges::count(known_ends_, end - frame_begin_) != 0;
+  if (data_bytes_ >= least_data && is_no_accident && !is_stale && is_whole_scan(end - begin)) {
     const std::uint64_t frame_bytes = header_bytes_ + std::max(latest_scan_, earlier_scan_);
     const std::uint64_t count = (end - begin + frame_bytes / 2) / frame_bytes;
     begin_gap(end);
@@ -50,10 +53,18 @@ std::optional<GapWatcher::LostFrames> GapWatcher::pass_eoi(std::uint64_t end, bo
     pass_marker(end);
     return std::nullopt;
   }
+  note_end(end);
   data_bytes_ = 0;
   stale_tail_end_ = end;
   pass_marker(end);
   return std::nullopt;
+}
+
+void GapWatcher::note_end(std::uint64_t end) {
+  // A driver fills up to 32 buffers in turn, and each may show several old frames.
+  constexpr std::size_t most_ends = 256;
+  if (known_ends_.size() == most_ends) known_ends_.pop_front();
+  known_ends_.push_back(end - frame_begin_);
 }
 
 bool GapWatcher::are_two_scans(std::uint64_t before, std::uint64_t after) const {

@@ -3,13 +3,14 @@
 
 #include <mjpegcl/types.hpp>
 
+#include <deque>
 #include <optional>
 
 namespace mjpegcl::jpeg {
 
 /// Watches the bytes between two frames. A frame without headers leaves scan data there, and an
 /// EOI. So does a camera that sends a whole buffer, in which a longer and older frame still shows
-/// after the new one. Only the length tells them apart:
+/// after the new one. That ends where the older frame did, and is mostly short:
 ///
 ///   stale tail   [ frame, 90 kB ][ 10 kB, EOI ]            together about one scan
 ///   lost frame   [ frame, 90 kB ][ 85 kB, EOI ]            together about two
@@ -32,19 +33,22 @@ public:
   /// `ends_gap` says that the next frame, or the end of the stream, comes right after it.
   std::optional<LostFrames> pass_eoi(std::uint64_t end, bool ends_gap);
 
-  /// Whether a scan of `before` bytes up to a stray marker, and `after` bytes from there, is really a
-  /// whole one that lost its EOI and then one that lost its headers.
+  /// Whether a scan of `before` bytes up to a stray marker, and `after` bytes from there, is really
+  /// a whole one that lost its EOI and then one that lost its headers.
   [[nodiscard]] bool are_two_scans(std::uint64_t before, std::uint64_t after) const;
 
   [[nodiscard]] std::uint64_t gap_begin() const { return gap_begin_; }
 
 private:
+  void note_end(std::uint64_t end);
   [[nodiscard]] bool is_whole_scan(std::uint64_t bytes) const;
 
   std::uint64_t gap_begin_ = 0;
   std::optional<std::uint64_t> stale_tail_end_;
   std::uint64_t run_begin_ = 0; ///< Of the bytes since the last marker.
   std::size_t data_bytes_ = 0;  ///< Bytes that are no padding, counted only as far as needed.
+  std::uint64_t frame_begin_ = 0;
+  std::deque<std::uint64_t> known_ends_; ///< Of recent frames and tails, from their frame's start.
   std::uint64_t header_bytes_ = 0;
   std::uint64_t latest_scan_ = 0;
   std::uint64_t earlier_scan_ = 0;

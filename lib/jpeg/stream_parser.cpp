@@ -5,6 +5,8 @@
 #include "jpeg/header.hpp"
 #include "jpeg/markers.hpp"
 
+#include <utility>
+
 namespace mjpegcl {
 namespace {
 
@@ -95,10 +97,10 @@ bool StreamParser::complete(Packet& packet) {
 bool StreamParser::preview(Bytes packet) {
   const auto header = try_parse(packet, limits_);
   if (!header || !may_be_field(header->height)) return false;
-  const bool has_two_fields = has_second_field(*header, limits_);
-  // One packet of two fields settles it, and must outvote those that came ahead of it.
-  if (has_two_fields) votes_for_fields_ = most_votes;
-  return !has_two_fields && ++previews_ < most_votes;
+  ++(has_second_field(*header, limits_) ? previews_of_two_ : previews_of_one_);
+  // Two packets that agree settle it. The lead is then so large that no odd one can overturn it.
+  votes_for_fields_ = previews_of_two_ >= previews_of_one_ ? most_votes : -most_votes;
+  return std::max(previews_of_one_, previews_of_two_) < 2;
 }
 
 bool StreamParser::carry_tables(Packet& packet) {
@@ -124,11 +126,12 @@ void StreamParser::lay_out_fields(Packet& packet) {
   int height = header->height;
   if (may_be_field(height)) {
     // The height alone is not enough: some cameras write one size in the header and record
-    // another. A lone JPEG is a field, of a damaged frame, only among packets that hold two.
+    // another. So an odd packet goes by its neighbours, and it takes two in a row to start fields.
     const bool has_two_fields = has_second_field(*header, limits_);
+    const bool follows_two_fields = std::exchange(had_two_fields_, has_two_fields);
     const bool is_among_fields = votes_for_fields_ > 0;
     vote(has_two_fields);
-    if (has_two_fields || is_among_fields) {
+    if (is_among_fields || (has_two_fields && (follows_two_fields || votes_for_fields_ >= 0))) {
       packet.field_order = forced_order_.value_or(order_in_comment(*header).value_or(track_order_));
       height *= 2;
     }

@@ -124,7 +124,8 @@ TEST_F(Commands, CheckPassesOverAnotherCodecInAFolderButNotABrokenVideo) {
   const Outcome outcome = run("check archive --route libjpeg");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, HasSubstr("archive/b.avi: passed over: the video is mpeg4"));
-  write("archive/c.avi", "");
+  std::string ruined = read_file("archive/a.avi");
+  write("archive/c.avi", ruined.replace(12, 500, 500, '\0'));
   EXPECT_EQ(run("check archive --route libjpeg").status, 1);
 }
 

@@ -17,7 +17,7 @@ foreach(name depacketiser huffman parser splitter)
   target_link_libraries(${name}_fuzzer PRIVATE mjpegcl_fuzzed)
 endforeach()
 
-set(network depacketiser jpeg_payload jpeg_rebuilder rtp sdp text)
+set(network depacketiser jpeg_payload jpeg_rebuilder rtp sdp ../text)
 list(TRANSFORM network REPLACE ".+" "${PROJECT_SOURCE_DIR}/lib/input/network/\\0.cpp")
 target_sources(depacketiser_fuzzer PRIVATE ${network})
 

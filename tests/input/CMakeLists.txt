@@ -19,7 +19,7 @@ if(MJPEGCL_WITH_LIBAVFORMAT)
   target_sources(input-test PRIVATE http_test.cpp rtp_test.cpp rtsp_test.cpp)
   # The library hides these parts, so network_test.cpp gets copies of its own.
   set(network ${PROJECT_SOURCE_DIR}/lib/input/network)
-  target_sources(input-test PRIVATE ${network}/location.cpp ${network}/sdp.cpp ${network}/text.cpp)
+  target_sources(input-test PRIVATE ${network}/location.cpp ${network}/sdp.cpp ${network}/../text.cpp)
   target_include_directories(input-test PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(input-test PRIVATE PkgConfig::CURL)
 endif()

@@ -243,10 +243,11 @@ TEST_F(LossInAFile, ACutShowsInMatroskaWhateverItsStalls) {
   EXPECT_THAT(loss.cause, HasSubstr("cut short"));
 }
 
-TEST_F(LossInAFile, PaddingChunksInAnAviAreNoLoss) {
+TEST_F(LossInAFile, PaddingChunksInAnAviAreNoLossWhateverTheyHold) {
   std::string file = file_of("clip.avi");
   file.resize(file.rfind("idx1"));
-  file.insert(file.find(numbered_frames()[7]) - 8, "JUNK\0\x40\0\0"s + std::string(0x4000, '\0'));
+  file.insert(file.find(numbered_frames()[7]) - 8,
+              "JUNK\0\x40\0\0"s + join(numbered_frames()).substr(0, 0x4000));
   file.replace(file.find("movi") - 4, 4, 4, '\0');
   Reader reader{write("padded.avi", file)};
   EXPECT_TRUE(contents(read_all(reader)) == numbered_frames());

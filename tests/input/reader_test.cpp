@@ -99,7 +99,7 @@ TEST_F(Reading, ListsAFolderInTheOrderOfTaking) {
        "IMG_32.jpg"},
       {"7.jpg", "7.033.jpg", "7.25.jpg", "7.5.jpg", "10.1.jpg"},
       {"2020.1.9.jpg", "2020.1.10.jpg", "2020.2.1.jpg"},
-      {"cam2.1.jpg", "cam2.2.jpg", "cam2.10.jpg"},
+      {"cam2.8.jpg", "cam2.9.jpg", "cam2.10.jpg", "cam2.11.jpg"},
   };
   for (const auto& names : orders) {
     fs::remove_all("shots");

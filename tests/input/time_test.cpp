@@ -56,6 +56,7 @@ TEST_F(Time, TheRateComesFromTheTimestamps) {
       {"pairs", repeated({1, 66}, 45), 29.5, 30.5},
       {"bursts", repeated(repeated({2}, 9) + Steps{1982}, 20), 5, 5.1},
       {"slow bursts", repeated({20, 20, 20, 20, 920}, 20), 5, 5.1},
+      {"shots when something moves", repeated(repeated({40}, 9) + Steps{5000}, 10), 25, 25},
       {"a stall and a burst",
        repeated({40}, 50) + Steps{1000} + repeated({1}, 24) + Steps{16} + repeated({40}, 50), 25,
        25},
@@ -73,6 +74,12 @@ TEST_F(Time, TheRateComesFromTheTimestamps) {
 TEST_F(Time, AnAviInFineTicksHasTheRateOfItsFrames) {
   const Movie ticks{.packets = clip(4), .timestamps = {0, 120, 240, 360}, .rate = {600, 1}};
   EXPECT_EQ(Reader{mux("clip.avi", ticks)}.info().frame_rate, (Ratio{5, 1}));
+}
+
+TEST_F(Time, AFewShotsNowAndThenKeepTheStatedRate) {
+  const Movie shots{.packets = clip(12),
+                    .timestamps = {0, 1, 2, 300, 301, 302, 600, 601, 602, 900, 901, 902}};
+  EXPECT_EQ(Reader{mux("clip.avi", shots)}.info().frame_rate, (Ratio{30, 1}));
 }
 
 TEST_F(Time, WithoutASurveyTheFirstFramesGiveTheRate) {
@@ -134,6 +141,16 @@ TEST_F(Time, PartsAreTimedByTheirHeaderLiveOrSaved) {
       EXPECT_THAT(timestamps_of(reader), ElementsAre(0, 200'000, 400'000, 1'000'000));
     }
   }
+}
+
+TEST_F(Time, StampsInWholeSecondsDoNotCountTheTimeTwice) {
+  std::string body;
+  for (int number = 0; number <= 30; ++number)
+    body += part(jpeg(), std::to_string(7 + number / 10) + ".000000");
+  Reader reader{write("saved.mjpg", body)};
+  const std::vector<std::int64_t> timestamps = timestamps_of(reader);
+  EXPECT_EQ(timestamps.at(25), 2'500'000);
+  EXPECT_EQ(timestamps.at(30), 3'000'000);
 }
 
 TEST_F(Time, ACameraWithNoClockIsTimedByArrivalEvenWhileTheAppIsBusy) {

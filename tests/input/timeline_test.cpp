@@ -57,6 +57,10 @@ TEST(Timeline, GoesOnAfterTheClockIsReset) {
   Timeline timeline{1};
   EXPECT_THAT(slots_of(timeline, {0, 1, 2, -98, -97, -94}), ElementsAre(0, 1, 2, 3, 4, 7));
   EXPECT_EQ(timeline.clock_resets(), 1);
+  Timeline by_little{10};
+  EXPECT_THAT(slots_of(by_little, {0, 0.1, 0.2, 0.3, 0, 0.1, 0.2}),
+              ElementsAre(0, 1, 2, 3, 4, 5, 6));
+  EXPECT_EQ(by_little.lateness(), 0);
 }
 
 TEST(Timeline, NeedsNoRepeatsForFramesThatAreOnlyDelayed) {

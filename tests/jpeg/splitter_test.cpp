@@ -186,6 +186,15 @@ TEST(Splitter, CountsTheFramesUnderAStretchOfGarbage) {
   EXPECT_EQ(packets.at(3).timestamp, 5);
 }
 
+TEST(Splitter, KnowsTheLongTailOfAnEarlierFrameByWhereItEnds) {
+  Frames frames = clip(5, {.quality = 30});
+  frames[0] = jpeg({.quality = 95});
+  std::string buffer = frames[0];
+  std::string stream;
+  for (const std::string& frame : frames) stream += buffer.replace(0, frame.size(), frame);
+  EXPECT_EQ(split(stream), frames);
+}
+
 TEST(Splitter, TakesTheRestOfAScanAfterAFalseEoiForNoFrame) {
   Frames frames = clip(3);
   const std::size_t cut = frames[1].find("\xFF\xDA") + 100;

@@ -25,7 +25,8 @@ std::string layouts(StreamParser parser, std::string_view jpegs_in_each) {
 TEST(StreamParser, LetsNoOddPacketDecideTheFieldLayout) {
   const StreamParser tall{{.height = 48}};
   EXPECT_EQ(layouts(tall, "22122"), "fffff");
-  EXPECT_EQ(layouts(tall, "11211"), "ppfpp");
+  EXPECT_EQ(layouts(tall, "11211"), "ppppp");
+  EXPECT_EQ(layouts(tall, "1112222"), "ppppfff");
   EXPECT_EQ(layouts(tall, "12222"), "pffff");
   EXPECT_EQ(layouts(tall, "222211111"), "fffffffpp");
   EXPECT_EQ(layouts(StreamParser{{.height = 24}}, "22"), "pp");
@@ -37,6 +38,7 @@ TEST(StreamParser, LearnsFromAPreviewThatTheFirstPacketLacksAField) {
   const std::string field = jpeg({.height = 24});
   StreamParser parser{{.height = 48}};
   EXPECT_TRUE(parser.preview(bytes_of(field)));
+  EXPECT_TRUE(parser.preview(bytes_of(field + field)));
   EXPECT_FALSE(parser.preview(bytes_of(field + field)));
   EXPECT_EQ(layouts(parser, "12"), "ff");
 }

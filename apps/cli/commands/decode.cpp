@@ -56,7 +56,7 @@ std::vector<std::string> departures(const Timeline& timeline, const Alterations&
 /// Only a live input's rate can be too low, since it comes from the first frames alone.
 std::optional<std::string> describe_lateness(const Timeline& timeline, double rate) {
   const double length = static_cast<double>(timeline.length()) / rate;
-  if (timeline.lateness() < std::max({1.0, 2 / rate, length / 50})) return {};
+  if (timeline.lateness() < std::max({0.25, 2 / rate, length / 50})) return {};
   return fmt::format("its frames came faster than they did at first, so the output is {:.1f} s "
                      "longer than the input; record it to a file to have the exact time",
                      timeline.lateness());
@@ -67,7 +67,8 @@ bool tell_of_departures(const Input& input, const Alterations& alterations) {
   if (alterations.pictures == 0) return true;
   const Timeline& timeline = input.timeline().value();
   std::vector<std::string> lines = departures(timeline, alterations);
-  if (auto line = describe_lateness(timeline, input.slot_rate())) lines.push_back(std::move(*line));
+  const auto lateness = describe_lateness(timeline, input.slot_rate());
+  if (lateness && input.info().is_live) lines.push_back(*lateness);
   for (const std::string& line : lines)
     tell(fmt::format("mjpegcl: {}: {}\n", input.info().name, line));
   return lines.empty();

@@ -53,7 +53,9 @@ private:
 
   /// Above zero if most of the latest packets held two fields.
   int votes_for_fields_ = 0;
-  int previews_ = 0;
+  bool had_two_fields_ = false;
+  int previews_of_one_ = 0;
+  int previews_of_two_ = 0;
   std::vector<std::uint8_t> tables_; ///< DQT and DHT segments.
 };
 

@@ -50,7 +50,7 @@ public:
   /// coming faster than the rate.
   [[nodiscard]] double lateness() const { return lateness_ / rate_; }
   [[nodiscard]] std::uint64_t shortened_gaps() const { return shortened_gaps_; }
-  /// How often the time went back by over a second. The frames after that follow on directly.
+  /// How often the time went back by over two slots. The frames after that follow on directly.
   [[nodiscard]] std::uint64_t clock_resets() const { return clock_resets_; }
 
 private:

@@ -73,12 +73,20 @@ void LossDetector::take_other(const Sample& sample, std::int64_t end_time, Other
   // The packets of a laced Matroska block all have the block's position.
   const std::uint64_t free_from = others_.empty() ? gap_begin_ : others_.back().end;
   const bool is_laced = !others_.empty() && sample.packet.tag < free_from;
-  const std::uint64_t begin = is_laced ? free_from : sample.packet.tag;
+  std::uint64_t begin = is_laced ? free_from : sample.packet.tag;
+  const std::uint64_t end = begin + data.size();
   const std::uint64_t ahead = begin - std::min(begin, free_from);
-  other_bytes_ += data.size() + std::min(ahead, packet_header_bytes);
+  std::uint64_t header = std::min(ahead, packet_header_bytes);
+  if (kind == OtherPacket::video && layout_.padding != 0) {
+    // In ASF a picture begins ahead of its `tag`, by as much as its fragments' headers take.
+    header = std::min(ahead, header + packet_header_bytes * (data.size() / layout_.padding + 1));
+    begin -= header;
+  }
+  other_bytes_ += data.size() + header;
+  if (latest_ && frames_in_bytes(2 * ahead) == 0) small_gaps_ += ahead - header;
   constexpr std::size_t most_ranges = 1 << 16;
   if (others_.size() == most_ranges) others_.pop_back();
-  others_.push_back({begin, begin + data.size()});
+  others_.push_back({begin, end});
   if (!others_begin_time_) others_begin_time_ = sample.packet.timestamp;
   others_end_time_ = std::max(others_end_time_, end_time);
 }
@@ -116,7 +124,7 @@ std::optional<Packet> LossDetector::take_frame(Sample& frame) {
   latest_ = frame;
   gap_begin_ = frame.end;
   others_.clear();
-  other_bytes_ = 0;
+  other_bytes_ = small_gaps_ = 0;
   stream_.forget_before(gap_begin_);
   return loss;
 }
@@ -162,7 +170,6 @@ std::optional<Packet> LossDetector::skipped_entries(std::size_t up_to, std::stri
 std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows_index) {
   const std::uint64_t begin = frame.packet.tag;
   const std::uint64_t bytes = unexplained(begin - std::min(begin, gap_begin_));
-  const std::uint64_t swallowed = frames_swallowed(frame);
   const bool counts_chunks = layout_.framing == Framing::counted_chunks;
   const bool follows_header = !latest_ && layout_.data_begin == 0;
   const std::int64_t resumes_at =
@@ -170,14 +177,21 @@ std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows
           ? frame.packet.timestamp
           : std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
   const std::uint64_t by_time = frames_in_time(static_cast<double>(resumes_at) - next_time());
+  // Where the index or the time leaves no room for it, a further JPEG in a packet is no frame.
+  const bool has_room = counts_chunks ? !follows_index : by_time != 0;
+  const std::uint64_t swallowed = has_room ? frames_swallowed(frame) : 0;
   const bool is_suspect =
       bytes >= smallest_frame && (counts_chunks || by_time != 0 || frames_in_bytes(4 * bytes) != 0);
   if (!is_suspect) return swallowed;
 
   // The frame itself is read too, because in ASF its first bytes lie ahead of its `tag`.
-  const std::vector<std::uint8_t> read = reread(gap_begin_, frame.end);
+  std::vector<std::uint8_t> read = reread(gap_begin_, frame.end);
   const bool is_read_whole = gap_begin_ + read.size() == frame.end;
-  const Bytes gap = Bytes{read}.first(std::min<std::uint64_t>(read.size(), begin - gap_begin_));
+  const std::span gap =
+      std::span{read}.first(std::min<std::uint64_t>(read.size(), begin - gap_begin_));
+  const Bytes stray = counts_chunks && is_read_whole
+                          ? walk_avi_chunks(gap.first(gap.size() - avi_chunk_header_bytes)).stray
+                          : Bytes{};
   const std::size_t own = signature_.count_in(frame.packet.data);
   const std::size_t jpegs = signature_.count_in(read);
   const std::size_t others = is_read_whole ? jpegs - std::min(jpegs, own) : jpegs;
@@ -186,7 +200,6 @@ std::uint64_t LossDetector::frames_passed_over(const Sample& frame, bool follows
   if (counts_chunks) {
     if (follows_index) return seen;
     if (!is_read_whole) return std::max(seen, frames_in_bytes(bytes));
-    const Bytes stray = walk_avi_chunks(gap.first(gap.size() - avi_chunk_header_bytes)).stray;
     return std::max(seen, frames_in_remains(stray, std::min<std::uint64_t>(stray.size(), bytes)));
   }
   if (follows_header) {
@@ -224,23 +237,27 @@ std::optional<Packet> LossDetector::loss_in_tail() {
   std::uint64_t file_end = stream_.size().value_or(stream_.position());
   // Some recorders fill a file up to a fixed size after they have finished it.
   if (layout_.stated_size >= gap_begin_) file_end = std::min(file_end, layout_.stated_size);
-  const std::vector<std::uint8_t> read = reread(gap_begin_, file_end);
+  std::vector<std::uint8_t> read = reread(gap_begin_, file_end);
   const std::size_t index_at = layout_.index_signature.empty()
                                    ? std::string_view::npos
                                    : jpeg::as_text(read).find(layout_.index_signature);
   const bool has_index = index_at != std::string_view::npos;
   const std::uint64_t size = has_index ? index_at : file_end - std::min(file_end, gap_begin_);
-  const Bytes left = Bytes{read}.first(std::min(index_at, read.size()));
+  const std::span left = std::span{read}.first(std::min(index_at, read.size()));
+  const bool counts_chunks = layout_.framing == Framing::counted_chunks;
+  const AviChunks chunks = counts_chunks ? walk_avi_chunks(left) : AviChunks{};
   const Tail tail{.bytes = left,
-                  .unexplained = less_padding(unexplained(size), left),
+                  .unexplained =
+                      less_padding(unexplained(size - std::min(size, small_gaps_)), left),
                   .lacking = layout_.stated_size - std::min(layout_.stated_size, file_end),
                   .has_index = has_index};
 
   const std::uint64_t frames =
-      std::max(frames_seen_in_tail(tail), layout_.framing == Framing::counted_chunks
-                                              ? chunks_lost_in_tail(tail)
-                                              : packets_lost_in_tail(tail));
+      std::max(frames_seen_in_tail(tail),
+               counts_chunks ? chunks_lost_in_tail(tail, chunks) : packets_lost_in_tail(tail));
   const bool is_cut = !has_index && (layout_.stated_size == 0 || tail.lacking != 0);
+  if (frames != 0 && counts_chunks && has_told_loss_)
+    return loss_after_latest(frames, "the header counts more frames than were found");
   if (frames != 0) return loss_after_latest(frames, is_cut ? cut_short : passed_over);
   if (has_index && !has_told_loss_ && frames_in_bytes(tail.lacking) != 0) {
     return loss_after_latest(frames_in_bytes(tail.lacking),
@@ -259,9 +276,8 @@ std::uint64_t LossDetector::frames_seen_in_tail(const Tail& tail) const {
   return jpegs == 0 && signature_.begins_in(tail.bytes) ? 1 : divide_up(jpegs, usual);
 }
 
-std::uint64_t LossDetector::chunks_lost_in_tail(const Tail& tail) const {
+std::uint64_t LossDetector::chunks_lost_in_tail(const Tail& tail, const AviChunks& chunks) const {
   if (!layout_.index.empty() && unlisted_ == 0) return 0; // The last frame is the index's last.
-  const AviChunks chunks = walk_avi_chunks(tail.bytes);
   const std::uint64_t stray = tail.has_index ? chunks.stray.size() : count_written(chunks.stray);
   const std::uint64_t frames = frames_in_remains(chunks.stray, std::min(stray, tail.unexplained));
   if (!layout_.end_time) return frames;

@@ -92,7 +92,7 @@ private:
   std::optional<Packet> loss_in_tail();
   [[nodiscard]] std::uint64_t frames_in_remains(Bytes remains, std::uint64_t bytes) const;
   [[nodiscard]] std::uint64_t frames_seen_in_tail(const Tail& tail) const;
-  [[nodiscard]] std::uint64_t chunks_lost_in_tail(const Tail& tail) const;
+  [[nodiscard]] std::uint64_t chunks_lost_in_tail(const Tail& tail, const AviChunks& chunks) const;
   [[nodiscard]] std::uint64_t packets_lost_in_tail(const Tail& tail) const;
   [[nodiscard]] Packet loss_after_latest(std::uint64_t frames, std::string cause) const;
 
@@ -120,6 +120,8 @@ private:
 
   std::vector<Range> others_;     ///< The other packets since the latest frame.
   std::uint64_t other_bytes_ = 0; ///< In those packets and their headers.
+  /// Between those packets, where no frame would fit. Sound that outlasts the video has many.
+  std::uint64_t small_gaps_ = 0;
   std::optional<std::int64_t> others_begin_time_;
   std::int64_t others_end_time_ = 0;
 };

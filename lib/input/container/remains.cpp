@@ -47,7 +47,7 @@ bool holds_frame_end(Bytes bytes) {
   return as_text(bytes).find("\xFF\xD9") != std::string_view::npos;
 }
 
-AviChunks walk_avi_chunks(Bytes bytes) {
+AviChunks walk_avi_chunks(std::span<std::uint8_t> bytes) {
   const auto is_name = [](char letter) { return letter >= ' ' && letter <= 'z'; };
   AviChunks chunks;
   // Data of an odd length is followed by one byte of padding, which is seldom a letter.
@@ -63,6 +63,7 @@ AviChunks walk_avi_chunks(Bytes bytes) {
       chunks.stray = bytes.subspan(at);
       break;
     }
+    if (name == "JUNK") std::ranges::fill(bytes.subspan(end - size, size), 0);
     if (size == 0 && (name.ends_with("dc") || name.ends_with("db"))) ++chunks.empty_frames;
     at = end + (is_list ? 0 : size % 2);
   }

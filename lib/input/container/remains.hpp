@@ -34,7 +34,8 @@ struct AviChunks {
 };
 
 /// Looks at bytes of an AVI that begin where a chunk's data ends. libavformat passes over padding,
-/// indexes and damage alike without a word, and only their form tells them apart.
-AviChunks walk_avi_chunks(Bytes bytes);
+/// indexes and damage alike without a word, and only their form tells them apart. Padding is
+/// blanked on the way, since it may hold whatever was in the recorder's buffer.
+AviChunks walk_avi_chunks(std::span<std::uint8_t> bytes);
 
 } // namespace mjpegcl::input

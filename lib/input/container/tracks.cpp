@@ -85,6 +85,15 @@ AVStream& numbered_track(const Demuxer& demuxer, int number) {
 }
 
 [[noreturn]] void refuse(const Demuxer& demuxer, std::span<const Track> tracks) {
+  const auto is_unreadable = [](const AVStream* track) {
+    const AVCodecParameters& codec = *track->codecpar;
+    const bool may_be_video = is_video(track) || codec.codec_type == AVMEDIA_TYPE_UNKNOWN;
+    return may_be_video && codec.codec_id == AV_CODEC_ID_NONE && codec.codec_tag == 0;
+  };
+  if (tracks.empty() || std::ranges::any_of(demuxer.tracks(), is_unreadable)) {
+    throw Error{ErrorCode::invalid_data,
+                demuxer.stream().name() + ": its header is damaged, and describes no video"};
+  }
   std::string cause = "no video in it";
   if (const auto video = std::ranges::find(tracks, "video", &Track::kind); video != tracks.end()) {
     cause = "the video is " + codec_title(*demuxer.tracks()[video->number - 1]->codecpar) +

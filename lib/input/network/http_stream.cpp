@@ -1,8 +1,8 @@
 // http and https. The body is sniffed and split as a file would be, because cameras get their
 // boundaries and part lengths wrong.
-#include "input/network/text.hpp"
 #include "input/network/transfer.hpp"
 #include "input/source.hpp"
+#include "input/text.hpp"
 #include "jpeg/markers.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "input/network/location.hpp"
 
-#include "input/network/text.hpp"
+#include "input/text.hpp"
 
 #include <curl/curl.h>
 

@@ -1,6 +1,6 @@
 #include "input/network/rtsp_session.hpp"
 
-#include "input/network/text.hpp"
+#include "input/text.hpp"
 #include "jpeg/markers.hpp"
 
 #include <utility>

@@ -1,6 +1,6 @@
 #include "input/network/sdp.hpp"
 
-#include "input/network/text.hpp"
+#include "input/text.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "input/network/transfer.hpp"
 
-#include "input/network/text.hpp"
+#include "input/text.hpp"
 
 #include <array>
 #include <climits>

@@ -13,6 +13,11 @@ namespace {
 /// Frames that come faster than usual for up to this many seconds are a burst: they were held up on
 /// their way. For any longer, it is the camera that is faster.
 constexpr double longest_burst = 0.5;
+/// Few cameras take over 60 frames a second, so shorter steps than this in seconds are a burst's.
+constexpr double shortest_usual_period = 0.015;
+/// With longer steps, a burst may also be a few shots that a camera took when something moved. Its
+/// frames are then spread over no more than this many seconds.
+constexpr double longest_spread = 1;
 /// A step of this many frame periods or more is a gap. Timestamps are rounded, and they jitter.
 constexpr double shortest_gap = 1.75;
 
@@ -82,12 +87,12 @@ private:
     if (!stated_) return false;
     // A camera that drops frames may leave far more gaps than steps of its own.
     const Steps own = steps_near(period_of(stated_->value()));
-    return own.count >= all_.count / 4 && rate_of(own) == stated_ && !are_bursts(own) &&
-           fits(stated_->value());
+    return own.count >= all_.count / 4 && rate_of(own) == stated_ &&
+           !(are_hurried(own) && are_bursts(own)) && fits(stated_->value());
   }
 
   [[nodiscard]] std::optional<Ratio> steady_rate() const {
-    const Steps usual = steps_near(steps_[(steps_.size() - 1) / 2]);
+    const Steps usual = steps_near(median_step());
     if (usual.sum == 0 || are_bursts(usual)) return {};
     const double gaps = gaps_among(usual);
     // Two stalls are allowed for, however few frames there are.
@@ -100,9 +105,10 @@ private:
   }
 
   [[nodiscard]] Ratio lowest_fitting_rate(double too_low) const {
-    const double one_a_tick = std::max(1 / time_base_.value(), too_low);
+    const double shortest_step = *std::ranges::upper_bound(steps_, 0.0);
+    const double highest = std::max(1 / shortest_step / time_base_.value(), too_low);
     double enough = too_low;
-    while (enough < one_a_tick && !fits(enough)) too_low = std::exchange(enough, 2 * enough);
+    while (enough < highest && !fits(enough)) too_low = std::exchange(enough, 2 * enough);
     constexpr int halvings = 6;
     for (int round = 0; round < halvings; ++round) {
       const double middle = (too_low + enough) / 2;
@@ -116,14 +122,17 @@ private:
 
   /// Whether a Timeline at this rate ends in time, and moves no frames far but those of bursts.
   [[nodiscard]] bool fits(double rate) const {
-    const double tolerance = 1.5 / rate;
+    const double slack = 1.5 / rate;
+    const double farthest = std::max(longest_spread, 1.5 * median_step() * time_base_.value());
     Timeline timeline{rate};
     std::size_t placed = 0;
-    std::size_t first_moved = 0; // Of the latest run of frames that were all moved far.
+    std::size_t first_moved = 0; // Of the latest run of frames that were all moved.
     const auto place_all_that_can_be = [&] {
       for (; timeline.can_place(); ++placed) {
         timeline.place();
-        if (std::abs(timeline.lateness()) <= tolerance) {
+        const double moved = std::abs(timeline.lateness());
+        if (moved > farthest && !is_hurried(placed)) return false;
+        if (moved <= slack) {
           first_moved = placed + 1;
         } else if (seconds_at(timestamps_[placed]) - seconds_at(timestamps_[first_moved]) >
                    longest_burst) {
@@ -139,17 +148,30 @@ private:
     timeline.finish(end_ ? std::optional{seconds_at(*end_)} : std::nullopt);
     if (!place_all_that_can_be()) return false;
     return !end_ || timeline.clock_resets() != 0 ||
-           static_cast<double>(timeline.length()) / rate <= seconds_at(*end_) + tolerance;
+           static_cast<double>(timeline.length()) / rate <= seconds_at(*end_) + slack;
   }
 
   /// Whether these steps lie inside bursts, and so tell nothing of the camera's rate.
   [[nodiscard]] bool are_bursts(const Steps& steps) const {
-    constexpr double shortest_usual_period = 0.015; // Few cameras take over 60 frames a second.
-    const double period = steps.sum / steps.count;
-    const double gaps = gaps_among(steps);
-    return period < all_.sum / all_.count / 2 &&
-           steps.sum / (gaps + 1) * time_base_.value() < longest_burst &&
-           (gaps > 2 || period * time_base_.value() < shortest_usual_period);
+    const double runs = gaps_among(steps) + 1;
+    const bool recur_often =
+        runs > 3 && all_.sum / runs * time_base_.value() <= 1.05 * longest_spread;
+    return steps.sum / steps.count < all_.sum / all_.count / 2 &&
+           steps.sum / runs * time_base_.value() < longest_burst &&
+           (are_hurried(steps) || recur_often);
+  }
+
+  [[nodiscard]] bool are_hurried(const Steps& steps) const {
+    return steps.sum / steps.count * time_base_.value() < shortest_usual_period;
+  }
+
+  /// Whether a frame comes right after the one before it, or right ahead of the next.
+  [[nodiscard]] bool is_hurried(std::size_t frame) const {
+    const auto step_to = [&](std::size_t to) {
+      if (to == 0 || to == timestamps_.size()) return HUGE_VAL;
+      return seconds_at(timestamps_[to]) - seconds_at(timestamps_[to - 1]);
+    };
+    return std::min(step_to(frame), step_to(frame + 1)) < shortest_usual_period;
   }
 
   /// Their rate, as the stated or a usual number where the timestamps cannot tell the difference.
@@ -183,6 +205,7 @@ private:
   [[nodiscard]] double gaps_among(const Steps& usual) const {
     return steps_between(shortest_gap * usual.sum / usual.count, HUGE_VAL).count;
   }
+  [[nodiscard]] double median_step() const { return steps_[(steps_.size() - 1) / 2]; }
   [[nodiscard]] double period_of(double rate) const { return 1 / rate / time_base_.value(); }
   [[nodiscard]] double seconds_at(std::int64_t timestamp) const {
     return (static_cast<double>(timestamp) - static_cast<double>(timestamps_.front())) *

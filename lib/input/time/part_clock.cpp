@@ -1,32 +1,35 @@
 #include "input/time/part_clock.hpp"
 
+#include "input/text.hpp"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 namespace mjpegcl::input {
-namespace {
 
 using std::chrono::microseconds;
 
-/// What follows the last `name` in `text`, in whatever case. `name` is in lower case.
-std::optional<std::string_view> after_field_name(std::string_view text, std::string_view name) {
-  const auto found = std::ranges::find_end(text, name, {}, [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  });
-  if (found.empty()) return {};
-  return std::string_view{found.end(), text.end()};
+namespace {
+
+microseconds saturating_sum(microseconds time, microseconds step) {
+  return time + std::min(step, microseconds::max() - time);
 }
 
 } // namespace
 
 bool is_part_header(std::string_view text) {
+  const std::string fields = lowercase(text);
   return text.starts_with("--") || text.starts_with("\r\n--") ||
-         after_field_name(text, "content-type:") || after_field_name(text, "content-length:");
+         fields.find("content-type:") != fields.npos ||
+         fields.find("content-length:") != fields.npos;
 }
 
 std::optional<microseconds> part_timestamp(std::string_view header) {
-  std::string_view value = after_field_name(header, "x-timestamp:").value_or("");
+  constexpr std::string_view name = "x-timestamp:";
+  const std::size_t at = lowercase(header).rfind(name);
+  if (at == header.npos) return {};
+  std::string_view value = header.substr(at + name.size());
   value.remove_prefix(std::min(value.find_first_not_of(" \t"), value.size()));
   double number = 0;
   const auto [end, error] =
@@ -46,16 +49,22 @@ std::optional<microseconds> part_timestamp(std::string_view header) {
 std::int64_t PartClock::stamp(std::string_view header) {
   const Clock::time_point arrival = Clock::now();
   const std::optional<microseconds> stated = part_timestamp(header);
-  if (latest_arrival_) {
-    if (stated && latest_stated_ && *stated > *latest_stated_) {
-      step_ = *stated - *latest_stated_;
-    } else if (is_live_) {
-      step_ = std::chrono::ceil<microseconds>(arrival - *latest_arrival_);
-    }
-    time_ += std::min(step_, microseconds::max() - time_);
+  const bool goes_forward = stated && latest_stated_ && *stated > latest_stated_->value;
+  // Stamps that stand still or go back are too coarse, or wrongly written.
+  if (is_live_ && stated && latest_stated_ && !goes_forward) trusts_stamps_ = false;
+
+  if (goes_forward && trusts_stamps_) {
+    const microseconds elapsed = *stated - latest_stated_->value;
+    step_ = elapsed / (frames_ - latest_stated_->frame);
+    time_ = std::max(time_, saturating_sum(latest_stated_->time, elapsed));
+  } else if (frames_ != 0) {
+    if (is_live_) step_ = std::chrono::ceil<microseconds>(arrival - latest_arrival_);
+    time_ = saturating_sum(time_, step_);
   }
+  if (stated && (!latest_stated_ || *stated != latest_stated_->value))
+    latest_stated_ = {*stated, time_, frames_};
   latest_arrival_ = arrival;
-  latest_stated_ = stated;
+  ++frames_;
   return time_.count();
 }
 

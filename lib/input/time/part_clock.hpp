@@ -11,8 +11,8 @@ bool is_part_header(std::string_view text);
 /// The X-Timestamp among a part's header fields, if it has a usable one.
 std::optional<std::chrono::microseconds> part_timestamp(std::string_view header);
 
-/// Timestamps start at zero and never go back. Each step is that of the parts' own X-Timestamp if
-/// that goes forward, and else the time between the frames' arrivals.
+/// Timestamps start at zero and never go back. They follow the parts' own X-Timestamp as long as
+/// that goes forward, and else the frames' arrivals.
 class PartClock {
 public:
   static constexpr Ratio time_base{1, 1'000'000};
@@ -26,9 +26,18 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
+  /// An X-Timestamp, and the time and number of the first frame that had it.
+  struct Stamp {
+    std::chrono::microseconds value;
+    std::chrono::microseconds time;
+    std::int64_t frame;
+  };
+
   bool is_live_;
-  std::optional<Clock::time_point> latest_arrival_;
-  std::optional<std::chrono::microseconds> latest_stated_;
+  bool trusts_stamps_ = true;
+  std::int64_t frames_ = 0;
+  Clock::time_point latest_arrival_;
+  std::optional<Stamp> latest_stated_;
   std::chrono::microseconds step_{40'000}; ///< Until there is one: 25 frames a second.
   std::chrono::microseconds time_{};
 };

@@ -23,7 +23,8 @@ void Timeline::push(double seconds) {
 void Timeline::finish(std::optional<double> end) {
   is_finished_ = true;
   if (!end) return;
-  add_allowance(std::round(*end * rate_)); // The end is like one more frame that needs no slot.
+  // The end is like one more frame that needs no slot. Part of a slot is not worth a repeat.
+  add_allowance(std::floor(*end * rate_ + 0.1));
   if (waiting_.empty()) pass_gap();
 }
 
@@ -36,10 +37,11 @@ std::uint64_t Timeline::place() {
   const double time = waiting_.front();
   waiting_.pop_front();
   const double behind = std::round(static_cast<double>(next_slot_) - (time + shift_));
-  if (time < latest_time_ - rate_ && behind > rate_) {
+  if (time < latest_time_ && behind > 0) {
     shift_ += behind;
     went_back_ += behind;
-    ++clock_resets_;
+    // Less than this is two frames whose times are swapped.
+    if (time < latest_time_ - 2) ++clock_resets_;
   }
   latest_time_ = time;
 

@@ -26,11 +26,10 @@ Timestamps survey(Source& source, std::uint64_t frames) {
   return timestamps;
 }
 
-void read_first_frames(Source& source, std::chrono::milliseconds delay, std::deque<Packet>& ahead,
-                       Timestamps& timestamps) {
+void read_first_frames(Source& source, std::size_t most_frames, std::chrono::milliseconds delay,
+                       std::deque<Packet>& ahead, Timestamps& timestamps) {
   using Clock = std::chrono::steady_clock;
   using std::chrono::milliseconds;
-  constexpr std::size_t most_frames = 32;
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
   // A second of frames evens out their jitter. A slow camera is given longer, to show two steps.
   const milliseconds usual_delay = std::min(delay, milliseconds{1000});

@@ -20,10 +20,10 @@ struct Timestamps {
 /// early, and is left for the reader to meet in its turn.
 Timestamps survey(Source& source, std::uint64_t frames);
 
-/// Adds packets to `ahead` until there are enough to estimate the rate from, or `delay` is over,
-/// and notes their timestamps. Throws what the source throws.
-void read_first_frames(Source& source, std::chrono::milliseconds delay, std::deque<Packet>& ahead,
-                       Timestamps& timestamps);
+/// Adds packets to `ahead` until there are `most_frames`, or enough to estimate the rate from, or
+/// `delay` is over, and notes their timestamps. Throws what the source throws.
+void read_first_frames(Source& source, std::size_t most_frames, std::chrono::milliseconds delay,
+                       std::deque<Packet>& ahead, Timestamps& timestamps);
 
 /// Whether frames with these arrival times came too fast for a camera, and so are a recording.
 bool arrived_all_at_once(const Timestamps& arrivals, Ratio time_base);

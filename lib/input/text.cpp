@@ -1,4 +1,4 @@
-#include "input/network/text.hpp"
+#include "input/text.hpp"
 
 #include <algorithm>
 
