@@ -28,7 +28,8 @@ struct Device {
   std::size_t sub_buffer_alignment; ///< In bytes.
   std::size_t max_work_group;       ///< Along the first dimension.
   std::size_t local_memory;
-  bool has_nvidia_options; ///< The extension cl_nv_compiler_options.
+  bool has_nvidia_options;            ///< The extension cl_nv_compiler_options.
+  std::size_t registers_in_group = 0; ///< Only NVIDIA's driver states them.
 
   /// PoCL before 6 miscounts the users of a kernel that two queues of the process launch at once,
   /// and aborts. There, hold this from the first launch until the last has run; elsewhere it locks
@@ -45,6 +46,12 @@ std::optional<Device> open_device(std::string_view choice);
 
 /// The devices as the end of an error message.
 std::string describe_devices();
+
+/// True in a child of fork() whose parent had used OpenCL. The driver's threads are gone there, so
+/// any call might hang, and devices() lists nothing. The first call counts as a use of OpenCL.
+bool driver_is_inherited();
+inline constexpr std::string_view inherited_driver_hint =
+    "OpenCL cannot be used after a fork() from a process that had used it";
 
 /// True in the containers that have NVIDIA's driver, but not the file that names it to the loader.
 bool nvidia_gpu_is_hidden();
