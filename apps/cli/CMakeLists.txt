@@ -23,6 +23,7 @@ add_executable(mjpegcl_cli
   output/md5_writer.cpp
   output/output_file.cpp
   output/planar_layout.cpp
+  output/presentation.cpp
   output/video_writer.cpp
   output/writer.cpp
   output/y4m_writer.cpp

@@ -105,18 +105,34 @@ void add_picture_options(CLI::App& app, Settings& settings) {
   Options& options = settings.decoder;
   using enum PixelFormat;
   add_choice(app, "-p,--pixel-format", options.format,
-             named({rgb24, bgr24, rgba, bgra, gray, yuv, nv12, yuv420p}),
+             named({rgb24, bgr24, rgba, bgra, gray, yuv, nv12, yuv420p, rgb_planar}),
              "rgb24 unless the output needs another; yuv is the frame's own planes")
       ->each([&](const std::string&) { settings.has_pixel_format = true; });
   add_choice(app, "--scale", options.scale,
              Choices<int>{{"1", 1}, {"1/1", 1}, {"1/2", 2}, {"1/4", 4}, {"1/8", 8}},
              "Decode at a smaller size");
   add_pattern(app, "--crop", "WxH+X+Y", R"((\d{1,9})[x:](\d{1,9})[+:](\d{1,9})[+:](\d{1,9}))",
-              "Keep this rectangle of the scaled picture", [&](const std::smatch& match) {
+              "Keep this rectangle of the scaled, upright picture", [&](const std::smatch& match) {
                 options.crop = {std::stoi(match[3]), std::stoi(match[4]), std::stoi(match[1]),
                                 std::stoi(match[2])};
                 return true;
               });
+  add_pattern(app, "--size", "WxH", R"((\d{0,9})x(\d{0,9}))",
+              "Resize to this; a side that is left out, as in 640x, keeps the aspect",
+              [&](const std::smatch& match) {
+                const auto side = [&](int at) {
+                  return match.length(at) != 0 ? std::stoi(match[at]) : 0;
+                };
+                options.size = {side(1), side(2)};
+                return options.size != Size{};
+              });
+  add_choice(app, "--fit", options.fit, named({Fit::stretch, Fit::pad, Fit::crop}),
+             "How to reach a size of another aspect (stretch)");
+  add_choice(app, "--filter", options.filter,
+             named({Filter::bilinear, Filter::bicubic, Filter::box, Filter::lanczos}),
+             "Pillow's filter to resize with (bilinear)");
+  add_choice(app, "--matrix", options.matrix, named({ColorMatrix::bt601, ColorMatrix::bt709}),
+             "Override the colour matrix that the container states");
   const auto ranges = named({Range::full, Range::limited});
   add_choice(app, "--input-range", options.input_range, ranges, "Override what the frames state");
   add_choice(app, "--output-range", options.output_range, ranges, "Convert gray and YUV to this");
@@ -155,6 +171,8 @@ void add_output_options(CLI::App& app, Settings& settings) {
                  "Shorten a longer gap in time to this, in raw video and y4m (600)")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->type_name("SECONDS");
+  app.add_flag("!--no-autorotate", output.turns_upright,
+               "Write images and y4m as they are stored, not upright");
   app.add_flag("--strict", settings.strict, "Stop at the first frame that is not clean");
   app.add_flag("-q,--quiet", settings.quiet, "Say nothing unless something is wrong");
 }

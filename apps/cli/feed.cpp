@@ -37,17 +37,10 @@ void Feed::send_all() {
   }
 }
 
-Frame Feed::receive() {
-  // The decoder goes by the clock, so it may complain again while it takes up what was released.
-  constexpr int most_tries = 500;
-  for (int tries = 1;; ++tries) {
-    try {
-      return decoder_.receive().value();
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::frames_held || tries == most_tries) throw;
-    }
-    setup_.release_frames();
-  }
+Frame Feed::receive() try { return decoder_.receive().value(); } catch (const Error& error) {
+  if (error.code() != ErrorCode::frames_held) throw;
+  setup_.release_frames();
+  return decoder_.receive().value();
 }
 
 std::optional<Decoded> Feed::next() {

@@ -34,8 +34,9 @@ std::string Origin::describe(std::uint64_t frames) const {
 
 Input::Input(std::span<const std::string> names, const Settings& settings)
     : reader_{names, reader_options(settings)}, selection_{settings.selection},
-      slot_rate_{info().frame_rate.value_or(assumed_rate).value() /
-                 static_cast<double>(selection_.every)} {
+      decoder_options_{settings.decoder}, slot_rate_{
+                                              info().frame_rate.value_or(assumed_rate).value() /
+                                              static_cast<double>(selection_.every)} {
   if (!settings.needs_rate || settings.command != Command::decode) return;
   // In a time-lapse, a single step may be longer than any sensible limit in seconds.
   constexpr double least_default_slots = 1000;
@@ -90,7 +91,10 @@ void Input::read_ahead() {
   // Lost frames take no slots of their own. The next frame's time leaves the room for them.
   const double seconds = seconds_at(job->packet.timestamp);
   if (!start_) start_ = selection_.skip == 0 ? 0 : seconds;
-  if (!job->packet.loss) timeline_->push(seconds - *start_);
+  if (!job->packet.loss) {
+    timeline_->push(seconds - *start_);
+    job->origin.presentation = presentation_of(job->packet, info(), decoder_options_);
+  }
   unplaced_bytes_ += job->packet.data.size();
   unplaced_.push_back(std::move(*job));
 }

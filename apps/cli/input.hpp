@@ -1,5 +1,6 @@
 #pragma once
 
+#include "output/presentation.hpp"
 #include "settings.hpp"
 
 #include <mjpegcl/decoder.hpp>
@@ -17,6 +18,7 @@ struct Origin {
   std::optional<double> seconds{}; ///< From the input's start, if it has timestamps.
   std::uint64_t slot = 0;          ///< Its place in an output of constant rate.
   std::size_t input = 0;           ///< Which one, where each is a stream of its own.
+  Presentation presentation{};     ///< Only for an output that keeps time.
 
   /// "clip.avi: frame 7 (byte 123456, 0.280 s)", or "frames 7 to 9" if it stands for several.
   [[nodiscard]] std::string describe(std::uint64_t frames = 1) const;
@@ -54,6 +56,7 @@ private:
 
   Reader reader_;
   Selection selection_;
+  Options decoder_options_;
   std::shared_ptr<const std::string> file_;
   std::size_t file_index_ = 0;
   std::uint64_t read_ = 0;

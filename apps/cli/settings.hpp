@@ -24,6 +24,7 @@ struct OutputSettings {
   std::optional<OutputFormat> format{};
   std::optional<Ratio> frame_rate{};
   std::optional<double> longest_gap{}; ///< In seconds.
+  bool turns_upright = true;
   bool overwrite = false;
 };
 

@@ -48,7 +48,7 @@ GstFlowReturn guarded(GstVideoDecoder* element, Work work) noexcept {
       return work(*stream);
     }
   } catch (const std::exception& error) {
-    GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", error.what()), (nullptr));
+    post_error(element, error);
     return GST_FLOW_ERROR;
   }
 }

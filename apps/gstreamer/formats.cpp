@@ -45,6 +45,39 @@ std::vector<Format> candidates(const Source& source) {
   return found;
 }
 
+/// The size nearest to `own` that `caps` allow. A side that they leave open keeps the aspect.
+Size nearest_size(const GstCaps* caps, Size own) {
+  const Ref<GstCaps> copy{gst_caps_copy(caps)};
+  GstStructure* allowed = gst_caps_get_structure(copy.get(), 0);
+  const auto settle = [&](const char* side, int wanted) {
+    gst_structure_fixate_field_nearest_int(allowed, side, wanted);
+    gst_structure_get_int(allowed, side, &wanted);
+    return wanted;
+  };
+  const auto in_proportion = [](int side, int to, int from) {
+    return static_cast<int>(
+        std::clamp<guint64>(gst_util_uint64_scale_int_round(side, to, from), 1, G_MAXINT));
+  };
+  if (int height = 0; gst_structure_get_int(allowed, "height", &height))
+    return {settle("width", in_proportion(own.width, height, own.height)), height};
+  const int width = settle("width", own.width);
+  return {width, settle("height", in_proportion(own.height, width, own.width))};
+}
+
+std::optional<Choice> first_that_fits(const Source& source, GstCaps* downstream) {
+  const std::vector<Format> possible = candidates(source);
+  for (guint index = 0; index < gst_caps_get_size(downstream); ++index) {
+    const Ref<GstCaps> wanted{gst_caps_copy_nth(downstream, index)};
+    for (const Format& format : possible) {
+      const Ref<GstCaps> offered{gst_video_make_raw_caps(&format.video, 1)};
+      const Ref<GstCaps> common{gst_caps_intersect(wanted.get(), offered.get())};
+      if (!gst_caps_is_empty(common.get()))
+        return Choice{format, nearest_size(common.get(), source.size)};
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Ref<GstCaps> all_output_caps() {
@@ -53,17 +86,14 @@ Ref<GstCaps> all_output_caps() {
   return Ref<GstCaps>{gst_video_make_raw_caps(list.data(), list.size())};
 }
 
-std::optional<Format> choose_format(const Source& source, GstCaps* downstream) {
-  const std::vector<Format> possible = candidates(source);
-  if (gst_caps_is_any(downstream)) return possible.front();
-  for (guint index = 0; index < gst_caps_get_size(downstream); ++index) {
-    const Ref<GstCaps> wanted{gst_caps_copy_nth(downstream, index)};
-    for (const Format& format : possible) {
-      const Ref<GstCaps> offered{gst_video_make_raw_caps(&format.video, 1)};
-      if (gst_caps_can_intersect(wanted.get(), offered.get())) return format;
-    }
-  }
-  return std::nullopt;
+std::optional<Choice> choose_output(const Source& source, GstCaps* downstream) {
+  const Ref<GstCaps> own_size{gst_caps_new_simple("video/x-raw", "width", G_TYPE_INT,
+                                                  source.size.width, "height", G_TYPE_INT,
+                                                  source.size.height, nullptr)};
+  const Ref<GstCaps> unresized{
+      gst_caps_intersect_full(downstream, own_size.get(), GST_CAPS_INTERSECT_FIRST)};
+  if (const auto choice = first_that_fits(source, unresized.get())) return choice;
+  return first_that_fits(source, downstream);
 }
 
 } // namespace mjpegcl::gstreamer

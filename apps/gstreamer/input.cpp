@@ -45,6 +45,15 @@ StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked) {
       from_gstreamer(asked)};
 }
 
+ColorMatrix matrix_of(const GstVideoCodecState& input, bool is_live) {
+  // Where the caps say nothing, GstVideoInfo has BT.709 for every large picture.
+  const bool is_stated =
+      gst_structure_has_field(gst_caps_get_structure(input.caps, 0), "colorimetry");
+  return !is_live && is_stated && input.info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT709
+             ? ColorMatrix::bt709
+             : ColorMatrix::bt601;
+}
+
 GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end) {
   // The base class also says `at_end` between streams, and at gaps.
   if (has_ended_ && adapter_start_ == pushed_) *this = {};

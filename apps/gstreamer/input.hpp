@@ -16,6 +16,9 @@ Packet packet_of(GstBuffer* buffer);
 /// that is unknown, else in the caps', else top first as in jpegdec.
 StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked);
 
+/// The matrix that the caps state. A camera's is only its driver's guess, and does not count.
+ColorMatrix matrix_of(const GstVideoCodecState& input, bool is_live);
+
 /// Finds the frames of a stream that arrives in arbitrary pieces, such as filesrc's.
 class Framer {
 public:

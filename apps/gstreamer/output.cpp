@@ -25,8 +25,13 @@ void Output::set_input(GstVideoCodecState* input) {
   shape_.reset();
 }
 
-GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format) {
-  const Shape shape{format, frame.width, frame.height, frame.range, frame.field_order};
+GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
+                           Size source_size) {
+  // A resize to another height blends the fields.
+  if (frame.height != source_size.height) frame.field_order = FieldOrder::progressive;
+  const Shape shape{format,       {frame.width, frame.height},
+                    source_size,  frame.range,
+                    frame.matrix, frame.field_order};
   GstFlowReturn flow = GST_FLOW_OK;
   if ((shape != shape_ || gst_pad_needs_reconfigure(element_->srcpad)) && !negotiate(shape)) {
     flow = negotiation_failure(element_);
@@ -54,17 +59,19 @@ GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideo
 
 bool Output::negotiate(const Shape& shape) {
   const Ref<GstVideoCodecState> state{gst_video_decoder_set_output_state(
-      element_, shape.format, shape.width, shape.height, input_.get())};
+      element_, shape.format, shape.size.width, shape.size.height, input_.get())};
   if (!state) return false;
   GstVideoInfo& info = state->info;
   // What the input's caps say of colour is about the JPEG, and is often a camera's guess.
   info.colorimetry = {};
   if (GST_VIDEO_INFO_IS_RGB(&info)) {
     info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+    info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
   } else if (GST_VIDEO_INFO_IS_YUV(&info)) {
-    // JFIF fixes these, and says nothing of the transfer or the primaries.
+    // JFIF fixes the siting and the range, and says nothing of the transfer or the primaries.
     info.chroma_site = GST_VIDEO_CHROMA_SITE_JPEG;
-    info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+    info.colorimetry.matrix = shape.matrix == ColorMatrix::bt709 ? GST_VIDEO_COLOR_MATRIX_BT709
+                                                                 : GST_VIDEO_COLOR_MATRIX_BT601;
     info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
   }
   if (shape.range == Range::limited) info.colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
@@ -74,6 +81,7 @@ bool Output::negotiate(const Shape& shape) {
                                             ? GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
                                             : GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
   }
+  if (shape.size != shape.source_size) keep_display_aspect(shape, info);
   shape_.reset();
   // The layout is read back from the caps, as downstream will: interlacing can change it.
   if (!gst_video_decoder_negotiate(element_) || !gst_video_info_from_caps(&info_, state->caps)) {
@@ -81,6 +89,24 @@ bool Output::negotiate(const Shape& shape) {
   }
   shape_ = shape;
   return true;
+}
+
+/// Gives a resized picture the pixel aspect that undoes its stretching, or the nearest to that
+/// which downstream takes.
+void Output::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
+  const auto [from, to] = std::pair{shape.source_size, shape.size};
+  gst_util_fraction_multiply(info.par_n, info.par_d, from.width * to.height, from.height * to.width,
+                             &info.par_n, &info.par_d);
+  const Ref<GstCaps> sized{gst_caps_new_simple("video/x-raw", "width", G_TYPE_INT, to.width,
+                                               "height", G_TYPE_INT, to.height, nullptr)};
+  const Ref<GstCaps> downstream{gst_pad_peer_query_caps(element_->srcpad, sized.get())};
+  if (gst_caps_get_size(downstream.get()) == 0) return;
+  const Ref<GstCaps> preferred{gst_caps_copy_nth(downstream.get(), 0)};
+  GstStructure* allowed = gst_caps_get_structure(preferred.get(), 0);
+  constexpr const char* aspect = "pixel-aspect-ratio";
+  if (!gst_structure_has_field(allowed, aspect)) return;
+  gst_structure_fixate_field_nearest_fraction(allowed, aspect, info.par_n, info.par_d);
+  gst_structure_get_fraction(allowed, aspect, &info.par_n, &info.par_d);
 }
 
 GstBuffer* Output::lend(Frame& frame) {

@@ -16,26 +16,30 @@ public:
 
   /// The frame rate and the pixel aspect of later frames come from `input`.
   void set_input(GstVideoCodecState* input);
-  [[nodiscard]] const GstVideoInfo* input() const { return input_ ? &input_->info : nullptr; }
+  [[nodiscard]] const GstVideoCodecState* input() const { return input_.get(); }
 
   /// Whether downstream reads strides and offsets from a GstVideoMeta.
   void set_takes_any_layout(bool takes) { takes_any_layout_ = takes; }
 
   /// Sends `frame` downstream as the picture of `target`, after new caps if it needs them.
-  GstFlowReturn push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format);
+  /// `source_size` is the picture's before it was resized.
+  GstFlowReturn push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
+                     Size source_size);
 
 private:
   struct Shape {
     GstVideoFormat format;
-    int width;
-    int height;
+    Size size;
+    Size source_size;
     Range range;
+    ColorMatrix matrix;
     FieldOrder field_order;
 
     bool operator==(const Shape&) const = default;
   };
 
   bool negotiate(const Shape& shape);
+  void keep_display_aspect(const Shape& shape, GstVideoInfo& info) const;
   /// A buffer around the frame's own memory, or null if the frame has to be copied.
   GstBuffer* lend(Frame& frame);
   GstFlowReturn copy(const Frame& frame, GstVideoCodecFrame* target);

@@ -12,8 +12,13 @@ constexpr GstClockTime usual_frame_time = GST_SECOND / 30;
 
 } // namespace
 
+void post_error(GstVideoDecoder* element, const std::exception& error) {
+  GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", error.what()), (nullptr));
+}
+
 Stream::Stream(GstVideoDecoder* element, Settings settings)
-    : element_{element}, settings_{std::move(settings)}, output_{element} {
+    : element_{element}, settings_{std::move(settings)}, output_{element},
+      courier_{element, [this] { return deliver_while_idle(); }} {
   Options& options = settings_.options;
   options.held_frames_timeout = {}; // Downstream may never give buffers back: see receive().
   options.log_level = LogLevel::info;
@@ -35,26 +40,34 @@ GstFlowReturn Stream::parse(GstAdapter* adapter, bool at_end) {
 }
 
 GstFlowReturn Stream::decode(Ref<GstVideoCodecFrame> frame) {
+  if (idle_flow_ != GST_FLOW_OK) {
+    gst_video_decoder_release_frame(element_, frame.release());
+    return std::exchange(idle_flow_, GST_FLOW_OK);
+  }
   if (!is_live_) learn_whether_live();
   GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(frame.get());
   Packet packet = packet_of(frame->input_buffer);
   packet.loss = framer_.loss();
+  if (output_.input() != nullptr) packet.matrix = matrix_of(*output_.input(), *is_live_);
   if (!parser_.complete(packet)) {
     gst_video_decoder_release_frame(element_, frame.release());
     return GST_FLOW_OK;
   }
   Pending& taken = pending_.emplace_back(Pending{std::move(frame), std::move(packet)});
   try {
-    taken.source.emplace(probe(taken.packet.data));
+    taken.source.emplace(probe_packet(taken.packet));
   } catch (const Error& error) {
     GST_DEBUG_OBJECT(element_, "%s", error.what()); // The decoder fails it too, in its turn.
   }
   // The first frame after a start or a seek is not held up: the pipeline is waiting for it.
-  return deliver(is_live_ == true || !has_prerolled_);
+  const GstFlowReturn flow = deliver(is_live_ == true || !has_prerolled_);
+  if (flow == GST_FLOW_OK && !pending_.empty()) courier_.wake();
+  return flow;
 }
 
 GstFlowReturn Stream::finish() {
-  const GstFlowReturn flow = drain();
+  const GstFlowReturn flow =
+      idle_flow_ != GST_FLOW_OK ? std::exchange(idle_flow_, GST_FLOW_OK) : drain();
   if (has_dropped_ && !has_decoded_) {
     throw Error{ErrorCode::invalid_data, "no frame of the stream could be decoded"};
   }
@@ -65,6 +78,7 @@ void Stream::flush() {
   if (decoder_) decoder_->reset();
   pending_.clear();
   sent_ = 0;
+  idle_flow_ = GST_FLOW_OK;
   framer_ = {};
   has_prerolled_ = false;
 }
@@ -77,7 +91,7 @@ void Stream::learn_whether_live() {
   }
   is_live_ = live != FALSE;
   if (!live) return;
-  const GstVideoInfo* caps = output_.input();
+  const GstVideoInfo* caps = output_.input() != nullptr ? &output_.input()->info : nullptr;
   const GstClockTime frame_time =
       caps != nullptr && caps->fps_n > 0
           ? gst_util_uint64_scale_int(GST_SECOND, caps->fps_d, caps->fps_n)
@@ -87,58 +101,88 @@ void Stream::learn_whether_live() {
 
 GstFlowReturn Stream::deliver(bool all) {
   while (!pending_.empty()) {
-    follow_downstream(pending_.front());
-    if (source_ && !format_) return negotiation_failure(element_);
+    follow_downstream();
     std::optional<Frame> frame = receive(all);
     if (!frame && decoder_) break;
-    follow_downstream(pending_.front()); // It may have changed its mind meanwhile.
-    if (!frame || !decoder_) continue;
+    // Downstream may have changed its mind meanwhile.
+    if (!frame || follow_downstream()) continue;
 
-    Ref<GstVideoCodecFrame> target = std::move(pending_.front().frame);
+    Pending done = std::move(pending_.front());
     pending_.pop_front();
     --sent_;
     GstFlowReturn flow = GST_FLOW_OK;
-    if (frame->status == Status::failed || !format_) {
-      flow = drop(std::move(target), *frame);
+    if (frame->status == Status::failed || !done.source) {
+      flow = drop(std::move(done.frame), *frame);
+    } else if (!done.choice) {
+      gst_video_decoder_release_frame(element_, done.frame.release());
+      flow = negotiation_failure(element_);
     } else {
       has_prerolled_ = has_decoded_ = true;
-      flow = output_.push(std::move(target), std::move(*frame), format_->video);
+      done.packet = {};
+      flow = output_.push(std::move(done.frame), std::move(*frame), done.choice->format.video,
+                          done.source->size);
     }
     if (flow != GST_FLOW_OK) return flow;
   }
   return GST_FLOW_OK;
 }
 
-/// A decoder has one pixel format, so another format takes another decoder.
-void Stream::follow_downstream(const Pending& next) {
-  if (!next.source) return;
-  if (format_ && next.source == source_ && !gst_pad_needs_reconfigure(element_->srcpad)) return;
+bool Stream::deliver_while_idle() noexcept {
+  try {
+    idle_flow_ = deliver(false);
+  } catch (const std::exception& error) {
+    post_error(element_, error);
+    idle_flow_ = GST_FLOW_ERROR;
+  }
+  return idle_flow_ == GST_FLOW_OK && !pending_.empty();
+}
+
+/// Returns true if frames were sent for an output that is no longer wanted. They are started over.
+bool Stream::follow_downstream() {
+  if (!gst_pad_needs_reconfigure(element_->srcpad)) return false;
+  choices_.clear();
+  const auto is_still_wanted = [&](const Pending& sent) {
+    return sent.choice == choice_for(sent.source);
+  };
+  if (std::all_of(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(sent_),
+                  is_still_wanted))
+    return false;
+  decoder_->reset();
+  sent_ = 0;
+  return true;
+}
+
+std::optional<Choice> Stream::choice_for(const std::optional<Source>& source) {
+  if (!source) return std::nullopt;
+  for (const auto& [known, choice] : choices_) {
+    if (known == source) return choice;
+  }
+  constexpr std::size_t most_choices = 16;
+  if (choices_.size() == most_choices) choices_.clear();
   const Ref<GstCaps> downstream{gst_pad_peer_query_caps(element_->srcpad, nullptr)};
-  source_ = next.source;
-  format_ = choose_format(*next.source, downstream.get());
-  if (format_ && format_->pixels == settings_.options.format) return;
-  if (format_) settings_.options.format = format_->pixels;
-  drop_decoder();
+  return choices_.emplace_back(*source, choose_output(*source, downstream.get())).second;
 }
 
 /// Sends what the decoder has room for. If that is not all, waits for a frame regardless.
 std::optional<Frame> Stream::receive(bool wait) {
   if (!decoder_) decoder_ = std::make_unique<Decoder>(settings_.options);
-  while (sent_ < pending_.size() && decoder_->send(pending_[sent_].packet)) ++sent_;
+  for (; sent_ < pending_.size(); ++sent_) {
+    Pending& next = pending_[sent_];
+    next.choice = choice_for(next.source);
+    if (next.choice)
+      next.packet.outputs = {{.format = next.choice->format.pixels, .size = next.choice->size}};
+    if (!decoder_->send(next.packet)) break;
+  }
   try {
     return wait || sent_ < pending_.size() ? decoder_->receive() : decoder_->try_receive();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::frames_held) throw;
     // Lent frames outlive their decoder, and the next one has a whole budget again.
     GST_INFO_OBJECT(element_, "downstream holds all of the decoder's memory; opening another");
-    drop_decoder();
+    decoder_.reset();
+    sent_ = 0;
     return std::nullopt;
   }
-}
-
-void Stream::drop_decoder() {
-  decoder_.reset();
-  sent_ = 0;
 }
 
 GstFlowReturn Stream::drop(Ref<GstVideoCodecFrame> target, const Frame& failed) {

@@ -1,6 +1,7 @@
 // What mjpegcldec does between start and stop.
 #pragma once
 
+#include "courier.hpp"
 #include "formats.hpp"
 #include "input.hpp"
 #include "output.hpp"
@@ -19,6 +20,8 @@ struct Settings {
   GstVideoFieldOrder field_order = GST_VIDEO_FIELD_ORDER_UNKNOWN;
 };
 
+void post_error(GstVideoDecoder* element, const std::exception& error);
+
 /// Used under the element's stream lock. Its functions throw what the library throws.
 class Stream {
 public:
@@ -27,7 +30,7 @@ public:
   /// Takes new caps, after the frames that came under the old ones.
   void set_input(GstVideoCodecState* input);
   GstFlowReturn parse(GstAdapter* adapter, bool at_end);
-  /// Takes a frame. On a live source it goes out at once; else whatever is ready does.
+  /// Takes a frame. On a live source it goes out before this returns, and else when it is ready.
   GstFlowReturn decode(Ref<GstVideoCodecFrame> frame);
   /// Sends out every frame that was taken.
   GstFlowReturn drain() { return deliver(true); }
@@ -43,13 +46,15 @@ private:
     Ref<GstVideoCodecFrame> frame;
     Packet packet;
     std::optional<Source> source{}; ///< Unset if the headers are unusable.
+    std::optional<Choice> choice{}; ///< What it was sent for. Unset if downstream takes nothing.
   };
 
   void learn_whether_live();
   GstFlowReturn deliver(bool all);
-  void follow_downstream(const Pending& next);
+  bool deliver_while_idle() noexcept;
+  bool follow_downstream();
+  std::optional<Choice> choice_for(const std::optional<Source>& source);
   std::optional<Frame> receive(bool wait);
-  void drop_decoder();
   GstFlowReturn drop(Ref<GstVideoCodecFrame> target, const Frame& failed);
 
   GstVideoDecoder* element_;
@@ -62,11 +67,14 @@ private:
   bool has_decoded_ = false;
   bool has_dropped_ = false;
 
-  std::optional<Source> source_; ///< What `format_` was chosen for.
-  std::optional<Format> format_; ///< Unset if downstream takes nothing that we can make.
-  std::deque<Pending> pending_;  ///< Kept until they go out, so a new decoder can start them over.
-  std::size_t sent_ = 0;         ///< How many of them the decoder has.
+  GstFlowReturn idle_flow_ = GST_FLOW_OK; ///< From the courier's last push, for upstream to learn.
+
+  /// Since downstream last changed its mind. Asking it takes longer than decoding a small frame.
+  std::vector<std::pair<Source, std::optional<Choice>>> choices_;
+  std::deque<Pending> pending_; ///< Kept until they go out, so that they can be sent again.
+  std::size_t sent_ = 0;        ///< How many of them the decoder has.
   std::unique_ptr<Decoder> decoder_;
+  Courier courier_; ///< Last, so that it stops first.
 };
 
 } // namespace mjpegcl::gstreamer

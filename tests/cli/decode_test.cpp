@@ -41,6 +41,10 @@ TEST_F(Decode, PassesPictureOptionsOn) {
        {.format = PixelFormat::nv12, .output_range = Range::limited}},
       {"-p yuv420p --scale 1/4", {.format = PixelFormat::yuv420p, .scale = 4}},
       {"--crop 21x9+6+3", {.crop = Rect{6, 3, 21, 9}}},
+      {"--size 30x", {.size = {.width = 30}}},
+      {"--size 40x40 --fit pad --filter lanczos",
+       {.size = {40, 40}, .fit = Fit::pad, .filter = Filter::lanczos}},
+      {"--matrix bt709", {.matrix = ColorMatrix::bt709}},
       {"--input-range limited", {.input_range = Range::limited}},
   };
   for (const auto& [flags, options] : cases)
@@ -80,6 +84,8 @@ TEST_F(Decode, NamesWhatIsWrongWithTheRequest) {
       {"-o absent/out.raw", "absent/out.raw: No such file"},
       {"-f null --scale 1/3", "--scale"},
       {"-f null --crop 5x5", "WxH+X+Y"},
+      {"-f null --size x", "WxH"},
+      {"-f null --size 20000x8", "16384"},
       {"-f null --fps 0", "--fps"},
       {"-f null --every 0", "--every"},
       {"-f null --skip -1", "--skip"},

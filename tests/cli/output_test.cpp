@@ -124,6 +124,27 @@ TEST_F(Output, Y4mConvertsAnRgbCodedFrame) {
   }
 }
 
+TEST_F(Output, ImagesAndY4mAreUprightAndTheRestAsStored) {
+  const std::string quarter_turn = "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0"s;
+  const std::string frame = std::string{frames[0]}.insert(20, segment(0xE1, quarter_turn));
+  write(file, frame);
+  EXPECT_TRUE(decode("clip.mjpeg -f ppm -o -").out ==
+              "P6\n48 64\n255\n" + pixels(frame, {.upright = true}));
+  EXPECT_TRUE(decode("clip.mjpeg -f ppm -o - --no-autorotate").out ==
+              "P6\n64 48\n255\n" + pixels(frame));
+  EXPECT_TRUE(decode("clip.mjpeg -o -").out == pixels(frame));
+  EXPECT_THAT(y4m(frame), StartsWith("YUV4MPEG2 W48 H64 "));
+  EXPECT_THAT(decode("clip.mjpeg -f framemd5 -o -").out, HasSubstr("64x48"));
+  EXPECT_THAT(run("info clip.mjpeg --route libjpeg").out,
+              testing::ContainsRegex("orientation +rotate.90"));
+}
+
+TEST_F(Output, Y4mStatesThePixelAspectThatUndoesAStretch) {
+  EXPECT_THAT(y4m(frames[0], "--size 32x32"), StartsWith("YUV4MPEG2 W32 H32 F25:1 Ip A4:3 "));
+  EXPECT_THAT(y4m(frames[0], "--size 32x32 --fit crop"), HasSubstr(" A1:1 "));
+  EXPECT_THAT(y4m(frames[0], "--size x31"), HasSubstr(" A1:1 "));
+}
+
 TEST_F(Output, VideoRepeatsAPictureForEachFrameThatFailed) {
   const std::string gone = lost(frames[2]);
   write(file, gone + frames[0] + gone + frames[1] + gone);

@@ -93,6 +93,35 @@ TEST(Element, StatesALimitedRange) {
   EXPECT_THAT(pictures.at(1).caps(), HasSubstr("colorimetry=(string)2:4:0:0"));
 }
 
+TEST(Element, StatesTheRangeOfRgbAndHonoursTheMatrixOfItsInput) {
+  const Buffer frame = encode({});
+  Pipeline pipeline{app_source(clip_caps + ",colorimetry=bt709") +
+                    "mjpegcldec ! video/x-raw,format=RGB"};
+  const Picture picture = pipeline.run({frame}).at(0);
+  EXPECT_THAT(picture.caps(), HasSubstr("colorimetry=(string)1:1:0:0"));
+  EXPECT_TRUE(is_exact(picture, {.data = frame, .matrix = ColorMatrix::bt709}, PixelFormat::rgb24));
+}
+
+TEST(Element, GivesTheSizeThatDownstreamAsksFor) {
+  const std::tuple<const char*, Size, const char*> cases[] = {
+      {"width=32,height=32", {32, 32}, "4/3"},
+      {"width=32,height=32,pixel-aspect-ratio=1/1", {32, 32}, "1/1"},
+      {"width=128", {128, 96}, "1/1"},
+      {"height=24", {32, 24}, "1/1"},
+      {"width=[8,16]", {16, 12}, "1/1"},
+      {"width=[8,1000]", {64, 48}, "1/1"},
+  };
+  const Buffer frame = encode({});
+  for (const auto& [asked, size, aspect] : cases) {
+    Pipeline pipeline{app_source() + "mjpegcldec ! video/x-raw,format=NV12," + asked};
+    const Picture picture = pipeline.run({frame}).at(0);
+    const Packet resized{.data = frame, .outputs = {{.format = PixelFormat::nv12, .size = size}}};
+    EXPECT_TRUE(is_exact(picture, resized, PixelFormat::nv12)) << asked;
+    EXPECT_THAT(picture.caps(), HasSubstr(std::string{"aspect-ratio=(fraction)"} + aspect))
+        << asked;
+  }
+}
+
 TEST(Element, WeavesAnInterlacedAvi) {
   std::vector frames = frames_of({.height = 24}, 6);
   for (Buffer& frame : frames) {

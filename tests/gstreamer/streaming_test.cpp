@@ -1,6 +1,8 @@
 // How mjpegcldec behaves in time: seeks, live sources, and a downstream with a mind of its own.
 #include "gstreamer/pipeline.hpp"
 
+#include <atomic>
+
 namespace mjpegcl::test {
 namespace {
 
@@ -63,6 +65,42 @@ TEST(Element, GivesEachLiveFrameBeforeTheNextComes) {
   gst_query_parse_latency(query, nullptr, &latency, nullptr);
   gst_query_unref(query);
   EXPECT_EQ(latency, frame_time);
+}
+
+TEST(Element, GivesEachFrameWhenItIsReadyThoughTheSourceIsNotLive) {
+  Pipeline pipeline{app_source() + "mjpegcldec"};
+  for (const Buffer& frame : frames_of({}, 10)) {
+    pipeline.push(frame);
+    EXPECT_TRUE(is_exact(pipeline.pull(), {.data = frame}, PixelFormat::yuv420p));
+  }
+}
+
+TEST(Element, KeepsOneDecoderWhileGreyAndColourAlternate) {
+  std::vector frames = frames_of({}, 12);
+  for (std::size_t index = 0; index < frames.size(); index += 2)
+    frames[index] = encode({.color_space = ColorSpace::gray});
+  Pipeline pipeline{app_source() + "mjpegcldec"};
+  // Each new decoder logs its route.
+  std::atomic<int> decoders = 0;
+  const GstLogFunction count = [](GstDebugCategory*, GstDebugLevel, const gchar*, const gchar*,
+                                  gint, GObject*, GstDebugMessage* message, gpointer counter) {
+    if (std::string_view{gst_debug_message_get(message)}.find(" route on ") !=
+        std::string_view::npos)
+      ++*static_cast<std::atomic<int>*>(counter);
+  };
+  gst_debug_remove_log_function(nullptr);
+  gst_debug_add_log_function(count, &decoders, nullptr);
+  gst_debug_set_threshold_for_name("mjpegcldec", GST_LEVEL_INFO);
+  const std::vector pictures = pipeline.run(frames);
+  gst_debug_unset_threshold_for_name("mjpegcldec");
+  gst_debug_remove_log_function(count);
+
+  EXPECT_EQ(decoders, 1);
+  ASSERT_EQ(pictures.size(), frames.size());
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    const PixelFormat format = index % 2 == 0 ? PixelFormat::gray : PixelFormat::yuv420p;
+    EXPECT_TRUE(is_exact(pictures[index], {.data = frames[index]}, format));
+  }
 }
 
 TEST(Element, CopiesOnlyWhereDownstreamCannotReadTheFrameInPlace) {

@@ -107,13 +107,29 @@ TEST_F(Containers, AnUnfinishedAviGivesAllThatItHolds) {
   EXPECT_EQ(reader.missing_frames(), 0);
 }
 
-TEST_F(Containers, AMovieStatesItsRotation) {
+TEST_F(Containers, AMoviesPacketsHaveItsOrientation) {
+  using enum Orientation;
   std::string file = read_file(mux("clip.mov", {.packets = clip(2)}));
-  const std::string one = "\0\1\0\0"s;
-  const std::string zero(4, '\0');
-  const std::string quarter_turn = zero + one + zero + "\xFF\xFF\0\0"s + zero;
-  file.replace(file.find("tkhd") + 44, quarter_turn.size(), quarter_turn);
-  EXPECT_EQ(Reader{write("clip.mov", file)}.info().rotation, 90);
+  const auto turned = [&](std::initializer_list<int> matrix) {
+    std::string numbers;
+    for (const int number : matrix)
+      numbers += number < 0 ? "\xFF\xFF\0\0"s : "\0"s + static_cast<char>(number) + "\0\0"s;
+    return Reader{write("clip.mov", file.replace(file.find("tkhd") + 44, numbers.size(), numbers))};
+  };
+  EXPECT_EQ(turned({0, 1, 0, -1, 0}).info().rotation, 90);
+  EXPECT_EQ(turned({0, 1, 0, -1, 0}).next()->orientation, rotate_90);
+  EXPECT_EQ(turned({0, -1, 0, 1, 0}).next()->orientation, rotate_270);
+  EXPECT_EQ(turned({-1, 0, 0, 0, -1}).next()->orientation, rotate_180);
+  EXPECT_EQ(turned({-1, 0, 0, 0, 1}).next()->orientation, mirror);
+  EXPECT_EQ(turned({0, 1, 0, 1, 0}).next()->orientation, transpose);
+  EXPECT_EQ(turned({1, 1, 0, -1, 1}).next()->orientation, none);
+}
+
+TEST_F(Containers, PacketsHaveTheirTracksMatrixAndFourcc) {
+  const Packet tagged = Reader{mux("a.mkv", {.packets = clip(1), .is_bt709 = true})}.next().value();
+  EXPECT_EQ(std::tuple(tagged.matrix, tagged.has_fourcc), std::tuple(ColorMatrix::bt709, false));
+  const Packet plain = Reader{mux("a.avi", {.packets = clip(1)})}.next().value();
+  EXPECT_EQ(std::tuple(plain.matrix, plain.has_fourcc), std::tuple(ColorMatrix::bt601, true));
 }
 
 TEST_F(Containers, AReferenceMovieOpensNoOtherFile) {

@@ -42,6 +42,7 @@ AVStream* add_video(AVFormatContext* container, const Movie& movie) {
   if (const auto aspect = movie.pixel_aspect)
     stream->sample_aspect_ratio =
         codec.sample_aspect_ratio = {aspect->numerator, aspect->denominator};
+  if (movie.is_bt709) codec.color_space = AVCOL_SPC_BT709;
   if (movie.field_order)
     codec.field_order = movie.field_order == FieldOrder::top_first ? AV_FIELD_TT : AV_FIELD_BB;
   if (!movie.codec_data.empty()) {

@@ -15,6 +15,7 @@ struct Movie {
   std::optional<Ratio> pixel_aspect{};
   std::optional<FieldOrder> field_order{};
   std::string codec_data{};
+  bool is_bt709 = false;
   bool has_audio = false;
   const char* options = "";                ///< The muxer's, as key=value:key=value.
   const char* muxer = nullptr;             ///< Its name, where the extension does not give it.

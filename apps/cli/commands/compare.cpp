@@ -113,7 +113,9 @@ std::string describe(const Comparison& result) {
 
 ExitStatus compare(Settings settings) {
   Options& options = settings.decoder;
-  options.input_range = options.input_range.value_or(Range::full); // As libjpeg-turbo has it.
+  // libjpeg-turbo knows no other range or matrix.
+  options.input_range = options.input_range.value_or(Range::full);
+  options.matrix = options.matrix.value_or(ColorMatrix::bt601);
   auto [input, decoder] = open_side_by_side(settings);
 
   Comparison result{.device = describe_device(decoder)};

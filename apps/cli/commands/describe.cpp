@@ -27,9 +27,8 @@ void probe_first(Input& input, const Limits& limits, Description& description) {
   while (const auto job = input.next()) {
     try {
       if (job->packet.loss) throw Error{ErrorCode::frames_lost, job->packet.loss->cause};
-      description.first_frame = probe(job->packet.data, limits);
-      const int fields = job->packet.field_order == FieldOrder::progressive ? 1 : 2;
-      description.height = description.first_frame.height * fields - job->packet.hidden_rows;
+      description.first_frame = probe_packet(job->packet, limits);
+      description.height = output_size(description.first_frame, {}, limits).height;
       description.sampling = sampling_of(description.first_frame);
       return;
     } catch (const Error& error) {
@@ -76,10 +75,12 @@ std::string describe(const Description& description) {
   line("size", fmt::format("{}x{}", frame.width, description.height));
   line("pixel aspect", ratio(stream.pixel_aspect, ':'));
   line("rotation", stream.rotation);
+  line("orientation", name(frame.orientation));
   line("field order", name(stream.field_order));
   line("process", frame.process);
   line("sampling", description.sampling);
   line("range", name(frame.range));
+  line("matrix", name(stream.matrix));
   line("restart interval", frame.restart_interval);
   line("device", description.device);
   line("route", fmt::format("{}: {}", name(description.route), description.reason));

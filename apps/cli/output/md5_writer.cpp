@@ -29,7 +29,7 @@ public:
       : target_{target}, file_{target.path, target.policy}, pool_{target.threads} {}
 
   void write(Frame frame, const Origin& origin) override {
-    if (!std::exchange(has_header_, true)) file_.write(header(frame));
+    if (!std::exchange(has_header_, true)) file_.write(header(frame, origin));
     pool_.submit([this, frame = std::move(frame), slot = origin.slot] {
       return [this, line = checksum_line(frame, slot)] { file_.write(line); };
     });
@@ -43,8 +43,8 @@ public:
   }
 
 private:
-  [[nodiscard]] std::string header(const Frame& frame) const {
-    const Ratio aspect = target_.pixel_aspect.value_or(Ratio{0, 1});
+  [[nodiscard]] std::string header(const Frame& frame, const Origin& origin) const {
+    const Ratio aspect = origin.presentation.pixel_aspect.value_or(Ratio{0, 1});
     return fmt::format("#format: frame checksums\n"
                        "#version: 2\n"
                        "#hash: MD5\n"

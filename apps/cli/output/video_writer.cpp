@@ -39,15 +39,16 @@ void VideoWriter::choose_shape() {
   const auto count_alike = [&](const auto& is_alike) {
     return std::ranges::count_if(frames, is_alike, &Held::frame);
   };
-  const auto best_by = [&](const auto& merit) -> const Frame& {
-    return std::ranges::max_element(frames, {}, [&](const Held& held) { return merit(held.frame); })
-        ->frame;
+  const auto best_by = [&](const auto& merit) -> const Held& {
+    return *std::ranges::max_element(frames, {},
+                                     [&](const Held& held) { return merit(held.frame); });
   };
-  const Frame& sized = best_by([&](const Frame& frame) -> std::ptrdiff_t {
+  const auto size_merit = [&](const Frame& frame) -> std::ptrdiff_t {
     if (frame.status == Status::clean) return PTRDIFF_MAX;
     return count_alike([&](const Frame& other) { return same_size(frame, other); });
-  });
-  const Frame& model = best_by([&](const Frame& frame) {
+  };
+  const Frame& sized = best_by(size_merit).frame;
+  const auto& [model, origin] = best_by([&](const Frame& frame) {
     const auto alike = count_alike([&](const Frame& other) {
       return same_size(other, sized) && layout_of(frame) == layout_of(other);
     });
@@ -60,7 +61,7 @@ void VideoWriter::choose_shape() {
   height_ = model.height;
   usual_layout_ = layout_of(model);
   layout_ = choose_layout(usual_layout_);
-  stream_header_ = stream_header(model, layout_);
+  stream_header_ = stream_header({width_, height_}, origin.presentation, layout_);
   for (Held& held : frames) put(std::move(held.frame), held.origin);
 }
 

@@ -21,7 +21,8 @@ protected:
   [[nodiscard]] virtual PlanarLayout choose_layout(const PlanarLayout& usual) const {
     return usual;
   }
-  [[nodiscard]] virtual std::string stream_header(const Frame& /*model*/,
+  [[nodiscard]] virtual std::string stream_header(Size /*size*/,
+                                                  const Presentation& /*presentation*/,
                                                   const PlanarLayout& /*layout*/) const {
     return {};
   }

@@ -70,8 +70,7 @@ Target::Target(const Settings& settings, const StreamInfo& stream)
     : format{settings.output.format.value()}, path{settings.output.path},
       policy{stream.files.empty() ? settings.inputs : stream.files, settings.output.overwrite},
       threads{settings.decoder.threads}, is_live{stream.is_live},
-      frame_rate{slot_rate(settings, stream)}, pixel_aspect{stream.pixel_aspect},
-      field_order{stream.field_order}, range{settings.decoder.output_range} {}
+      frame_rate{slot_rate(settings, stream)}, range{settings.decoder.output_range} {}
 
 void settle_output(Settings& settings) {
   OutputSettings& output = settings.output;
@@ -107,6 +106,8 @@ void settle_output(Settings& settings) {
   // An image cannot say that it is limited-range.
   const bool is_image = output.format == OutputFormat::ppm || output.format == OutputFormat::png;
   settings.needs_rate = !is_image;
+  // Raw video cannot tell its reader of swapped sides, and checksums are of what is stored.
+  options.upright = output.turns_upright && (is_image || output.format == OutputFormat::y4m);
   if (is_image && options.format == gray && !options.output_range)
     options.output_range = Range::full;
 

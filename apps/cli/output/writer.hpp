@@ -41,8 +41,6 @@ struct Target {
   bool is_live;
   /// Of the slots. Its terms may outgrow a Ratio's.
   std::pair<std::int64_t, std::int64_t> frame_rate;
-  std::optional<Ratio> pixel_aspect;
-  FieldOrder field_order;
   std::optional<Range> range;
 };
 

@@ -27,16 +27,15 @@ private:
             .range = target().range.value_or(usual.range)};
   }
 
-  [[nodiscard]] std::string stream_header(const Frame& model,
+  [[nodiscard]] std::string stream_header(Size size, const Presentation& presentation,
                                           const PlanarLayout& layout) const override {
-    const FieldOrder order =
-        model.field_order != FieldOrder::progressive ? model.field_order : target().field_order;
+    const FieldOrder order = presentation.field_order;
     const char interlacing = order == FieldOrder::progressive ? 'p'
                              : order == FieldOrder::top_first ? 't'
                                                               : 'b';
-    const Ratio aspect = target().pixel_aspect.value_or(Ratio{0, 0}); // y4m's "unknown".
-    return fmt::format("YUV4MPEG2 W{} H{} F{}:{} I{} A{}:{} C{} XCOLORRANGE={}\n", model.width,
-                       model.height, target().frame_rate.first, target().frame_rate.second,
+    const Ratio aspect = presentation.pixel_aspect.value_or(Ratio{0, 0}); // y4m's "unknown".
+    return fmt::format("YUV4MPEG2 W{} H{} F{}:{} I{} A{}:{} C{} XCOLORRANGE={}\n", size.width,
+                       size.height, target().frame_rate.first, target().frame_rate.second,
                        interlacing, aspect.numerator, aspect.denominator,
                        chroma_tag(layout).value(),
                        layout.range == Range::full ? "FULL" : "LIMITED");

@@ -35,7 +35,7 @@ typedef struct mjpegcl_stream_info {
   struct {
     int32_t numerator, denominator;
   } frame_rate, time_base, pixel_aspect; /**< With no time base, timestamps count the frames. */
-  int32_t rotation; /**< Degrees clockwise that a player turns the picture by. Not applied. */
+  int32_t rotation; /**< Degrees clockwise that the container turns the picture by. */
   int32_t is_live;  /**< A pipe or a camera, which may never end. */
   uint64_t frame_count;
   int64_t start_time; /**< The timestamp at which the video begins. */

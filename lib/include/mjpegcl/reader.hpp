@@ -46,14 +46,17 @@ struct StreamInfo {
   /// How long the video lasts from `start_time` on, in the same unit.
   std::optional<std::int64_t> duration{};
   std::optional<Ratio> pixel_aspect{};
-  int rotation = 0; ///< Degrees clockwise that a player turns the picture by. It is not applied.
+  /// Degrees clockwise that the container turns the picture by. Each packet has it as its
+  /// `orientation`, which an output applies if it is to be upright.
+  int rotation = 0;
   /// Which field is the earlier, whether a packet holds them as two JPEGs or woven in one.
   FieldOrder field_order = FieldOrder::progressive;
 
   /// The first packet's timestamp. In an AVI, which may begin with empty chunks, it is zero.
   std::int64_t start_time = 0;
-  std::vector<Track> tracks{}; ///< Empty unless the input is a container.
-  int track = 0;               ///< The number of the one that is read.
+  std::vector<Track> tracks{};             ///< Empty unless the input is a container.
+  int track = 0;                           ///< The number of the one that is read.
+  ColorMatrix matrix = ColorMatrix::bt601; ///< The container's tag, which each packet has too.
 
   /// The seconds from the start to a timestamp. Unset if there is no time base.
   [[nodiscard]] std::optional<double> seconds_at(std::int64_t timestamp) const {

@@ -109,6 +109,7 @@ private:
     }
     if (stated_time != AV_NOPTS_VALUE) latest_timestamp_ = bounded_timestamp(stated_time);
     sample.packet.timestamp = latest_timestamp_;
+    tag_packet(*video_, sample.packet);
     const bool is_frame = parser_.complete(sample.packet);
     if (auto loss = losses_->take_frame(sample)) ready_.push_back(std::move(*loss));
     if (is_frame) ready_.push_back(std::move(sample.packet));

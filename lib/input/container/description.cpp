@@ -23,7 +23,8 @@ std::optional<Ratio> to_ratio(AVRational value) {
   return Ratio{value.num, value.den};
 }
 
-int rotation_of(const AVStream& stream) {
+/// Null if there is none. It maps the stored picture to the shown one (ISO 14496-12, 6.2.2).
+const std::int32_t* display_matrix(const AVStream& stream) {
 #if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100)
   const AVPacketSideData* side_data =
       av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
@@ -32,9 +33,30 @@ int rotation_of(const AVStream& stream) {
 #else
   const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
 #endif
-  if (matrix == nullptr) return 0;
-  const double angle = av_display_rotation_get(reinterpret_cast<const std::int32_t*>(matrix));
+  return reinterpret_cast<const std::int32_t*>(matrix);
+}
+
+int rotation_of(const std::int32_t* matrix) {
+  const double angle = matrix != nullptr ? av_display_rotation_get(matrix) : 0;
   return std::isnan(angle) ? 0 : static_cast<int>((360 - std::lround(angle)) % 360);
+}
+
+/// A turn by any other angle than a right one is ignored.
+Orientation orientation_of(const std::int32_t* matrix) {
+  using enum Orientation;
+  if (matrix == nullptr) return none;
+  // The point (x, y) is shown at (a x + c y, b x + d y).
+  const std::int32_t a = matrix[0];
+  const std::int32_t b = matrix[1];
+  const std::int32_t c = matrix[3];
+  const std::int32_t d = matrix[4];
+  if (b == 0 && c == 0) return a < 0 ? (d < 0 ? rotate_180 : mirror) : (d < 0 ? flip : none);
+  if (a != 0 || d != 0) return none;
+  return b < 0 ? (c < 0 ? transverse : rotate_270) : (c < 0 ? rotate_90 : transpose);
+}
+
+ColorMatrix matrix_of(const AVStream& video) {
+  return video.codecpar->color_space == AVCOL_SPC_BT709 ? ColorMatrix::bt709 : ColorMatrix::bt601;
 }
 
 /// Unset unless it is a time that can be reckoned with.
@@ -117,6 +139,12 @@ TrackHeader header_of(const AVStream& video) {
   return header;
 }
 
+void tag_packet(const AVStream& video, Packet& packet) {
+  packet.orientation = orientation_of(display_matrix(video));
+  packet.matrix = matrix_of(video);
+  packet.has_fourcc = video.codecpar->codec_tag != 0;
+}
+
 std::vector<IndexEntry> copy_index(const Demuxer& demuxer, AVStream& video) {
   // The other containers' indexes list only some frames, to seek to.
   if (demuxer.kind() != "avi" && demuxer.kind() != "mov") return {};
@@ -174,7 +202,8 @@ void describe_track(const Demuxer& demuxer, const AVStream& video, std::int64_t 
   }
   info.pixel_aspect = to_ratio(video.sample_aspect_ratio);
   if (!info.pixel_aspect) info.pixel_aspect = to_ratio(video.codecpar->sample_aspect_ratio);
-  info.rotation = rotation_of(video);
+  info.rotation = rotation_of(display_matrix(video));
+  info.matrix = matrix_of(video);
   switch (video.codecpar->field_order) {
   case AV_FIELD_TT:
   case AV_FIELD_TB: info.field_order = FieldOrder::top_first; break;

@@ -10,6 +10,9 @@ namespace mjpegcl::input {
 
 TrackHeader header_of(const AVStream& video);
 
+/// Gives a packet what the container says of how to show it.
+void tag_packet(const AVStream& video, Packet& packet);
+
 /// To be called before any packet is read, since reading adds to libavformat's index.
 std::vector<IndexEntry> copy_index(const Demuxer& demuxer, AVStream& video);
 

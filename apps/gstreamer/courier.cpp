@@ -1,0 +1,41 @@
+#include "courier.hpp"
+
+#include <utility>
+
+namespace mjpegcl::gstreamer {
+
+Courier::Courier(GstVideoDecoder* element, std::function<bool()> deliver)
+    : element_{element}, deliver_{std::move(deliver)}, thread_{[this](const std::stop_token& stop) {
+        serve(stop);
+      }} {}
+
+void Courier::wake() {
+  const std::scoped_lock lock{mutex_};
+  if (!std::exchange(has_work_, true)) woken_.notify_one();
+}
+
+void Courier::serve(const std::stop_token& stop) {
+  // It polls, because waiting for a frame under the locks would hold up upstream's next buffer.
+  constexpr std::chrono::microseconds interval{500};
+  std::unique_lock lock{mutex_};
+  while (woken_.wait(lock, stop, [&] { return has_work_; }) && !stop.stop_requested()) {
+    lock.unlock();
+    std::this_thread::sleep_for(interval);
+    try_to_deliver();
+    lock.lock();
+  }
+}
+
+void Courier::try_to_deliver() {
+  if (!GST_PAD_STREAM_TRYLOCK(element_->sinkpad)) return; // Upstream is in, and delivers by itself.
+  GST_VIDEO_DECODER_STREAM_LOCK(element_);
+  const bool has_more = !GST_PAD_IS_FLUSHING(element_->sinkpad) && deliver_();
+  {
+    const std::scoped_lock lock{mutex_};
+    has_work_ = has_more;
+  }
+  GST_VIDEO_DECODER_STREAM_UNLOCK(element_);
+  GST_PAD_STREAM_UNLOCK(element_->sinkpad);
+}
+
+} // namespace mjpegcl::gstreamer
