@@ -12,8 +12,11 @@ std::array<jpeg::Damage, picture::max_fields> decode(const picture::FramePlan& p
       std::make_unique_for_overwrite<std::uint8_t[]>(plan.intermediate_bytes);
   const auto planes_of = [&](const picture::Rendering& rendering) {
     if (rendering.output) return frame.output(*rendering.output).planes;
-    std::array planes = rendering.planes;
-    for (Plane& plane : planes) plane.data = intermediates.get() + plane.offset;
+    std::array<Plane, max_planes> planes{};
+    for (std::size_t index = 0; index < rendering.plane_count; ++index) {
+      planes[index] = {.data = intermediates.get() + rendering.offsets[index],
+                       .pitch = rendering.pitches[index]};
+    }
     return planes;
   };
 

@@ -15,8 +15,13 @@ namespace {
 constexpr std::size_t table_slots = 4;
 constexpr int max_sampling_factor = 4;
 
+[[noreturn]] void reject(const char* reason) {
+  throw Error{ErrorCode::invalid_data, reason};
+}
+
+/// The throw is a function of its own, so that this is small enough to be inlined in loops.
 void require(bool condition, const char* otherwise) {
-  if (!condition) throw Error{ErrorCode::invalid_data, otherwise};
+  if (!condition) reject(otherwise);
 }
 
 [[noreturn]] void refuse(std::string_view what) {

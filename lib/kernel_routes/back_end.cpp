@@ -28,6 +28,14 @@ BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine
     lanes.emplace_back(device, programs, engine.profiler, lane);
 }
 
+/// A small budget goes further in a few batches than in many tiny ones, which cost as many
+/// launches.
+int BackEnd::lanes_for(std::size_t budget) const {
+  constexpr std::size_t least_for_a_lane = 160'000'000;
+  return static_cast<int>(
+      std::min(std::max<std::size_t>(budget / least_for_a_lane, 3), lanes.size()));
+}
+
 scheduler::Workload BackEnd::workload() const {
   const int threads = engine.options.threads;
   if (!device.is_cpu()) return huffman->gpu_workload(threads);

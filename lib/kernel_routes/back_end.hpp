@@ -15,7 +15,8 @@ public:
   [[nodiscard]] scheduler::Workload workload() const override;
   std::unique_ptr<scheduler::BatchDecoder> start_batch(std::size_t packet_bytes) override;
 
-  [[nodiscard]] int lane_count() const { return static_cast<int>(lanes.size()); }
+  /// How many of its lanes are worth using within this memory budget.
+  [[nodiscard]] int lanes_for(std::size_t budget) const;
   /// Of the IQZZ+IDCT kernel.
   [[nodiscard]] int work_group_size() const { return idct_group_; }
 

@@ -20,11 +20,14 @@ struct Extents {
   // Bytes.
   std::size_t data = 0; ///< Of input, ahead of the records.
   std::size_t index = 0;
-  // Each of these three is dead before the next is written, so all begin at the start of scratch.
+  // The notes are dead before the planes are written, and so are the planes before the passes of
+  // the resizes, unless one of those reads them. What is dead gives its room in scratch to the
+  // next.
   std::size_t notes = 0;
   std::size_t planes = 0;
   std::size_t resize_passes = 0;
   std::size_t intermediates = 0;
+  bool resizes_read_planes = false;
 
   [[nodiscard]] std::size_t pictures() const { return slots + further_pictures; }
   [[nodiscard]] std::size_t picture_offset(std::size_t number) const {
@@ -40,8 +43,11 @@ struct Extents {
     return resize_offset(resizes) + slot * sizeof(layout::Faults);
   }
   [[nodiscard]] std::size_t input() const { return faults_offset(slots); }
+  [[nodiscard]] std::size_t resize_passes_offset() const {
+    return resizes_read_planes ? planes : 0;
+  }
   [[nodiscard]] std::size_t intermediates_offset() const {
-    return std::max({notes, planes, resize_passes});
+    return std::max({notes, planes, resize_passes_offset() + resize_passes});
   }
   [[nodiscard]] std::size_t scratch() const { return intermediates_offset() + intermediates; }
 };
@@ -89,6 +95,10 @@ struct Slot {
   /// Where a component's plane is. For a geometry past the last, where they all end.
   [[nodiscard]] std::size_t plane_offset(std::size_t geometry, std::size_t component) const;
 };
+
+/// Whether a rendering is an intermediate that would only be a copy of component planes, as gray
+/// usually is. No kernel writes it then, and its resizes read those planes.
+bool is_component_planes(const picture::FramePlan& plan, const picture::Rendering& rendering);
 
 /// Gives one JPEG the room that it needs on either route. `previous` is the slot before it, if any.
 Slot allot_slot(Extents& extents, Job& job, std::size_t field, const Slot* previous);

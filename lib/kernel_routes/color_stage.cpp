@@ -65,6 +65,7 @@ ColorStage::ColorStage(const opencl::Device& device, std::span<Slot> slots)
   for (Slot& slot : slots) {
     const picture::FramePlan& plan = slot.job->plan;
     for (const picture::Rendering& rendering : plan.renderings) {
+      if (is_component_planes(plan, rendering)) continue;
       Variant variant{
           .kind = Kind::color, .format = rendering.format, .chroma = chroma.at(rendering.format)};
       if (!is_cpu_ && !slot.fused_rendering && picture::is_packed_rgb(rendering.format) &&

@@ -16,9 +16,15 @@ DevicePlane output_plane(const Job& job, std::size_t output, std::size_t plane,
 DevicePlane rendering_plane(const Slot& slot, const picture::Rendering& rendering,
                             std::size_t plane, const BatchBuffers& buffers) {
   if (rendering.output) return output_plane(*slot.job, *rendering.output, plane, buffers);
+  if (const picture::FramePlan& plan = slot.job->plan; is_component_planes(plan, rendering)) {
+    const std::size_t pitch = plan.geometries[rendering.geometry].components[plane].pitch;
+    const Rect& rect = rendering.rects[plane];
+    return {buffers.scratch(),
+            slot.plane_offset(rendering.geometry, plane) + rect.y * pitch + rect.x, pitch};
+  }
   return {buffers.scratch(),
-          buffers.intermediates_offset + slot.intermediates + rendering.planes[plane].offset,
-          rendering.planes[plane].pitch};
+          buffers.intermediates_offset + slot.intermediates + rendering.offsets[plane],
+          rendering.pitches[plane]};
 }
 
 layout::Target Launch::target_for(const DevicePlane& plane, int width, int height) {

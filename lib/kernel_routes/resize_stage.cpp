@@ -54,7 +54,7 @@ void ResizeStage::shrink_to(const Extents& extents) {
   tables_.shrink_to(extents);
 }
 
-layout::Resize ResizeStage::describe(const Item& item, const Slot& slot,
+layout::Resize ResizeStage::describe(const Item& item, const Slot& slot, const Extents& extents,
                                      const BatchBuffers& buffers, Launch& launch) {
   const Job& job = *slot.job;
   const picture::Resize& resize = *item.resize;
@@ -68,10 +68,12 @@ layout::Resize ResizeStage::describe(const Item& item, const Slot& slot,
   record.upright = record.source = launch.target_for(source, rect.width, rect.height);
   record.transposes = resize.transposes ? 1 : 0;
   if (resize.transposes) {
-    record.upright = launch.target_for({buffers.scratch(), item.transposed, item.transposed_pitch},
-                                       rect.height, rect.width);
+    record.upright =
+        launch.target_for({buffers.scratch(), extents.resize_passes_offset() + item.transposed,
+                           item.transposed_pitch},
+                          rect.height, rect.width);
   }
-  record.narrowed = item.narrowed;
+  record.narrowed = extents.resize_passes_offset() + item.narrowed;
   record.narrowed_pitch = item.narrowed_pitch;
   record.across = item.across;
   record.down = item.down;
@@ -107,7 +109,7 @@ void ResizeStage::write_records(std::uint8_t* input, std::span<const Slot> slots
     }
     Launch& launch = launches_.back();
     ++launch.record_count;
-    const layout::Resize record = describe(item, slots[item.slot], buffers, launch);
+    const layout::Resize record = describe(item, slots[item.slot], extents, buffers, launch);
     *at<layout::Resize>(input, extents.resize_offset(number)) = record;
 
     auto& [transposing, across, down] = launch.grids;

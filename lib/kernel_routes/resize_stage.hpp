@@ -20,7 +20,7 @@ public:
   void enqueue(Lane& lane, const BatchBuffers& buffers, const Extents& extents) const;
 
 private:
-  /// The offsets are as in layout::Resize.
+  /// The offsets are as in layout::Resize, but those in scratch count from the resizes' own room.
   struct Item {
     std::size_t slot = 0;
     const picture::Resize* resize = nullptr;
@@ -33,8 +33,8 @@ private:
     std::size_t sample_table = 0;
   };
 
-  static layout::Resize describe(const Item& item, const Slot& slot, const BatchBuffers& buffers,
-                                 Launch& launch);
+  static layout::Resize describe(const Item& item, const Slot& slot, const Extents& extents,
+                                 const BatchBuffers& buffers, Launch& launch);
 
   ResizeTables tables_;
   std::vector<Item> items_;

@@ -74,7 +74,8 @@ Subsampling turned(Subsampling stored, Turn turn) {
 /// The smallest step, in pixels of the turned picture, that is whole samples in every plane.
 Subsampling common_grid(const Geometry& geometry, PixelFormat format, Turn turn) {
   Subsampling grid;
-  for (std::size_t plane = 0; plane < plane_count(format, geometry.component_count); ++plane) {
+  for (std::size_t plane = 0;
+       !is_rgb(format) && plane < plane_count(format, geometry.component_count); ++plane) {
     const auto [across, down] = geometry.subsampling(format, plane);
     grid = {std::lcm(grid.horizontal, across), std::lcm(grid.vertical, down)};
   }
@@ -207,14 +208,15 @@ void lay_out_intermediate(FramePlan& plan, Rendering& rendering) {
         std::min(jpeg::round_up(rect.x + rect.width, layout::STRIP_PIXELS), plane_width);
     rect.x -= rect.x % layout::STRIP_PIXELS;
     rect.width = right - rect.x;
-    rendering.planes[index] = {.row_bytes = static_cast<std::size_t>(rect.width) *
-                                            channel_count(rendering.format, index),
-                               .width = rect.width,
-                               .height = rect.height};
+    Plane plane{.row_bytes =
+                    static_cast<std::size_t>(rect.width) * channel_count(rendering.format, index),
+                .height = rect.height};
+    plan.intermediate_bytes =
+        lay_out_planes({&plane, 1}, plan.intermediate_bytes, plane_alignment) +
+        layout::RESIZE_OVERREAD_BYTES;
+    rendering.offsets[index] = plane.offset;
+    rendering.pitches[index] = plane.pitch;
   }
-  plan.intermediate_bytes = lay_out_planes(std::span{rendering.planes}.first(rendering.plane_count),
-                                           plan.intermediate_bytes, plane_alignment) +
-                            layout::RESIZE_OVERREAD_BYTES;
 }
 
 } // namespace

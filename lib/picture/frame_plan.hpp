@@ -27,8 +27,9 @@ struct Rendering {
 
   /// The output that it is written to. If unset, it is an intermediate that only resizes read.
   std::optional<std::size_t> output{};
-  /// Of an intermediate. The offsets are within FramePlan::intermediate_bytes.
-  std::array<Plane, max_planes> planes{};
+  /// Of an intermediate's planes. The offsets are within FramePlan::intermediate_bytes.
+  std::array<std::size_t, max_planes> offsets{};
+  std::array<std::size_t, max_planes> pitches{};
 };
 
 /// How a plane of an output is made from that plane of a rendering. An axis may keep its length, so

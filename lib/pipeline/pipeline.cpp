@@ -74,7 +74,7 @@ Decoder::Pipeline::Pipeline(const Options& options) : engine_{checked(options)} 
   // The driver has taken its own memory by now.
   if (settled.memory_budget == 0) settled.memory_budget = default_budget(device());
   if (settled.tuning.batches_in_flight == 0) {
-    settled.tuning.batches_in_flight = kernels_ ? kernels_->lane_count() : 1;
+    settled.tuning.batches_in_flight = kernels_ ? kernels_->lanes_for(settled.memory_budget) : 1;
   }
   engine_.device_memory = device_memory_;
   engine_.buffers = std::make_shared<memory::BufferPool>(device_memory_, settled.memory_budget);
