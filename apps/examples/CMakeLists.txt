@@ -8,6 +8,7 @@ endfunction()
 
 add_example(decode decode.cpp)
 add_example(decode-c decode.c)
+add_example(mosaic mosaic.cpp)
 add_example(own-kernel own_kernel.cpp OpenCL::OpenCL)
 
 # Debian has OpenCV's CMake files only in the package that pulls in every module.

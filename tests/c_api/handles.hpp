@@ -57,21 +57,26 @@ inline CFrame decode(const CDecoder& decoder, const mjpegcl_packet& packet) {
   return CFrame{frame};
 }
 
-/// Whether a frame in host memory has the pixels that libjpeg-turbo makes of `jpeg`.
-inline testing::AssertionResult is_exact(const CFrame& frame, const Buffer& jpeg,
-                                         const Options& options = {}) {
-  if (!frame) return testing::AssertionFailure() << "there is no frame";
-  Frame view{.reason = frame->reason,
-             .width = frame->width,
-             .height = frame->height,
-             .plane_count = frame->plane_count};
-  std::ranges::transform(frame->planes, view.planes.begin(), [](const mjpegcl_plane& plane) {
+/// The pixels of a frame in host memory.
+inline Frame view_of(const mjpegcl_frame& frame) {
+  Frame view{.reason = frame.reason,
+             .width = frame.width,
+             .height = frame.height,
+             .plane_count = frame.plane_count};
+  std::ranges::transform(frame.planes, view.planes.begin(), [](const mjpegcl_plane& plane) {
     return Plane{.data = plane.data,
                  .pitch = plane.pitch,
                  .row_bytes = plane.row_bytes,
                  .height = plane.height};
   });
-  return same_pixels(view, reference_frame({.data = jpeg}, options));
+  return view;
+}
+
+/// Whether a frame in host memory has the pixels that libjpeg-turbo makes of `jpeg`.
+inline testing::AssertionResult is_exact(const CFrame& frame, const Buffer& jpeg,
+                                         const Options& options = {}) {
+  if (!frame) return testing::AssertionFailure() << "there is no frame";
+  return same_pixels(view_of(*frame), reference_frame({.data = jpeg}, options));
 }
 
 } // namespace mjpegcl::test

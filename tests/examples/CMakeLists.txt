@@ -5,6 +5,7 @@ endfunction()
 
 add_example_test(decode sizes)
 add_example_test(decode-c sizes)
+add_example_test(mosaic mosaic)
 add_example_test(own-kernel luma)
 if(TARGET example-opencv)
   add_example_test(opencv luma)
