@@ -204,7 +204,9 @@ kernel void resize_down(global const uchar* restrict input, ulong resizes,
   const uint4 picture_x = x + (uint4)(0, 1, 2, 3) - resize->picture_x;
   const uint columns = picture_y < resize->picture_height ? resize->picture_width : 0;
   const int4 is_padding = picture_x >= columns;
-  uint4 channels[4] = {(uint4)0, (uint4)0, (uint4)0, (uint4)UCHAR_MAX};
+  uint4 channels[4]; // Mesa 22 miscompiles an initialiser here.
+#pragma unroll
+  for (uint channel = 0; channel < 4; ++channel) channels[channel] = UCHAR_MAX;
   if (columns > 0) blend_rows(input, resize, scratch, x, picture_y, channels);
   if (any(is_padding)) {
 #pragma unroll

@@ -29,3 +29,15 @@ if(OCLGRIND AND NOT MJPEGCL_SANITIZE)
     ENVIRONMENT "MJPEGCL_TEST_AS_GPU=1;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/oclgrind-cache"
     FAIL_REGULAR_EXPRESSION "Invalid|[Dd]ata race|divergence|[Ee]rror|Unaligned")
 endif()
+
+# Mesa's rusticl, on its software device, is a second compiler and runtime. That device ends every
+# loop after 65,535 rounds, so the longest repairs go to libjpeg-turbo there, and their test is left out.
+find_file(RUSTICL_ICD rusticl.icd PATHS /etc/OpenCL/vendors)
+if(RUSTICL_ICD AND NOT MJPEGCL_SANITIZE)
+  add_test(NAME rusticl-stages COMMAND stages-test --gtest_brief=1)
+  add_test(NAME rusticl-pipeline
+    COMMAND pipeline-test --gtest_brief=1 --gtest_filter=-*Exactness.ContentThatIsHardToWalk/device)
+  # Mesa 22 shows the device with LP_CL, and later versions with RUSTICL_ENABLE.
+  set_tests_properties(rusticl-stages rusticl-pipeline PROPERTIES
+    ENVIRONMENT "OCL_ICD_VENDORS=${RUSTICL_ICD};LP_CL=1;RUSTICL_ENABLE=llvmpipe")
+endif()
