@@ -171,8 +171,9 @@ void add_output_options(CLI::App& app, Settings& settings) {
                  "Shorten a longer gap in time to this, in raw video and y4m (600)")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->type_name("SECONDS");
-  app.add_flag("!--no-autorotate", output.turns_upright,
-               "Write images and y4m as they are stored, not upright");
+  app.add_flag_callback(
+      "--no-autorotate", [&] { output.turns_upright = false; },
+      "Write images and y4m as they are stored, not upright");
   app.add_flag("--strict", settings.strict, "Stop at the first frame that is not clean");
   app.add_flag("-q,--quiet", settings.quiet, "Say nothing unless something is wrong");
 }

@@ -147,7 +147,11 @@ void expect_same(const std::vector<Picture>& ours, const std::vector<Picture>& t
   ASSERT_EQ(ours.size(), theirs.size());
   for (std::size_t index = 0; index < ours.size(); ++index) {
     SCOPED_TRACE("picture " + std::to_string(index));
-    ASSERT_EQ(ours[index].caps(), theirs[index].caps());
+    std::string their_caps = theirs[index].caps();
+    // jpegdec leaves the range of RGB unknown.
+    if (const std::size_t at = their_caps.find("0:1:0:0"); at != their_caps.npos)
+      their_caps[at] = '1';
+    ASSERT_EQ(ours[index].caps(), their_caps);
     ASSERT_EQ(GST_BUFFER_PTS(ours[index].buffer()), GST_BUFFER_PTS(theirs[index].buffer()));
     ASSERT_EQ(GST_BUFFER_DURATION(ours[index].buffer()),
               GST_BUFFER_DURATION(theirs[index].buffer()));
