@@ -36,8 +36,12 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/container_source.cpp
     container/demuxer.cpp
     container/description.cpp
+    container/gap.cpp
+    container/index_cursor.cpp
     container/loss_detector.cpp
+    container/recent_frames.cpp
     container/remains.cpp
+    container/tail.cpp
     container/tracks.cpp
     network/byte_meter.cpp
     network/depacketiser.cpp

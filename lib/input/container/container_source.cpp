@@ -1,4 +1,5 @@
 #include "input/container/description.hpp"
+#include "input/container/loss_detector.hpp"
 #include "input/container/tracks.hpp"
 #include "input/source.hpp"
 

@@ -1,5 +1,6 @@
 #include "input/container/description.hpp"
 
+#include "input/container/remains.hpp"
 #include "jpeg/markers.hpp"
 
 extern "C" {

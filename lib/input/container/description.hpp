@@ -2,7 +2,7 @@
 #pragma once
 
 #include "input/container/demuxer.hpp"
-#include "input/container/loss_detector.hpp"
+#include "input/container/layout.hpp"
 
 #include <mjpegcl/stream_parser.hpp>
 

@@ -47,6 +47,10 @@ bool holds_frame_end(Bytes bytes) {
   return as_text(bytes).find("\xFF\xD9") != std::string_view::npos;
 }
 
+std::uint64_t count_nonzero(Bytes bytes) {
+  return bytes.size() - std::ranges::count(bytes, 0);
+}
+
 AviChunks walk_avi_chunks(std::span<std::uint8_t> bytes) {
   const auto is_name = [](char letter) { return letter >= ' ' && letter <= 'z'; };
   AviChunks chunks;

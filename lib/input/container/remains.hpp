@@ -26,6 +26,8 @@ private:
 /// Whether `bytes` hold an EOI, which is all that may be left of a frame.
 bool holds_frame_end(Bytes bytes);
 
+std::uint64_t count_nonzero(Bytes bytes);
+
 inline constexpr std::size_t avi_chunk_header_bytes = 8;
 
 struct AviChunks {
