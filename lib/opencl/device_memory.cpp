@@ -57,6 +57,7 @@ void Allocation::add_reader(const cl::CommandQueue& queue) {
 
 bool Allocation::note_readers() noexcept {
   try {
+    markers_.clear();
     for (const cl::CommandQueue& queue : readers_) {
       queue.enqueueMarkerWithWaitList(nullptr, &markers_.emplace_back());
       queue.flush();
@@ -69,8 +70,7 @@ bool Allocation::note_readers() noexcept {
 }
 
 bool Allocation::is_being_read() noexcept {
-  std::erase_if(markers_, std::not_fn(is_pending));
-  return !markers_.empty();
+  return std::ranges::any_of(markers_, is_pending);
 }
 
 DeviceMemory::DeviceMemory(Device device)
@@ -97,6 +97,14 @@ cl::CommandQueue DeviceMemory::take_upload_queue() {
   cl::CommandQueue queue = std::move(idle_upload_queues_.back());
   idle_upload_queues_.pop_back();
   return queue;
+}
+
+DeviceDestination::~DeviceDestination() {
+  if (!driver_is_inherited()) return;
+  // A child of fork() must not call the driver, so it forgets the handles.
+  context() = nullptr;
+  for (cl::Buffer& buffer : buffers) buffer() = nullptr;
+  for (cl::Event& event : after) event() = nullptr;
 }
 
 bool DeviceDestination::is_busy() const noexcept {

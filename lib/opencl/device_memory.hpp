@@ -57,6 +57,8 @@ private:
 };
 
 struct DeviceDestination : Destination {
+  ~DeviceDestination() override;
+
   [[nodiscard]] bool is_busy() const noexcept override;
   void check(const Frame& output, const memory::DeviceMemory* device) const override;
 

@@ -57,6 +57,10 @@ double widening(const Axis& axis) {
   return std::max(step(axis), 1.0);
 }
 
+int round_half_up(double position) {
+  return static_cast<int>(std::floor(position + 0.5));
+}
+
 /// Fills in the responses of the source samples under the filter, and returns the first of those.
 /// The filter is cut off at the edges of the source.
 int respond(const Axis& axis, int sample, std::vector<double>& responses) {
@@ -67,8 +71,8 @@ int respond(const Axis& axis, int sample, std::vector<double>& responses) {
   const double center = (sample + 0.5) * step(axis);
   const double reach = radius(axis.filter) * widening(axis);
   const double narrowing = 1 / widening(axis);
-  const int first = std::max(static_cast<int>(center - reach + 0.5), 0);
-  const int end = std::min(static_cast<int>(center + reach + 0.5), axis.source_length);
+  const int first = std::max(round_half_up(center - reach), 0);
+  const int end = std::min(round_half_up(center + reach), axis.source_length);
   responses.clear();
   for (int source = first; source < end; ++source) {
     responses.push_back(response(axis.filter, (source - center + 0.5) * narrowing));

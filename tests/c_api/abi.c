@@ -5,25 +5,25 @@
 
 #define HOLDS(name, condition) typedef char holds_##name[sizeof(void*) != 8 || (condition) ? 1 : -1]
 #define AT(type, member, offset) HOLDS(type##_##member, offsetof(type, member) == (offset))
-#define ENDS_WITH(type, member)                                                                    \
-  HOLDS(type##_end, offsetof(type, member) + sizeof(((type*)0)->member) == sizeof(type))
+#define ENDS_WITH(type, member, size)                                                              \
+  HOLDS(type##_end, offsetof(type, member) + (size) == sizeof(type))
 
 AT(mjpegcl_options, log_user, 128);
 AT(mjpegcl_options, width, 136);
-ENDS_WITH(mjpegcl_options, matrix);
+ENDS_WITH(mjpegcl_options, matrix, 4);
 AT(mjpegcl_packet, destination, 72);
 AT(mjpegcl_packet, lost_frames, 80);
 AT(mjpegcl_packet, orientation, 96);
-ENDS_WITH(mjpegcl_packet, outputs);
+ENDS_WITH(mjpegcl_packet, outputs, sizeof(void*));
 AT(mjpegcl_output, destination, 96);
-ENDS_WITH(mjpegcl_output, destination);
+ENDS_WITH(mjpegcl_output, destination, sizeof(void*));
 AT(mjpegcl_reader_options, limits, 32);
 AT(mjpegcl_reader_options, track, 40);
-ENDS_WITH(mjpegcl_reader_options, survey_frames);
+ENDS_WITH(mjpegcl_reader_options, survey_frames, sizeof(void*));
 AT(mjpegcl_device_info, driver, 800);
 AT(mjpegcl_frame_info, libjpeg_reason, 128);
 AT(mjpegcl_frame_info, orientation, 384);
-ENDS_WITH(mjpegcl_frame_info, reserved);
+ENDS_WITH(mjpegcl_frame_info, reserved, 4);
 AT(mjpegcl_stream_info, frame_count, 40);
 AT(mjpegcl_stream_info, start_time, 48);
 AT(mjpegcl_frame, planes, 80);
