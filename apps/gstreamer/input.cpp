@@ -1,6 +1,7 @@
 #include "input.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mjpegcl::gstreamer {
 namespace {
@@ -65,7 +66,7 @@ GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool 
     splitter_.push(Splitter::Piece{*fresh, fresh});
     pushed_ = end;
   }
-  std::optional<Packet> packet = splitter_.next();
+  std::optional<Packet> packet = unsent_ ? std::exchange(unsent_, std::nullopt) : splitter_.next();
   if (!packet && at_end) {
     splitter_.finish();
     has_ended_ = true;
@@ -79,12 +80,15 @@ GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool 
   }
 
   skip(adapter, std::max(packet->tag, adapter_start_) - adapter_start_);
-  // The base class wants a frame to have bytes, so a lost one gets the first of what is left of it.
-  const std::size_t wanted = packet->loss ? 1 : packet->data.size();
-  const std::uint64_t size = std::min<std::uint64_t>(wanted, end - adapter_start_);
+  const std::uint64_t size = std::min<std::uint64_t>(packet->data.size(), end - adapter_start_);
   gst_video_decoder_add_to_frame(element, static_cast<int>(size));
   adapter_start_ += size;
   loss_ = packet->loss;
+  // The base class times a raw stream by counting, so each lost frame is given to it by itself.
+  if (loss_ && loss_->frames > 1) {
+    unsent_ = packet;
+    --unsent_->loss->frames;
+  }
   const GstFlowReturn flow = gst_video_decoder_have_frame(element);
   loss_.reset();
   return flow;

@@ -32,6 +32,7 @@ private:
 
   Splitter splitter_;
   std::optional<Loss> loss_;
+  std::optional<Packet> unsent_; ///< The rest of a loss of several frames.
   bool has_ended_ = false;
   // Offsets in the stream.
   std::uint64_t adapter_start_ = 0;

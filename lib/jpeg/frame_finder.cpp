@@ -100,7 +100,8 @@ std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead&
   // In a frame's only scan a marker is damage, and the length after it means nothing.
   const bool expects_segments = frame_.place == Place::headers || frame_.has_more_scans;
   if (expects_segments && is_header(ahead[1])) return visit_segment(window, ahead, sign);
-  if (frame_.place == Place::scan && !frame_.has_more_scans && !frame_.stray_marker) frame_.stray_marker = cursor_;
+  if (frame_.place == Place::scan && !frame_.has_more_scans && !frame_.stray_marker)
+    frame_.stray_marker = cursor_;
   cursor_ += 2;
   return {};
 }
@@ -139,9 +140,13 @@ std::optional<Extent> FrameFinder::visit_segment(const Window& window, Lookahead
   const std::size_t size = cut.value_or(std::min(claimed_size, ahead.bytes().size()));
   reread_bytes_ += claimed_size - size;
   Lookahead segment{ahead.bytes().first(size), true};
+  const bool has_start = frame_.place == Place::headers && frame_.begin && frame_.is_real;
+  const std::uint64_t junk = has_start ? cursor_ - frame_.segment_end.value_or(cursor_) : 0;
   note_segment(segment, sign);
-  cursor_ += size;
-  return cut ? close(window) : std::nullopt;
+  frame_.segment_end = cursor_ += size;
+  if (cut) return close(window);
+  const std::uint64_t lost_frames = gap_.frames_under(junk);
+  return lost_frames != 0 ? std::optional{Extent{*frame_.begin, 0, lost_frames}} : std::nullopt;
 }
 
 void FrameFinder::note_segment(Lookahead& segment, Sign sign) {

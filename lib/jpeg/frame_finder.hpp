@@ -52,6 +52,7 @@ private:
     std::optional<std::uint64_t> begin{}; ///< Unset while its bytes are of no use.
     bool is_real = false;                 ///< It showed a Sign, and is no accident in a trailer.
     bool is_past_limit = false;
+    std::optional<std::uint64_t> segment_end{}; ///< Of the latest one.
     std::optional<std::uint64_t> scan_begin{};
     std::optional<std::uint64_t> stray_marker{}; ///< The first in its only scan.
     int components = 0;

@@ -44,7 +44,7 @@ std::optional<GapWatcher::LostFrames> GapWatcher::pass_eoi(std::uint64_t end, bo
   const std::uint64_t begin = stale_tail_end_.value_or(gap_begin_);
   const bool is_stale = std::ranges::count(known_ends_, end - frame_begin_) != 0;
   if (data_bytes_ >= least_data && is_no_accident && !is_stale && is_whole_scan(end - begin)) {
-    const std::uint64_t frame_bytes = header_bytes_ + std::max(latest_scan_, earlier_scan_);
+    const std::uint64_t frame_bytes = usual_frame_bytes();
     const std::uint64_t count = (end - begin + frame_bytes / 2) / frame_bytes;
     begin_gap(end);
     return LostFrames{begin, std::max<std::uint64_t>(count, 1)};
@@ -65,6 +65,18 @@ void GapWatcher::note_end(std::uint64_t end) {
   constexpr std::size_t most_ends = 256;
   if (known_ends_.size() == most_ends) known_ends_.pop_front();
   known_ends_.push_back(end - frame_begin_);
+}
+
+std::uint64_t GapWatcher::frames_under(std::uint64_t junk) const {
+  // Junk that a camera writes by habit was in the last frame's headers too.
+  const std::uint64_t frame_bytes = usual_frame_bytes();
+  const bool is_hole =
+      latest_scan_ != 0 && junk >= frame_bytes - frame_bytes / 4 && junk > 2 * header_bytes_;
+  return is_hole ? (junk + frame_bytes / 2) / frame_bytes : 0;
+}
+
+std::uint64_t GapWatcher::usual_frame_bytes() const {
+  return header_bytes_ + std::max(latest_scan_, earlier_scan_);
 }
 
 bool GapWatcher::are_two_scans(std::uint64_t before, std::uint64_t after) const {

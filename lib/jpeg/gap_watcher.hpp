@@ -37,9 +37,14 @@ public:
   /// a whole one that lost its EOI and then one that lost its headers.
   [[nodiscard]] bool are_two_scans(std::uint64_t before, std::uint64_t after) const;
 
+  /// How many frames a hole has wiped out that begins in one frame's headers and ends in another's,
+  /// if it has left `junk` bytes between two segments. What remains may well decode as one frame.
+  [[nodiscard]] std::uint64_t frames_under(std::uint64_t junk) const;
+
   [[nodiscard]] std::uint64_t gap_begin() const { return gap_begin_; }
 
 private:
+  [[nodiscard]] std::uint64_t usual_frame_bytes() const;
   void note_end(std::uint64_t end);
   [[nodiscard]] bool is_whole_scan(std::uint64_t bytes) const;
 

@@ -49,7 +49,8 @@ private:
   static Packet packet_of(const jpeg::Extent& extent, const jpeg::Window& window,
                           const std::shared_ptr<const void>& owner) {
     if (extent.lost_frames != 0)
-      return {.loss = Loss{"scan data is there, but its headers are gone", extent.lost_frames}};
+      return {.loss = Loss{"the stream is damaged there, and the headers are gone",
+                           extent.lost_frames}};
     const Bytes data = window.bytes.subspan(extent.offset - window.offset, extent.size);
     return owner ? Packet{.data = data, .owner = owner} : Packet::from({data.begin(), data.end()});
   }

@@ -161,14 +161,16 @@ TEST(Element, UsesTheFirstFramesTablesForLaterOnes) {
   EXPECT_TRUE(is_exact(pictures.at(1), {.data = frames[1]}, PixelFormat::yuv420p));
 }
 
-TEST(Element, WarnsOfAFrameOfARawStreamThatLostItsHeaders) {
-  std::vector frames = frames_of({}, 3);
-  frames[1] = erased(frames[1], 0, 700);
+TEST(Element, WarnsOfLostFramesOfARawStreamAndKeepsTime) {
+  std::vector frames = frames_of({}, 5);
+  std::ranges::fill(frames[2], 0);
+  std::fill_n(frames[3].begin(), 700, 0);
   const Clip clip{frames, "identity"};
   Pipeline pipeline{clip.source() + clip_caps + " ! mjpegcldec"};
   const std::vector pictures = pipeline.pull_all();
-  ASSERT_EQ(pictures.size(), 2);
-  EXPECT_EQ(GST_BUFFER_PTS(pictures[1].buffer()), 2 * frame_time);
+  ASSERT_EQ(pictures.size(), 3);
+  EXPECT_EQ(GST_BUFFER_PTS(pictures[2].buffer()), 4 * frame_time);
+  EXPECT_TRUE(is_exact(pictures[2], {.data = frames[4]}, PixelFormat::yuv420p));
   EXPECT_THAT(pipeline.message(GST_MESSAGE_WARNING), HasSubstr("headers are gone"));
 }
 

@@ -186,6 +186,15 @@ TEST(Splitter, CountsTheFramesUnderAStretchOfGarbage) {
   EXPECT_EQ(packets.at(3).timestamp, 5);
 }
 
+TEST(Splitter, TellsOfAHoleThatJoinsTheHeadersOfTwoFrames) {
+  const Frames frames = clip(4);
+  const std::string joined = frames[1].substr(0, 20) +
+                             std::string(frames[1].size() + frames[2].size(), '\0') +
+                             frames[3].substr(20);
+  EXPECT_THAT(split(frames[0] + joined), ElementsAre(frames[0], "", joined));
+  EXPECT_EQ(split_in_pieces(frames[0] + joined, 100, {}).at(1).loss.value().frames, 2);
+}
+
 TEST(Splitter, KnowsTheLongTailOfAnEarlierFrameByWhereItEnds) {
   Frames frames = clip(5, {.quality = 30});
   frames[0] = jpeg({.quality = 95});
