@@ -38,7 +38,7 @@ public:
 
 /// How much work keeps a back end busy.
 struct Workload {
-  /// A batch of this many source pixels is worth its launches, and still overlaps with others.
+  /// A batch of this many Job::pixels() is worth its launches, and still overlaps with others.
   std::size_t batch_pixels = 0;
   std::size_t batch_host_bytes = SIZE_MAX; ///< Likewise, of outputs for host memory.
   std::size_t frames_for_each_thread = 0;  ///< In flight, however small the batches are.

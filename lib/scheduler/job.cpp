@@ -79,7 +79,11 @@ bool Job::has_destination_in(Memory memory, std::size_t number) const {
 }
 
 std::size_t Job::pixels() const {
-  return plan.field_count * plan.fields[0].width * plan.fields[0].height;
+  std::size_t resized = 0;
+  for (const picture::Resize& resize : plan.resizes) {
+    resized += static_cast<std::size_t>(resize.across.length) * resize.down.length;
+  }
+  return std::max(plan.field_count * plan.fields[0].width * plan.fields[0].height, resized);
 }
 
 } // namespace mjpegcl::scheduler

@@ -36,6 +36,7 @@ struct Job {
     return plan.outputs[number].request.destination;
   }
   [[nodiscard]] bool has_destination_in(Memory memory, std::size_t number) const;
+  /// A measure of its work: the pixels of the source, or of the resized outputs if those are more.
   [[nodiscard]] std::size_t pixels() const;
 
   Packet packet;

@@ -88,7 +88,7 @@ TEST_F(Commands, MatrixRunsWhatTheFilterMatches) {
 }
 
 TEST_F(Commands, OutputsAreCheckedAndSetAgainstTheFullFrame) {
-  const json results = run({"outputs", clip, "--filter", "640x360|tile"});
+  const json results = run({"outputs", clip, "--filter", "224x224 rgb24|tile", "--batch", "4"});
   ASSERT_EQ(results["races"].size(), 2);
   for (const json& race : results["races"])
     EXPECT_THAT(race["series"][0]["note"], testing::StartsWith("exact"));
