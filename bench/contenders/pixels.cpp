@@ -69,7 +69,9 @@ void require_exact(const Frame& frame, const Packet& packet, const Options& opti
 
 void ExactnessCheck::add(Frame frame, const Packet& packet) {
   if (std::ssize(pending_) >= core_count()) await_oldest();
-  const auto check = [this, packet](const Frame& decoded) {
+  // A frame in device memory keeps its whole batch's buffer, so it is let go as soon as it can be.
+  const auto check = [this, packet](Frame decoded) {
+    decoded = opencl::download(decoded);
     require_exact(decoded, packet, options_);
   };
   pending_.push_back(std::async(std::launch::async, check, std::move(frame)));
