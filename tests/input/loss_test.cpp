@@ -153,13 +153,15 @@ TEST_P(Losses, AreAlwaysReported) {
     // Half of the damage aims at the few bytes that frame a packet. A raw stream that lacks its
     // first bytes was only joined late, so there the first frame is spared.
     const std::size_t first = is_raw ? start_of(whole, 1) : 0;
-    const std::size_t aimed = start_of(whole, 1 + random() % (frame_count - 1)) - random() % 16;
+    const std::size_t victim = start_of(whole, 1 + random() % (frame_count - 1));
+    const std::size_t aimed = victim - random() % 16;
     const std::size_t at = random() % 2 == 0 && aimed < whole.size()
                                ? aimed
                                : first + random() % (whole.size() - first);
     const auto damage = static_cast<Damage>(random() % 5);
-    std::size_t size = std::min<std::size_t>(
-        1 + random() % (random() % 2 == 0 ? 800 : 4 * frame_size), whole.size() - at);
+    const std::size_t draw = random();
+    const std::size_t longest = random() % 2 == 0 ? 800 : 4 * frame_size;
+    std::size_t size = std::min(1 + draw % longest, whole.size() - at);
     // If a file states no length, frames that are gone without a trace cannot be missed. That is
     // so for those that are taken out whole, cut off, or overwritten up to the very end.
     std::size_t cut_at = at;
@@ -241,6 +243,16 @@ TEST_F(LossInAFile, ACutShowsInMatroskaWhateverItsStalls) {
   const Loss loss = read_all(reader).back().loss.value();
   EXPECT_EQ(loss.frames, 2);
   EXPECT_THAT(loss.cause, HasSubstr("cut short"));
+}
+
+TEST_F(LossInAFile, ALastFrameIsMissedThatLibavformatTakesForSound) {
+  std::string file = read_file(mux(
+      "clip.nut", {.packets = numbered_frames(), .width = 96, .height = 64, .has_audio = true}));
+  // The byte of a Huffman table that moves up to the frame's place is the code of a sound packet.
+  file.erase(file.find(numbered_frames().back()) - 14, 488);
+  Reader reader{write("clip.nut", file)};
+  EXPECT_TRUE(read_all(reader).back().loss);
+  EXPECT_EQ(reader.missing_frames(), 1);
 }
 
 TEST_F(LossInAFile, PaddingChunksInAnAviAreNoLossWhateverTheyHold) {

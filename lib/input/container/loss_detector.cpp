@@ -2,6 +2,7 @@
 
 #include "input/container/tail.hpp"
 #include "jpeg/header.hpp"
+#include "jpeg/markers.hpp"
 
 #include <cmath>
 
@@ -37,6 +38,11 @@ void LossDetector::take_other(const Sample& sample, std::int64_t end_time, Other
   const Bytes data = sample.packet.data;
   if (kind == OtherPacket::sound_or_data && recent_.frames_in_bytes(data.size()) != 0 &&
       recent_.signature().count_in(data) != 0) {
+    return;
+  }
+  // Nor does one that damage has made up, and that runs over the index to the end of the file.
+  if (!layout_.index_signature.empty() && sample.end == stream_.size() &&
+      jpeg::as_text(data).find(layout_.index_signature) != std::string_view::npos) {
     return;
   }
   if (kind != OtherPacket::cover) {
