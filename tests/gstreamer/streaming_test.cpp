@@ -89,11 +89,12 @@ TEST(Element, KeepsOneDecoderWhileGreyAndColourAlternate) {
       ++*static_cast<std::atomic<int>*>(counter);
   };
   gst_debug_remove_log_function(nullptr);
-  gst_debug_add_log_function(count, &decoders, nullptr);
+  // The brackets avoid macros of the same names, which Clang cannot compile as C++.
+  (gst_debug_add_log_function)(count, &decoders, nullptr);
   gst_debug_set_threshold_for_name("mjpegcldec", GST_LEVEL_INFO);
   const std::vector pictures = pipeline.run(frames);
   gst_debug_unset_threshold_for_name("mjpegcldec");
-  gst_debug_remove_log_function(count);
+  (gst_debug_remove_log_function)(count);
 
   EXPECT_EQ(decoders, 1);
   ASSERT_EQ(pictures.size(), frames.size());
