@@ -19,7 +19,11 @@ add_library(mjpegcl_internal OBJECT
   c_api/decoder.cpp
   c_api/info.cpp
   c_api/opencl.cpp
+  c_api/sharing.cpp
   c_api/splitter.cpp
+  cuda/driver.cpp
+  cuda/memory.cpp
+  cuda/readers.cpp
   fallback/convert.cpp
   fallback/decode.cpp
   fallback/libjpeg.cpp
@@ -27,6 +31,7 @@ add_library(mjpegcl_internal OBJECT
   fallback/render.cpp
   fallback/resize.cpp
   interop/opencl.cpp
+  interop/sharing.cpp
   jpeg/copy_data.cpp
   jpeg/exif.cpp
   jpeg/frame_finder.cpp
@@ -56,10 +61,13 @@ add_library(mjpegcl_internal OBJECT
   kernel_routes/resize_stage.cpp
   kernel_routes/resize_tables.cpp
   memory/buffer_pool.cpp
+  opencl/cuda_memory.cpp
   opencl/device.cpp
   opencl/device_memory.cpp
+  opencl/external_memory.cpp
   opencl/program_cache.cpp
   opencl/queue.cpp
+  picture/checks.cpp
   picture/conversion.cpp
   picture/destination.cpp
   picture/frame_plan.cpp
@@ -92,7 +100,7 @@ target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_V
 set_source_files_properties(jpeg/strands.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # A fused multiply-add rounds differently, and the weights of a resize would not be Pillow's.
 set_source_files_properties(picture/taps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-set(dependencies JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads)
+set(dependencies JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(mjpegcl_internal PUBLIC ${dependencies})
 
 if(MJPEGCL_STATIC)
@@ -113,3 +121,4 @@ if(PROJECT_IS_TOP_LEVEL OR MJPEGCL_INSTALL)
 else()
   add_subdirectory(input EXCLUDE_FROM_ALL) # Built only if the app links it.
 endif()
+add_subdirectory(loader EXCLUDE_FROM_ALL)

@@ -49,7 +49,7 @@ std::string_view name(Status status) {
 }
 
 std::string_view name(Memory memory) {
-  return pick(memory, {"host", "device"});
+  return pick(memory, {"host", "device", "cuda"});
 }
 
 std::string_view name(ColorSpace space) {

@@ -19,6 +19,26 @@ if(OPENCV_INCLUDE_DIR AND OPENCV_CORE_LIBRARY)
   target_include_directories(example-opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 endif()
 
+find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
+find_package(Vulkan 1.3.204 QUIET)
+if(OpenGL_EGL_FOUND AND OpenGL_OpenGL_FOUND AND Vulkan_FOUND)
+  add_example(texture texture/main.cpp Vulkan::Vulkan OpenGL::EGL OpenGL::OpenGL ${CMAKE_DL_LIBS})
+  target_sources(example-texture PRIVATE texture/gl_texture.cpp texture/vulkan_image.cpp)
+endif()
+
+# Not by default, since an nvcc that is there may not accept the machine's C++ compiler. It is
+# called directly, because CMake before 3.25.2 cannot ask it for C++20.
+option(MJPEGCL_BUILD_CUDA_EXAMPLE "Build the example that needs nvcc 12 or later" OFF)
+if(MJPEGCL_BUILD_CUDA_EXAMPLE)
+  find_package(CUDAToolkit 12 REQUIRED)
+  add_custom_command(OUTPUT cuda_consumer.o DEPENDS cuda_consumer.cu mjpegcl
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -I${PROJECT_SOURCE_DIR}/lib/include
+            $<$<BOOL:${MJPEGCL_WERROR}>:-Werror=all-warnings> -c
+            ${CMAKE_CURRENT_SOURCE_DIR}/cuda_consumer.cu COMMAND_EXPAND_LISTS)
+  add_example(cuda-consumer cuda_consumer.o CUDA::cudart_static)
+  set_target_properties(example-cuda-consumer PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
 # Makes a clip for the demo, and for these to run on.
 set(tests ${PROJECT_SOURCE_DIR}/tests)
 add_executable(make-clip ${tests}/support/make_clip.cpp ${tests}/support/encoder.cpp)

@@ -17,6 +17,7 @@ namespace {
 struct OutputCase {
   std::string title;
   std::vector<Output> outputs;
+  bool races_the_headline = false; ///< The full frame alone, to an OpenCL buffer.
 };
 
 std::vector<OutputCase> output_cases() {
@@ -37,7 +38,9 @@ std::vector<OutputCase> output_cases() {
           {"the full frame, a 480x270 tile and 160x90 gray to device memory",
            {{.memory = device},
             {.memory = device, .size = {480, 270}},
-            {.format = PixelFormat::gray, .memory = device, .size = {160, 90}}}},
+            {.format = PixelFormat::gray, .memory = device, .size = {160, 90}}},
+           true},
+          {"the full frame to CUDA's memory", {{.memory = Memory::cuda}}, true},
           {"224x224 planar float16 from scale 1/4 to device memory", {from_quarter}},
           {"224x224 planar float16 by Lanczos to device memory", {lanczos}}};
 }
@@ -80,13 +83,13 @@ void run_outputs(Session& session, const std::string& filter, bool stages) {
   options.memory = Memory::device;
 
   session.for_each_clip([&](const Clip& clip) {
-    for (const auto& [title, outputs] : output_cases()) {
+    for (const auto& [title, outputs, races_the_headline] : output_cases()) {
       if (!std::regex_search(title, wanted)) continue;
       const Clip asked = with_outputs(clip, outputs);
       std::vector<Entry> entries{{library_candidate(asked, options)}, plain_decoder(clip, options)};
-      if (outputs.size() > 1) {
+      if (races_the_headline) {
         entries.push_back(
-            {{"mjpegcl, the full frame alone", Side::peer, library_candidate(clip, options).make}});
+            {{"mjpegcl, the headline job", Side::peer, library_candidate(clip, options).make}});
       }
       Race race = run_race(clip.name, title, entries, Pace::flat_out, session.settings().schedule);
       Series& ours = race.series.front();

@@ -13,7 +13,10 @@ Setup setup_of(const Configuration& configuration) {
 
 void RouteTally::count(const Frame& frame) {
   const bool failed = frame.status == Status::failed;
-  if (failed && frame.error != ErrorCode::invalid_data && frame.error != ErrorCode::unsupported)
+  // A frame that is refused for its header has no size. One that has was refused for its output.
+  const bool is_bad_input = frame.error == ErrorCode::invalid_data ||
+                            (frame.error == ErrorCode::unsupported && frame.width == 0);
+  if (failed && !is_bad_input)
     throw std::runtime_error{fmt::format("frame {} failed: {}", frame.index, frame.reason)};
   ++frames_;
   ++(failed ? failed_ : routes_[frame.route]);

@@ -71,7 +71,8 @@ void ExactnessCheck::add(Frame frame, const Packet& packet) {
   if (std::ssize(pending_) >= core_count()) await_oldest();
   // A frame in device memory keeps its whole batch's buffer, so it is let go as soon as it can be.
   const auto check = [this, packet](Frame decoded) {
-    decoded = opencl::download(decoded);
+    for (std::size_t number = 0; number < decoded.output_count(); ++number)
+      decoded.output(number) = opencl::download(decoded.output(number));
     require_exact(decoded, packet, options_);
   };
   pending_.push_back(std::async(std::launch::async, check, std::move(frame)));

@@ -68,6 +68,8 @@ inline constexpr std::size_t first_size = sizeof(Struct);
 template <>
 inline constexpr std::size_t first_size<mjpegcl_packet> = offsetof(mjpegcl_packet, lost_frames);
 template <>
+inline constexpr std::size_t first_size<mjpegcl_device_info> = offsetof(mjpegcl_device_info, uuid);
+template <>
 inline constexpr std::size_t first_size<mjpegcl_options> = offsetof(mjpegcl_options, width);
 template <>
 inline constexpr std::size_t first_size<mjpegcl_frame_info> = offsetof(mjpegcl_frame_info,

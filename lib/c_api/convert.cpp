@@ -18,7 +18,7 @@ static_assert(same(Filter::lanczos, MJPEGCL_FILTER_LANCZOS));
 static_assert(same(Orientation::rotate_270, MJPEGCL_ORIENTATION_ROTATE_270));
 static_assert(same(Route::libjpeg, MJPEGCL_ROUTE_LIBJPEG));
 static_assert(same(Status::failed, MJPEGCL_STATUS_FAILED));
-static_assert(same(Memory::device, MJPEGCL_MEMORY_DEVICE));
+static_assert(same(Memory::cuda, MJPEGCL_MEMORY_CUDA));
 static_assert(same(ColorSpace::rgb, MJPEGCL_COLOR_RGB));
 static_assert(same(FieldOrder::bottom_first, MJPEGCL_BOTTOM_FIELD_FIRST));
 static_assert(same(DeviceType::other, MJPEGCL_DEVICE_OTHER));
@@ -113,7 +113,7 @@ Orientation orientation_from_c(mjpegcl_orientation orientation) {
 
 Output output_from_c(const mjpegcl_output& c) {
   Output output{.format = enum_from_c(c.format, PixelFormat::rgb_planar, "format"),
-                .memory = enum_from_c(c.memory, Memory::device, "memory"),
+                .memory = enum_from_c(c.memory, Memory::cuda, "memory"),
                 .range = range_from_c(c.range, "range"),
                 .upright = c.upright != 0,
                 .crop = crop_from_c(c.crop),
@@ -200,7 +200,7 @@ Options options_from_c(const mjpegcl_options* given) {
   if (given == nullptr) return {};
   const mjpegcl_options c = read_sized(given, "options");
   Options options{.format = enum_from_c(c.format, PixelFormat::rgb_planar, "format"),
-                  .memory = enum_from_c(c.memory, Memory::device, "memory"),
+                  .memory = enum_from_c(c.memory, Memory::cuda, "memory"),
                   .crop = crop_from_c(c.crop),
                   .input_range = range_from_c(c.input_range, "input_range"),
                   .output_range = range_from_c(c.output_range, "output_range"),

@@ -19,6 +19,7 @@ void describe(const DeviceInfo& device, mjpegcl_device_info* target) {
   copy_text(device.platform, info.platform);
   copy_text(device.version, info.version);
   copy_text(device.driver, info.driver);
+  std::ranges::copy(device.uuid, info.uuid);
   write_sized(info, target, "info");
 }
 

@@ -1,6 +1,7 @@
 #include <mjpegcl/reference.hpp>
 
 #include "fallback/decode.hpp"
+#include "picture/checks.hpp"
 #include "picture/framing.hpp"
 #include "picture/status.hpp"
 #include "picture/storage.hpp"

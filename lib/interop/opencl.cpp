@@ -1,5 +1,7 @@
 // What opencl.hpp declares.
 #include "opencl/device_memory.hpp"
+#include "opencl/events.hpp"
+#include "picture/checks.hpp"
 #include "pipeline/pipeline.hpp"
 
 #include <mjpegcl/opencl.hpp>
@@ -7,14 +9,37 @@
 namespace mjpegcl::opencl {
 namespace {
 
-void require(bool condition, const char* otherwise) {
-  if (!condition) throw Error{ErrorCode::invalid_argument, otherwise};
-}
+using picture::require;
+
+/// Buffers of the app's, which may be written once its events have happened.
+struct AppBuffers : DeviceDestination {
+  ~AppBuffers() override {
+    if (!driver_is_inherited()) return;
+    // A child of fork() must not call the driver, so it forgets the handles.
+    for (cl::Buffer& buffer : buffers) buffer() = nullptr;
+    for (cl::Event& event : after) event() = nullptr;
+  }
+
+  [[nodiscard]] const cl::Buffer& buffer(std::size_t plane) const override {
+    return buffers.at(plane);
+  }
+  [[nodiscard]] bool is_busy() const noexcept override {
+    return std::ranges::any_of(after, is_pending) && std::ranges::none_of(after, has_failed);
+  }
+  void check(const Frame& output, const memory::DeviceMemory* device) const override {
+    DeviceDestination::check(output, device);
+    require(std::ranges::none_of(after, has_failed),
+            "an event that the destination waits for has failed");
+  }
+
+  std::vector<cl::Buffer> buffers; ///< One for each plane.
+  std::vector<cl::Event> after;
+};
 
 const cl::Buffer& checked_buffer(const Frame& frame, std::size_t plane) {
   require(!driver_is_inherited(), inherited_driver_hint.data());
   require(plane < frame.plane_count, "the frame has no such plane");
-  require(frame.memory == Memory::device && frame.storage, "the frame is not in device memory");
+  require(frame.memory != Memory::host && frame.storage, "the frame is not in device memory");
   return buffer_of(frame, plane);
 }
 
@@ -47,9 +72,12 @@ cl_device_id device(const Decoder& decoder) {
 
 DevicePlane plane(const Frame& frame, std::size_t index, cl_command_queue queue) {
   const cl::Buffer& buffer = checked_buffer(frame, index);
+  require(external_memory_of(frame) == nullptr,
+          "the frame is in memory that is shared with another API, which must read it");
   require(queue != nullptr, "the queue that will use the plane is needed");
   if (const auto* ours = dynamic_cast<const memory::PooledStorage*>(frame.storage.get())) {
-    translating([&] { allocation_of(*ours->lease).add_reader(cl::CommandQueue{queue, retain}); });
+    auto& allocation = static_cast<NativeAllocation&>(allocation_of(*ours->lease));
+    translating([&] { allocation.add_reader(cl::CommandQueue{queue, retain}); });
   }
   return {buffer(), frame.planes[index].offset, frame.planes[index].pitch};
 }
@@ -81,12 +109,10 @@ cl_mem create_plane_buffer(const Frame& frame, std::size_t index, cl_command_que
 std::shared_ptr<const Destination> device_destination(std::span<const DevicePlane> planes,
                                                       std::span<const cl_event> after) {
   return translating([&] {
-    auto destination = std::make_shared<DeviceDestination>();
-    destination->memory = Memory::device;
+    auto destination = std::make_shared<AppBuffers>();
     const auto require_context = [&](const cl::Context& owner) {
-      if (destination->context() == nullptr) destination->context = owner;
-      require(destination->context() == owner(),
-              "the buffers and events are in different contexts");
+      if (destination->context == nullptr) destination->context = owner();
+      require(destination->context == owner(), "the buffers and events are in different contexts");
     };
     for (const DevicePlane& given : planes) {
       require(given.buffer != nullptr, "a plane of the destination has no buffer");

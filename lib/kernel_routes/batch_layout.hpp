@@ -111,6 +111,7 @@ struct BatchBuffers {
   std::size_t intermediates_offset = 0; ///< In scratch. Those of the slots count from here.
   opencl::Mirror host_outputs;
   const memory::Buffer* device_outputs = nullptr;
+  const memory::Buffer* cuda_outputs = nullptr;
 };
 
 /// The `Type` at a byte offset in the host's side of the input.

@@ -17,21 +17,6 @@ Subsampling chroma_variant(const picture::Geometry& geometry, ColorSpace color_s
   return usual ? cb.subsampling : any_chroma;
 }
 
-/// For each format, the variant that takes all of the batch's renderings in it.
-std::map<PixelFormat, Subsampling> common_chroma(std::span<const Slot> slots) {
-  std::map<PixelFormat, Subsampling> common;
-  for (const Slot& slot : slots) {
-    const picture::FramePlan& plan = slot.job->plan;
-    for (const picture::Rendering& rendering : plan.renderings) {
-      const Subsampling own =
-          chroma_variant(plan.geometries[rendering.geometry], slot.header().color_space);
-      Subsampling& shared = common.try_emplace(rendering.format, own).first->second;
-      if (shared != own) shared = any_chroma;
-    }
-  }
-  return common;
-}
-
 layout::Rendering describe_rendering(const Slot& slot, const picture::Rendering& rendering,
                                      const Extents& extents, const BatchBuffers& buffers,
                                      Launch& launch) {
@@ -60,14 +45,15 @@ layout::Rendering describe_rendering(const Slot& slot, const picture::Rendering&
 
 ColorStage::ColorStage(const opencl::Device& device, std::span<Slot> slots)
     : is_cpu_{device.is_cpu()} {
-  const std::map<PixelFormat, Subsampling> chroma = common_chroma(slots);
   items_.reserve(slots.size());
   for (Slot& slot : slots) {
     const picture::FramePlan& plan = slot.job->plan;
     for (const picture::Rendering& rendering : plan.renderings) {
       if (is_component_planes(plan, rendering)) continue;
       Variant variant{
-          .kind = Kind::color, .format = rendering.format, .chroma = chroma.at(rendering.format)};
+          .kind = Kind::color,
+          .format = rendering.format,
+          .chroma = chroma_variant(plan.geometries[rendering.geometry], slot.header().color_space)};
       if (!is_cpu_ && !slot.fused_rendering && picture::is_packed_rgb(rendering.format) &&
           plan.geometries[rendering.geometry].scale == 1 && variant.chroma != any_chroma) {
         variant.kind = Kind::luma_to_rgb;
@@ -79,7 +65,8 @@ ColorStage::ColorStage(const opencl::Device& device, std::span<Slot> slots)
   // luma_to_rgb comes first, since the other kernels may read the luma that it leaves.
   static_assert(Kind::luma_to_rgb < Kind::color);
   std::ranges::stable_sort(items_, {}, [](const Item& item) {
-    return std::pair{item.variant.kind, item.variant.format};
+    const auto [across, down] = item.variant.chroma;
+    return std::tuple{item.variant.kind, item.variant.format, across, down};
   });
 }
 

@@ -50,12 +50,14 @@ void KernelBatch::run(std::span<const memory::BufferPool::Lease> working,
                       bool alone) {
   const opencl::Mirror input{working[input_pinned].get(), working[input_device].get()};
   const BatchBuffers buffers{.input = input,
-                             .index = working[index] ? opencl::allocation_of(*working[index]).handle
-                                                     : input.for_kernels(),
-                             .scratch = opencl::allocation_of(*working[scratch]).handle,
+                             .index = working[index]
+                                          ? opencl::allocation_of(*working[index]).buffer()
+                                          : input.for_kernels(),
+                             .scratch = opencl::allocation_of(*working[scratch]).buffer(),
                              .intermediates_offset = extents_.intermediates_offset(),
                              .host_outputs = {outputs.host, working[host_outputs_device].get()},
-                             .device_outputs = outputs.device};
+                             .device_outputs = outputs.device,
+                             .cuda_outputs = outputs.cuda};
 
   ColorStage colors{back_end_.device, slots_};
   stage(input.host(), lane_number, alone);
@@ -65,9 +67,12 @@ void KernelBatch::run(std::span<const memory::BufferPool::Lease> working,
   Lane& lane = back_end_.lanes[lane_number];
   opencl::translating([&] {
     const std::unique_lock lock = back_end_.device.lock_launches();
+    opencl::ExternalAccess access{lane.queue.handle()};
     try {
+      acquire_outputs(access, slots_, buffers);
       enqueue(lane, buffers, colors, outputs.host_bytes);
       lane.queue.finish(alone);
+      access.release();
     } catch (...) {
       lane.queue.abandon();
       throw;

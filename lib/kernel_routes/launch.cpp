@@ -1,16 +1,48 @@
 #include "kernel_routes/launch.hpp"
 
+#include "picture/status.hpp"
+
 namespace mjpegcl::kernel_routes {
+
+namespace {
+
+/// Null unless the output has a destination on the device.
+const opencl::DeviceDestination* device_destination(const Job& job, std::size_t output) {
+  if (!job.has_destination_in(Memory::device, output)) return nullptr;
+  return static_cast<const opencl::DeviceDestination*>(job.destination(output).get());
+}
+
+const cl::Buffer& batch_buffer(Memory memory, const BatchBuffers& buffers) {
+  if (memory == Memory::host) return buffers.host_outputs.for_kernels();
+  return opencl::allocation_of(memory == Memory::cuda ? *buffers.cuda_outputs
+                                                      : *buffers.device_outputs)
+      .buffer();
+}
+
+} // namespace
 
 DevicePlane output_plane(const Job& job, std::size_t output, std::size_t plane,
                          const BatchBuffers& buffers) {
   const Frame& frame = job.frame.output(output);
+  const opencl::DeviceDestination* destination = device_destination(job, output);
   const cl::Buffer& buffer =
-      job.has_destination_in(Memory::device, output)
-          ? static_cast<const opencl::DeviceDestination&>(*job.destination(output)).buffers[plane]
-      : frame.memory == Memory::device ? opencl::allocation_of(*buffers.device_outputs).handle
-                                       : buffers.host_outputs.for_kernels();
+      destination != nullptr ? destination->buffer(plane) : batch_buffer(frame.memory, buffers);
   return {buffer(), frame.planes[plane].offset, frame.planes[plane].pitch};
+}
+
+void acquire_outputs(opencl::ExternalAccess& access, std::span<const Slot> slots,
+                     const BatchBuffers& buffers) {
+  if (buffers.cuda_outputs != nullptr) {
+    access.acquire(opencl::allocation_of(*buffers.cuda_outputs).external());
+  }
+  for (const Slot& slot : slots) {
+    picture::for_each_live_output(
+        slot.job->frame, [&](const Frame& /*output*/, std::size_t number) {
+          if (const auto* destination = device_destination(*slot.job, number)) {
+            access.acquire(destination->external);
+          }
+        });
+  }
 }
 
 DevicePlane rendering_plane(const Slot& slot, const picture::Rendering& rendering,

@@ -17,7 +17,10 @@ struct DevicePlane {
 /// Where the kernels write a plane of an output of the job.
 DevicePlane output_plane(const Job& job, std::size_t output, std::size_t plane,
                          const BatchBuffers& buffers);
-/// Where they write a plane of a rendering of the slot's job.
+/// Acquires the memory of other APIs that the outputs of the slots are in.
+void acquire_outputs(opencl::ExternalAccess& access, std::span<const Slot> slots,
+                     const BatchBuffers& buffers);
+/// Where the kernels write a plane of a rendering of the slot's job.
 DevicePlane rendering_plane(const Slot& slot, const picture::Rendering& rendering,
                             std::size_t plane, const BatchBuffers& buffers);
 

@@ -9,7 +9,18 @@ enum class BufferKind {
   heap,   ///< Plain host memory.
   device, ///< For kernels only.
   pinned, ///< Host memory that the device reaches at full speed. Mapped while no kernel uses it.
+  cuda,   ///< For kernels, and for the app's CUDA work.
 };
+
+/// The error of a machine that cannot share memory with CUDA or Vulkan, for this cause.
+inline Error cannot_share(const std::string& cause) {
+  return {ErrorCode::unsupported,
+          cause + ", so frames cannot be shared; decode to host memory and upload them instead"};
+}
+
+inline Error no_device_to_share() {
+  return cannot_share("the decoder uses no OpenCL device");
+}
 
 /// One block of memory, which its destructor frees.
 class Allocation {
@@ -22,7 +33,7 @@ public:
   /// Called when its last frame is dropped: takes note of the app's commands that may still read
   /// it. Returns false if that fails, and the memory must then not be used again.
   virtual bool note_readers() noexcept { return true; }
-  /// Whether some of those commands have yet to run.
+  /// Whether some of those commands have yet to run. It is first called right after that.
   virtual bool is_being_read() noexcept { return false; }
 
   std::uint8_t* host = nullptr; ///< Null if the host cannot address it.
@@ -33,7 +44,9 @@ class DeviceMemory {
 public:
   virtual ~DeviceMemory() = default;
 
-  /// For the kinds `device` and `pinned`.
+  /// Throws unless the device can have buffers of the kind `cuda`.
+  virtual void require_cuda() = 0;
+  /// For every kind but `heap`.
   virtual std::unique_ptr<Allocation> allocate(BufferKind kind, std::size_t size) = 0;
   /// Copies the pixels of an output in host memory to its like on the device, and waits.
   virtual void upload(const Frame& on_host, const Frame& on_device) = 0;

@@ -1,11 +1,14 @@
 #include "opencl/device.hpp"
 
+#include "cuda/driver.hpp"
+#include "memory/device_memory.hpp"
 #include "runtime/process.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <charconv>
 #include <tuple>
 
 namespace mjpegcl {
@@ -20,13 +23,34 @@ bool can_run_kernels(const cl::Device& device) {
          device.getInfo<CL_DEVICE_TYPE>() != CL_DEVICE_TYPE_CUSTOM;
 }
 
+/// NVIDIA's containers have its driver, but not the file that names it to the loader. Its platform
+/// can be had from the driver itself (cl_khr_icd), and works through the loader all the same.
+void add_unlisted_nvidia_platform(std::vector<cl::Platform>& platforms) {
+  const bool user_chose_drivers = std::getenv("OCL_ICD_VENDORS") != nullptr;
+  if (user_chose_drivers || std::ranges::any_of(platforms, [](const cl::Platform& platform) {
+        return platform.getInfo<CL_PLATFORM_NAME>().starts_with("NVIDIA");
+      })) {
+    return;
+  }
+  void* driver = dlopen("libnvidia-opencl.so.1", RTLD_NOW);
+  if (driver == nullptr) return;
+  using Lookup = void* CL_API_CALL(const char* name);
+  const auto lookup = reinterpret_cast<Lookup*>(dlsym(driver, "clGetExtensionFunctionAddress"));
+  const auto list = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(
+      lookup != nullptr ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
+  cl_platform_id platform = nullptr;
+  if (list != nullptr && list(1, &platform, nullptr) == CL_SUCCESS)
+    platforms.emplace_back(platform);
+}
+
 std::vector<cl_device_id> find_devices() {
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
   } catch (const cl::Error&) {
-    return {}; // The loader's way of saying that no driver is installed.
+    platforms.clear(); // The loader's way of saying that no driver is installed.
   }
+  add_unlisted_nvidia_platform(platforms);
   std::vector<cl_device_id> found;
   for (const cl::Platform& platform : platforms) {
     try {
@@ -51,6 +75,18 @@ const std::vector<cl_device_id>& all_devices() {
   return found;
 }
 
+bool lists_extension(const cl::Device& device, std::string_view name) {
+  return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
+}
+
+Uuid uuid_of(const cl::Device& device) {
+  Uuid uuid{};
+  if (lists_extension(device, "cl_khr_device_uuid")) {
+    clGetDeviceInfo(device(), CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr);
+  }
+  return uuid;
+}
+
 DeviceInfo describe(const cl::Device& device, int index) {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
   return {.index = index,
@@ -64,7 +100,21 @@ DeviceInfo describe(const cl::Device& device, int index) {
           .driver = device.getInfo<CL_DRIVER_VERSION>(),
           .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0};
+          .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0,
+          .uuid = uuid_of(device)};
+}
+
+/// The GPU that a choice such as "cuda" or "cuda:1" names. Nothing for any other choice.
+std::optional<Uuid> cuda_choice(std::string_view choice) {
+  constexpr std::string_view numbered = "cuda:";
+  if (choice != "cuda" && !choice.starts_with(numbered)) return std::nullopt;
+  if (driver_is_inherited()) throw memory::cannot_share(std::string{inherited_driver_hint});
+  if (choice == "cuda") return cuda::uuid_of(cuda::current_device());
+  int ordinal = 0;
+  const auto [end, error] =
+      std::from_chars(choice.data() + numbered.size(), choice.data() + choice.size(), ordinal);
+  if (error != std::errc{} || end != choice.data() + choice.size()) return std::nullopt;
+  return cuda::uuid_of(ordinal);
 }
 
 bool matches(const DeviceInfo& info, std::string_view choice) {
@@ -95,14 +145,17 @@ Device::Device(cl::Context in_context, cl::Device handle, int index)
       sub_buffer_alignment{device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8},
       max_work_group{std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                               device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front())},
-      local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()},
-      has_nvidia_options{device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
-                         std::string::npos} {
+      local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()}, has_nvidia_options{has_extension(
+                                                                    "cl_nv_compiler_options")} {
   cl_uint registers = 0;
   if (has_nvidia_options && clGetDeviceInfo(device(), CL_DEVICE_REGISTERS_PER_BLOCK_NV,
                                             sizeof registers, &registers, nullptr) == CL_SUCCESS) {
     registers_in_group = registers;
   }
+}
+
+bool Device::has_extension(std::string_view name) const {
+  return lists_extension(device, name);
 }
 
 std::unique_lock<std::mutex> Device::lock_launches() const {
@@ -115,8 +168,11 @@ bool Device::needs_launch_lock() const {
 }
 
 std::optional<Device> open_device(std::string_view choice) {
+  const std::optional<Uuid> uuid = cuda_choice(choice);
   std::vector<DeviceInfo> candidates = devices();
-  std::erase_if(candidates, [&](const DeviceInfo& info) { return !matches(info, choice); });
+  std::erase_if(candidates, [&](const DeviceInfo& info) {
+    return info.uuid != uuid && !matches(info, choice);
+  });
   if (candidates.empty()) {
     if (choice == "auto") return std::nullopt;
     throw Error{ErrorCode::no_device,
@@ -137,21 +193,12 @@ std::string describe_devices() {
         fmt::format("{} {} ({}): {}", text.empty() ? "there is" : ",", info.index, type, info.name);
   }
   if (driver_is_inherited()) return std::string{inherited_driver_hint};
-  if (text.empty()) text = "no device is installed, so only the libjpeg route is there";
-  if (nvidia_gpu_is_hidden()) text += fmt::format("; {}", hidden_gpu_hint);
-  return text;
+  return text.empty() ? "no device is installed, so only the libjpeg route is there" : text;
 }
 
 bool driver_is_inherited() {
   static const runtime::Origin first_use;
   return first_use.is_inherited();
-}
-
-bool nvidia_gpu_is_hidden() {
-  std::error_code unreadable;
-  return std::filesystem::exists("/dev/nvidiactl", unreadable) &&
-         std::ranges::none_of(
-             devices(), [](const DeviceInfo& info) { return info.platform.starts_with("NVIDIA"); });
 }
 
 } // namespace opencl

@@ -37,6 +37,7 @@ struct Device {
   [[nodiscard]] std::unique_lock<std::mutex> lock_launches() const;
   [[nodiscard]] bool needs_launch_lock() const;
 
+  [[nodiscard]] bool has_extension(std::string_view name) const;
   [[nodiscard]] bool is_cpu() const { return info.type == DeviceType::cpu; }
 };
 
@@ -52,12 +53,6 @@ std::string describe_devices();
 bool driver_is_inherited();
 inline constexpr std::string_view inherited_driver_hint =
     "OpenCL cannot be used after a fork() from a process that had used it";
-
-/// True in the containers that have NVIDIA's driver, but not the file that names it to the loader.
-bool nvidia_gpu_is_hidden();
-inline constexpr std::string_view hidden_gpu_hint =
-    "an NVIDIA GPU is present but not registered with OpenCL; to use it, write the line "
-    "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd";
 
 } // namespace opencl
 } // namespace mjpegcl

@@ -1,61 +1,44 @@
 #include "opencl/device_memory.hpp"
 
+#include "opencl/events.hpp"
+#include "picture/checks.hpp"
 #include "picture/format.hpp"
 
 #include <algorithm>
 
 namespace mjpegcl::opencl {
-namespace {
 
-/// Negative if the command has failed, or if its event cannot be asked.
-cl_int status_of(const cl::Event& event) noexcept {
-  cl_int status = CL_COMPLETE;
-  const cl_int asked =
-      clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  return asked == CL_SUCCESS ? status : asked;
-}
-
-bool is_pending(const cl::Event& event) noexcept {
-  return status_of(event) > CL_COMPLETE;
-}
-
-bool has_failed(const cl::Event& event) noexcept {
-  return status_of(event) < CL_COMPLETE;
-}
-
-} // namespace
-
-Allocation::Allocation(const cl::Context& context, cl::CommandQueue queue, memory::BufferKind kind,
-                       std::size_t size)
+NativeAllocation::NativeAllocation(const cl::Context& context, cl::CommandQueue queue,
+                                   memory::BufferKind kind, std::size_t size)
     : queue_{std::move(queue)} {
   if (kind == memory::BufferKind::pinned) {
-    handle = {context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size};
+    buffer_ = {context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size};
     host = static_cast<std::uint8_t*>(
-        queue_.enqueueMapBuffer(handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size));
+        queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size));
     return;
   }
   // Drivers allocate on first use. A write makes them do so now, when a refusal can be remedied.
-  handle = {context, CL_MEM_READ_WRITE, size};
+  buffer_ = {context, CL_MEM_READ_WRITE, size};
   const cl_uchar zero = 0;
-  queue_.enqueueWriteBuffer(handle, CL_TRUE, 0, sizeof zero, &zero);
+  queue_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, sizeof zero, &zero);
   queue_.finish();
 }
 
-Allocation::~Allocation() {
+NativeAllocation::~NativeAllocation() {
   if (host != nullptr &&
-      clEnqueueUnmapMemObject(queue_(), handle(), host, 0, nullptr, nullptr) == CL_SUCCESS) {
+      clEnqueueUnmapMemObject(queue_(), buffer_(), host, 0, nullptr, nullptr) == CL_SUCCESS) {
     clFinish(queue_());
   }
 }
 
-void Allocation::add_reader(const cl::CommandQueue& queue) {
+void NativeAllocation::add_reader(const cl::CommandQueue& queue) {
   const std::scoped_lock lock{mutex_};
   if (std::ranges::none_of(readers_, [&](const auto& known) { return known() == queue(); })) {
     readers_.push_back(queue);
   }
 }
 
-bool Allocation::note_readers() noexcept {
+bool NativeAllocation::note_readers() noexcept {
   try {
     markers_.clear();
     for (const cl::CommandQueue& queue : readers_) {
@@ -69,17 +52,36 @@ bool Allocation::note_readers() noexcept {
   return true;
 }
 
-bool Allocation::is_being_read() noexcept {
+bool NativeAllocation::is_being_read() noexcept {
   return std::ranges::any_of(markers_, is_pending);
 }
 
 DeviceMemory::DeviceMemory(Device device)
     : device_{std::move(device)}, allocation_queue_{device_.context, device_.device} {}
 
+const DeviceMemory::Cuda& DeviceMemory::cuda() {
+  const std::scoped_lock lock{cuda_mutex_};
+  if (!cuda_.heap) {
+    translating([&] { require_external_memory(device_); });
+    cuda_.gpu = std::make_shared<const cuda::Gpu>(device_.info);
+    cuda_.heap = std::make_shared<CudaHeap>(device_, cuda_.gpu);
+  }
+  return cuda_;
+}
+
+std::size_t DeviceMemory::free_idle() {
+  const std::scoped_lock lock{cuda_mutex_};
+  return cuda_.heap ? cuda_.heap->free_idle() : 0;
+}
+
 std::unique_ptr<memory::Allocation> DeviceMemory::allocate(memory::BufferKind kind,
                                                            std::size_t size) {
-  return translating(
-      [&] { return std::make_unique<Allocation>(device_.context, allocation_queue_, kind, size); });
+  return translating([&]() -> std::unique_ptr<memory::Allocation> {
+    if (kind == memory::BufferKind::cuda) {
+      return std::make_unique<CudaAllocation>(device_, cuda().gpu, size);
+    }
+    return std::make_unique<NativeAllocation>(device_.context, allocation_queue_, kind, size);
+  });
 }
 
 void DeviceMemory::upload(const Frame& on_host, const Frame& on_device) {
@@ -99,24 +101,10 @@ cl::CommandQueue DeviceMemory::take_upload_queue() {
   return queue;
 }
 
-DeviceDestination::~DeviceDestination() {
-  if (!driver_is_inherited()) return;
-  // A child of fork() must not call the driver, so it forgets the handles.
-  context() = nullptr;
-  for (cl::Buffer& buffer : buffers) buffer() = nullptr;
-  for (cl::Event& event : after) event() = nullptr;
-}
-
-bool DeviceDestination::is_busy() const noexcept {
-  return std::ranges::any_of(after, is_pending) && std::ranges::none_of(after, has_failed);
-}
-
 void DeviceDestination::check(const Frame& output, const memory::DeviceMemory* device) const {
-  const auto require = [](bool condition, const char* otherwise) {
-    if (!condition) throw Error{ErrorCode::invalid_argument, otherwise};
-  };
+  using picture::require;
   const auto* ours = dynamic_cast<const DeviceMemory*>(device);
-  require(ours != nullptr && ours->device().context() == context(),
+  require(ours != nullptr && ours->device().context() == context,
           "the destination's buffers are not in the decoder's OpenCL context");
   Destination::check(output, device);
   const std::size_t sample = picture::sample_bytes(output.sample_type);
@@ -124,19 +112,27 @@ void DeviceDestination::check(const Frame& output, const memory::DeviceMemory* d
     require(area.offset % sample == 0 && area.pitch % sample == 0,
             "the offsets and pitches of the destination must be multiples of a sample's size");
   }
-  require(std::ranges::none_of(after, has_failed),
-          "an event that the destination waits for has failed");
 }
 
 const cl::Buffer& buffer_of(const Frame& output, std::size_t plane) {
   if (const auto* theirs = dynamic_cast<const DeviceDestination*>(output.storage.get())) {
-    return theirs->buffers.at(plane);
+    return theirs->buffer(plane);
   }
-  return allocation_of(*static_cast<const memory::PooledStorage&>(*output.storage).lease).handle;
+  return allocation_of(*static_cast<const memory::PooledStorage&>(*output.storage).lease).buffer();
+}
+
+ExternalMemory* external_memory_of(const Frame& output) {
+  if (const auto* theirs = dynamic_cast<const DeviceDestination*>(output.storage.get())) {
+    return theirs->external;
+  }
+  return allocation_of(*static_cast<const memory::PooledStorage&>(*output.storage).lease)
+      .external();
 }
 
 void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_device,
                      const cl::CommandQueue& queue) {
+  ExternalAccess access{queue};
+  access.acquire(external_memory_of(on_device));
   for (std::size_t index = 0; index < on_host.plane_count; ++index) {
     const cl::Buffer& buffer = buffer_of(on_device, index);
     const Plane& host = on_host.planes[index];
@@ -158,6 +154,7 @@ void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_
     copy(host.height - 1, 1, host.row_bytes);
   }
   queue.finish(); // A blocking write may return once the driver has its own copy.
+  access.release();
 }
 
 } // namespace mjpegcl::opencl

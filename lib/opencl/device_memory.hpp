@@ -2,17 +2,27 @@
 #pragma once
 
 #include "memory/buffer_pool.hpp"
-#include "opencl/device.hpp"
+#include "opencl/cuda_memory.hpp"
 #include "picture/destination.hpp"
 
 namespace mjpegcl::opencl {
 
 class Allocation : public memory::Allocation {
 public:
+  [[nodiscard]] virtual const cl::Buffer& buffer() const = 0;
+  /// Null unless commands must acquire the buffer.
+  [[nodiscard]] virtual ExternalMemory* external() { return nullptr; }
+};
+
+/// Of the kind `device` or `pinned`.
+class NativeAllocation final : public Allocation {
+public:
   /// `queue` is for mapping, and is used until the allocation is freed.
-  Allocation(const cl::Context& context, cl::CommandQueue queue, memory::BufferKind kind,
-             std::size_t size);
-  ~Allocation() override;
+  NativeAllocation(const cl::Context& context, cl::CommandQueue queue, memory::BufferKind kind,
+                   std::size_t size);
+  ~NativeAllocation() override;
+
+  [[nodiscard]] const cl::Buffer& buffer() const override { return buffer_; }
 
   /// Tells that commands on `queue` may read the memory. Any thread may call it.
   void add_reader(const cl::CommandQueue& queue);
@@ -20,13 +30,30 @@ public:
   bool note_readers() noexcept override;
   bool is_being_read() noexcept override;
 
-  cl::Buffer handle;
-
 private:
+  cl::Buffer buffer_;
   cl::CommandQueue queue_;
   std::mutex mutex_;
   std::vector<cl::CommandQueue> readers_;
   std::vector<cl::Event> markers_;
+};
+
+/// Of the kind `cuda`. Its destructor waits for the app's work that may still read it.
+class CudaAllocation final : public Allocation {
+public:
+  CudaAllocation(const Device& device, std::shared_ptr<const cuda::Gpu> gpu, std::size_t size)
+      : memory_{device, std::move(gpu), size} {}
+
+  [[nodiscard]] const cl::Buffer& buffer() const override { return memory_.external.buffer(); }
+  [[nodiscard]] ExternalMemory* external() override { return &memory_.external; }
+
+  /// As CudaBuffer::lend(). Any thread may call it.
+  std::uint8_t* lend(cuda::Context context) { return memory_.lend(readers_, context); }
+  bool is_being_read() noexcept override { return readers_.are_busy(); }
+
+private:
+  CudaBuffer memory_;
+  cuda::Readers readers_;
 };
 
 /// The allocation of a buffer whose kind is not `heap`.
@@ -38,6 +65,7 @@ class DeviceMemory : public memory::DeviceMemory {
 public:
   explicit DeviceMemory(Device device);
 
+  void require_cuda() override { cuda(); }
   std::unique_ptr<memory::Allocation> allocate(memory::BufferKind kind, std::size_t size) override;
   void upload(const Frame& on_host, const Frame& on_device) override;
   [[nodiscard]] std::size_t max_allocation() const override { return device_.max_allocation; }
@@ -47,6 +75,15 @@ public:
 
   [[nodiscard]] const Device& device() const { return device_; }
 
+  struct Cuda {
+    std::shared_ptr<const cuda::Gpu> gpu;
+    std::shared_ptr<CudaHeap> heap;
+  };
+  /// The first call loads CUDA's driver. Throws Error if the device cannot share memory with it.
+  const Cuda& cuda();
+  /// Frees what the CUDA heap keeps for reuse, and returns its size.
+  std::size_t free_idle();
+
 private:
   cl::CommandQueue take_upload_queue();
 
@@ -54,21 +91,25 @@ private:
   cl::CommandQueue allocation_queue_;
   std::mutex mutex_;
   std::vector<cl::CommandQueue> idle_upload_queues_;
+  std::mutex cuda_mutex_;
+  Cuda cuda_;
 };
 
+/// The app's own buffers, or shared memory.
 struct DeviceDestination : Destination {
-  ~DeviceDestination() override;
+  DeviceDestination() { memory = Memory::device; }
 
-  [[nodiscard]] bool is_busy() const noexcept override;
+  [[nodiscard]] virtual const cl::Buffer& buffer(std::size_t plane) const = 0;
   void check(const Frame& output, const memory::DeviceMemory* device) const override;
 
-  cl::Context context;
-  std::vector<cl::Buffer> buffers; ///< One for each plane.
-  std::vector<cl::Event> after;
+  cl_context context = nullptr;       ///< The buffers keep it alive.
+  ExternalMemory* external = nullptr; ///< Null unless commands must acquire the buffers.
 };
 
-/// The buffer that holds a plane of an output in device memory.
+/// The buffer that holds a plane of an output on the device.
 const cl::Buffer& buffer_of(const Frame& output, std::size_t plane);
+/// What commands must acquire to use that buffer, or null.
+ExternalMemory* external_memory_of(const Frame& output);
 
 enum class Direction { upload, download };
 

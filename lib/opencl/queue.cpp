@@ -15,7 +15,7 @@ Queue::Queue(const Device& device, Profiler& profiler, int track)
 void Queue::upload(const Mirror& mirror, std::size_t bytes) {
   Allocation& pinned = allocation_of(*mirror.pinned);
   if (mirror.device == nullptr) {
-    queue_.enqueueUnmapMemObject(pinned.handle, pinned.host, nullptr, record(Stage::upload));
+    queue_.enqueueUnmapMemObject(pinned.buffer(), pinned.host, nullptr, record(Stage::upload));
     pinned.host = nullptr;
   } else if (bytes > 0) {
     queue_.enqueueWriteBuffer(mirror.for_kernels(), CL_FALSE, 0, bytes, pinned.host, nullptr,
@@ -27,7 +27,7 @@ void Queue::download(const Mirror& mirror, std::size_t offset, std::size_t bytes
   Allocation& pinned = allocation_of(*mirror.pinned);
   if (mirror.device == nullptr) {
     pinned.host = static_cast<std::uint8_t*>(
-        queue_.enqueueMapBuffer(pinned.handle, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+        queue_.enqueueMapBuffer(pinned.buffer(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                 mirror.pinned->size, nullptr, record(Stage::download)));
   } else {
     queue_.enqueueReadBuffer(mirror.for_kernels(), CL_FALSE, offset, bytes, pinned.host + offset,

@@ -14,7 +14,7 @@ struct Mirror {
   /// Only while the host has it.
   [[nodiscard]] std::uint8_t* host() const { return pinned->allocation->host; }
   [[nodiscard]] const cl::Buffer& for_kernels() const {
-    return allocation_of(device != nullptr ? *device : *pinned).handle;
+    return allocation_of(device != nullptr ? *device : *pinned).buffer();
   }
 };
 
@@ -32,6 +32,8 @@ public:
   /// Rounds `items` up to whole work-groups.
   void launch(Stage stage, const cl::Kernel& kernel, std::array<std::size_t, 3> items,
               std::array<std::size_t, 3> group);
+
+  [[nodiscard]] const cl::CommandQueue& handle() const { return queue_; }
 
   /// Waits for all commands, and throws if any has failed. If `urgent`, it spends a little CPU
   /// time to return sooner.

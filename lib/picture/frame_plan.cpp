@@ -1,6 +1,7 @@
 #include "picture/frame_plan.hpp"
 
 #include "layout.h"
+#include "picture/checks.hpp"
 #include "picture/conversion.hpp"
 #include "picture/format.hpp"
 #include "picture/status.hpp"

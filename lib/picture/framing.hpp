@@ -15,11 +15,6 @@ struct Framing {
   Rect picture; ///< What the crop becomes in the output, ahead of the mirror. The rest is padding.
 };
 
-/// Throws Error if a member of the output makes no sense for any picture.
-void check_output(const Output& output);
-/// Likewise for the default output, and for the other options that bear on pixels.
-void check_options(const Options& options);
-
 /// Frames a scaled picture of the size `stored`. Corners fall on multiples of `grid`, so that they
 /// fall on a sample of every plane. Throws Error if the output cannot be made of this picture.
 Framing frame_output(Size stored, Turn turn, Subsampling grid, const Output& output,

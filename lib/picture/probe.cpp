@@ -1,5 +1,6 @@
 #include <mjpegcl/probe.hpp>
 
+#include "picture/checks.hpp"
 #include "picture/framing.hpp"
 #include "picture/geometry.hpp"
 

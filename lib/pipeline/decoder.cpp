@@ -37,11 +37,16 @@ bool Decoder::send(const Packet& packet) {
 }
 
 bool Decoder::send(const Packet& packet, std::chrono::nanoseconds timeout) {
-  if (!packet.data.empty() && !packet.owner) {
+  return send_some({&packet, 1}, timeout) == 1;
+}
+
+std::size_t Decoder::send_some(std::span<const Packet> packets, std::chrono::nanoseconds timeout) {
+  for (const Packet& packet : packets) {
+    if (packet.data.empty() || packet.owner) continue;
     throw Error{ErrorCode::invalid_argument,
                 "a packet that is sent needs an owner, since its bytes are read after the call"};
   }
-  return own_pipeline().scheduler().send(packet, timeout);
+  return own_pipeline().scheduler().send(packets, timeout);
 }
 
 std::optional<Frame> Decoder::receive() {
@@ -57,8 +62,10 @@ void Decoder::decode(std::span<const Packet> packets, const std::function<void(F
     throw Error{ErrorCode::invalid_argument, "decode() was called with frames in flight"};
   }
   try {
-    for (const Packet& packet : packets) {
-      while (!own_pipeline().scheduler().send(packet, {})) consume(receive().value());
+    while (true) {
+      packets = packets.subspan(own_pipeline().scheduler().send(packets, {}));
+      if (packets.empty()) break;
+      consume(receive().value());
     }
     while (std::optional<Frame> frame = receive()) consume(std::move(*frame));
   } catch (...) {
@@ -84,7 +91,7 @@ void Decoder::reset() {
 }
 
 std::size_t Decoder::release_idle_memory() {
-  return own_pipeline().engine().buffers->free_idle();
+  return own_pipeline().release_idle_memory();
 }
 
 std::size_t Decoder::frames_in_flight() const {

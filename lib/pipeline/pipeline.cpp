@@ -1,6 +1,6 @@
 #include "pipeline/pipeline.hpp"
 
-#include "picture/framing.hpp"
+#include "picture/checks.hpp"
 #include "runtime/resources.hpp"
 
 #include <spdlog/logger.h>
@@ -26,9 +26,8 @@ const Options& checked(const Options& options) {
 }
 
 std::string why_there_is_no_device() {
-  if (opencl::driver_is_inherited()) return std::string{opencl::inherited_driver_hint};
-  if (!opencl::nvidia_gpu_is_hidden()) return "OpenCL finds no device";
-  return fmt::format("OpenCL finds no device; {}", opencl::hidden_gpu_hint);
+  return std::string{opencl::driver_is_inherited() ? opencl::inherited_driver_hint
+                                                   : "OpenCL finds no device"};
 }
 
 std::optional<opencl::Device> choose_device(const Options& options, spdlog::logger& log) {
@@ -47,8 +46,6 @@ std::optional<opencl::Device> choose_device(const Options& options, spdlog::logg
   if (!device) {
     log.warn("decoding with libjpeg-turbo on the CPU, to host memory: {}",
              why_there_is_no_device());
-  } else if (automatic && device->is_cpu() && opencl::nvidia_gpu_is_hidden()) {
-    log.warn(opencl::hidden_gpu_hint);
   }
   return device;
 }
@@ -65,7 +62,9 @@ std::size_t default_budget(const opencl::Device* device) {
 Decoder::Pipeline::Pipeline(const Options& options) : engine_{checked(options)} {
   Options& settled = engine_.options;
   if (settled.threads == 0) settled.threads = std::max(runtime::usable_cores(), 1);
+  if (settled.memory == Memory::cuda && settled.device == "auto") settled.device = "cuda";
   attempt([&] { engine_.profiler.time(Stage::open_device, [&] { open_device(); }); });
+  if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
   if (device() != nullptr && options.route != Route::libjpeg) {
     attempt([&] { start_kernel_route(); });
   }
@@ -104,6 +103,15 @@ void Decoder::Pipeline::start_kernel_route() {
   const runtime::ExitDelay exit_delay;
   if (exit_delay.is_too_late()) return;
   kernels_ = std::make_unique<kernel_routes::BackEnd>(*device(), engine_);
+}
+
+opencl::DeviceMemory& Decoder::Pipeline::memory_to_share() const {
+  if (!device_memory_) throw memory::no_device_to_share();
+  return *device_memory_;
+}
+
+std::size_t Decoder::Pipeline::release_idle_memory() {
+  return engine_.buffers->free_idle() + (device_memory_ ? device_memory_->free_idle() : 0);
 }
 
 Configuration Decoder::Pipeline::configuration() const {

@@ -18,7 +18,10 @@ public:
   [[nodiscard]] const opencl::Device* device() const {
     return device_memory_ ? &device_memory_->device() : nullptr;
   }
+  /// Throws Error if OpenCL is not used.
+  [[nodiscard]] opencl::DeviceMemory& memory_to_share() const;
   [[nodiscard]] Configuration configuration() const;
+  std::size_t release_idle_memory();
 
   scheduler::Engine& engine() { return engine_; }
   scheduler::Scheduler& scheduler() { return *scheduler_; }

@@ -10,6 +10,7 @@ namespace mjpegcl::scheduler {
 /// if no output needs it. The planes of the outputs hold their offsets.
 struct OutputBuffers {
   memory::Buffer* device = nullptr;
+  memory::Buffer* cuda = nullptr;
   memory::Buffer* host = nullptr; ///< Pinned, if the back end has taken any job.
   std::size_t host_bytes = 0;
 };

@@ -78,10 +78,11 @@ void Batch::make_smaller(Job& job) const {
 }
 
 Batch::Requests Batch::requests() const {
-  const auto [host, device] = totals_.outputs;
+  const auto [host, device, cuda] = totals_.outputs;
   Requests wanted;
   wanted[host_outputs] = {totals_.uses_back_end ? BufferKind::pinned : BufferKind::heap, host};
   wanted[device_outputs] = {BufferKind::device, device};
+  wanted[cuda_outputs] = {BufferKind::cuda, cuda};
   std::ranges::copy(decoder_->requests(host), wanted.begin() + role_count);
   return wanted;
 }
@@ -94,7 +95,8 @@ std::optional<BatchSize> Batch::suitable_size() const {
   };
   // The budget must hold a batch in every lane, and the outputs of two more: one that waits to be
   // received, and one that the caller has.
-  const std::size_t output_bytes = totals_.outputs.host + totals_.outputs.device;
+  const auto [host, device, cuda] = totals_.outputs;
+  const std::size_t output_bytes = host + device + cuda;
   std::size_t bytes = 2 * output_bytes;
   for (const memory::BufferRequest& request : requests())
     bytes += request.size * options.tuning.batches_in_flight;
@@ -127,6 +129,7 @@ void Batch::run(std::size_t lane, bool alone) noexcept {
     }
     hand_over(std::move(buffers_[host_outputs]), Memory::host, jobs_);
     hand_over(std::move(buffers_[device_outputs]), Memory::device, jobs_);
+    hand_over(std::move(buffers_[cuda_outputs]), Memory::cuda, jobs_);
   } catch (const std::exception& error) {
     engine_.log->info("a batch of {} frames failed: {}", jobs_.size(), error.what());
     for (const Lease& buffer : buffers_) {
@@ -147,10 +150,10 @@ void Batch::decode(std::size_t lane, bool alone) {
     if (buffer) allocate(*buffer);
   }
   if (!totals_.uses_back_end) return;
-  decoder_->run(
-      std::span{buffers_}.subspan(role_count),
-      {buffers_[device_outputs].get(), buffers_[host_outputs].get(), totals_.outputs.host}, lane,
-      alone);
+  decoder_->run(std::span{buffers_}.subspan(role_count),
+                {buffers_[device_outputs].get(), buffers_[cuda_outputs].get(),
+                 buffers_[host_outputs].get(), totals_.outputs.host},
+                lane, alone);
   engine_.note_success();
 }
 
@@ -166,6 +169,7 @@ void Batch::fall_back(const Error& failure) {
     allocate(*buffers_[role]);
   };
   allocate_as(host_outputs, BufferKind::heap);
+  allocate_as(cuda_outputs, BufferKind::cuda);
   try {
     allocate_as(device_outputs, BufferKind::device);
   } catch (const Error&) {

@@ -29,8 +29,8 @@ public:
   [[nodiscard]] std::optional<BatchSize> suitable_size() const;
 
 private:
-  /// The first two buffers. The back end's working memory follows them.
-  enum Role { host_outputs, device_outputs, role_count };
+  /// The first buffers. The back end's working memory follows them.
+  enum Role { host_outputs, device_outputs, cuda_outputs, role_count };
   using Requests = std::array<memory::BufferRequest, role_count + BatchDecoder::max_buffers>;
 
   /// Everything that add() changes, so that it can go back.

@@ -45,7 +45,7 @@ jpeg::Damage run_libjpeg(const picture::FramePlan& plan, Engine& engine, const F
   return worst;
 }
 
-/// If the device fails, an output that has no destination may stay in host memory.
+/// If the device fails, an output for an OpenCL buffer of ours may stay in host memory.
 void upload(const Frame& on_host, Frame& output, bool may_stay, Engine& engine) {
   try {
     engine.device_memory->upload(on_host, output);
@@ -74,7 +74,8 @@ void decode_with_libjpeg(Job& job, Engine& engine, Workspace& workspace) {
 
   for_each_live_output(job.frame, [&](Frame& output, std::size_t number) {
     if (output.memory == Memory::host) return;
-    upload(on_host.output(number), output, !job.destination(number), engine);
+    const bool may_stay = !job.destination(number) && output.memory == Memory::device;
+    upload(on_host.output(number), output, may_stay, engine);
     if (output.memory == Memory::host) workspace.pixels[number].reset(); // The frame has kept them.
   });
 }

@@ -8,6 +8,18 @@ namespace mjpegcl::scheduler {
 
 using picture::for_each_live_output;
 
+namespace {
+
+/// Throws Error unless a decoder with this device, if any, can write the output where it is wanted.
+void check_memory(const Output& request, const Frame& output, memory::DeviceMemory* device) {
+  if (request.destination) return request.destination->check(output, device);
+  if (request.memory != Memory::cuda) return;
+  if (device == nullptr) throw memory::no_device_to_share();
+  device->require_cuda();
+}
+
+} // namespace
+
 bool Job::has_busy_destination() const {
   const auto is_busy = [](const auto& destination) {
     return destination && destination->is_busy();
@@ -23,7 +35,7 @@ void Job::examine(const Engine& engine) {
     plan.read(packet, engine.options, frame);
     for_each_live_output(frame, [&](Frame& output, std::size_t number) {
       try {
-        if (destination(number)) destination(number)->check(output, engine.device_memory.get());
+        check_memory(plan.outputs[number].request, output, engine.device_memory.get());
       } catch (const Error& error) {
         picture::fail_output(output, error);
       }

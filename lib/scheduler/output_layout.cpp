@@ -13,14 +13,14 @@ void place_outputs(Job& job, const memory::DeviceMemory* device, OutputExtents& 
     if (job.destination(number) && (!for_host_destination || job.next == Job::Next::libjpeg)) {
       return place_in(job.destination(number), output);
     }
-    const bool on_device = device != nullptr && !for_host_destination &&
-                           job.plan.outputs[number].request.memory == Memory::device;
-    output.memory = on_device ? Memory::device : Memory::host;
+    const bool on_host = device == nullptr || for_host_destination ||
+                         job.plan.outputs[number].request.memory == Memory::host;
+    output.memory = on_host ? Memory::host : job.plan.outputs[number].request.memory;
     output.storage.reset();
-    std::size_t& extent = on_device ? extents.device : extents.host;
+    std::size_t& extent = extents.in(output.memory);
     extent = picture::lay_out_planes(
         picture::planes_of(output), extent,
-        std::max(on_device ? device->plane_alignment() : 0, picture::plane_alignment));
+        std::max(on_host ? 0 : device->plane_alignment(), picture::plane_alignment));
     if (!job.plan.resizes.empty()) extent += layout::RESIZE_OVERREAD_BYTES;
   });
 }
@@ -33,7 +33,7 @@ void hand_over(memory::BufferPool::Lease buffer, Memory placed_in, std::span<Job
     picture::for_each_live_output(job->frame, [&](Frame& output, std::size_t /*number*/) {
       if (output.storage || output.memory != placed_in) return;
       output.storage = storage;
-      output.memory = host != nullptr ? Memory::host : Memory::device;
+      output.memory = host != nullptr ? Memory::host : placed_in;
       for (Plane& plane : picture::planes_of(output)) {
         plane.data = host != nullptr ? host + plane.offset : nullptr;
       }

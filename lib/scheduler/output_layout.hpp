@@ -1,15 +1,20 @@
-// Where the outputs of a batch go: to the caller's destinations, or to two buffers of the
-// decoder's, one in host memory and one on the device.
+// Where the outputs of a batch go: to the caller's destinations, or to buffers of the decoder's,
+// one for each kind of memory.
 #pragma once
 
 #include "scheduler/engine.hpp"
 
 namespace mjpegcl::scheduler {
 
-/// The bytes of the two buffers that have been dealt out.
+/// The bytes of each buffer that have been dealt out.
 struct OutputExtents {
   std::size_t host = 0;
   std::size_t device = 0;
+  std::size_t cuda = 0;
+
+  std::size_t& in(Memory memory) {
+    return memory == Memory::host ? host : memory == Memory::device ? device : cuda;
+  }
 };
 
 /// Points each output of an examined job at its destination, or gives it room in a buffer.

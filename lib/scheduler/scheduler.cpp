@@ -77,13 +77,25 @@ Scheduler::~Scheduler() {
 
 // ---- The caller's side
 
-bool Scheduler::send(const Packet& packet, std::chrono::nanoseconds timeout) {
+std::size_t Scheduler::send(std::span<const Packet> packets, std::chrono::nanoseconds timeout) {
   Lock lock{mutex_};
-  const auto is_admitted = [&] { return has_room(packet.stream); };
-  if (!is_admitted() &&
-      (timeout <= 0ns || !room_made_.wait_for(lock, bounded(timeout), is_admitted))) {
-    return false;
+  std::size_t taken = 0;
+  const auto admits_next = [&] {
+    return taken < packets.size() && has_room(packets[taken].stream);
+  };
+  if (timeout > 0ns && !packets.empty() && !admits_next()) {
+    room_made_.wait_for(lock, bounded(timeout), admits_next);
   }
+  try {
+    for (; admits_next(); ++taken) enqueue(packets[taken]);
+  } catch (const std::bad_alloc&) {
+    if (taken == 0) throw; // Else the caller must hear how many were taken.
+  }
+  if (taken > 0) wake_lane();
+  return taken;
+}
+
+void Scheduler::enqueue(const Packet& packet) {
   if (spare_.empty()) spare_.emplace_back();
   Stream& stream = streams_[packet.stream];
   Job& job = spare_.front();
@@ -97,8 +109,6 @@ bool Scheduler::send(const Packet& packet, std::chrono::nanoseconds timeout) {
   ++stream.unfinished;
   ++in_flight_;
   bytes_in_flight_ += job.packet_bytes;
-  wake_lane();
-  return true;
 }
 
 std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> timeout) {

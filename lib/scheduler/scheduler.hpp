@@ -27,7 +27,8 @@ public:
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
 
-  bool send(const Packet& packet, std::chrono::nanoseconds timeout);
+  /// Returns how many of the packets it has taken, from the first on.
+  std::size_t send(std::span<const Packet> packets, std::chrono::nanoseconds timeout);
   /// With no timeout, waits as long as any frame is in flight.
   std::optional<Frame> receive(std::optional<std::chrono::nanoseconds> timeout);
   void reset();
@@ -49,6 +50,7 @@ private:
 
   [[nodiscard]] std::size_t frame_bound() const;
   [[nodiscard]] bool has_room(std::uint32_t stream) const;
+  void enqueue(const Packet& packet);
   void announce_room();
   Clock::time_point wait_for_held_frames(Clock::time_point now);
   void on_memory_freed();

@@ -2,6 +2,7 @@
  * with `struct_size` may grow; it must end without padding, which an old program leaves unset. */
 #include <mjpegcl/opencl.h>
 #include <mjpegcl/reader.h>
+#include <mjpegcl/sharing.h>
 
 #define HOLDS(name, condition) typedef char holds_##name[sizeof(void*) != 8 || (condition) ? 1 : -1]
 #define AT(type, member, offset) HOLDS(type##_##member, offsetof(type, member) == (offset))
@@ -21,6 +22,7 @@ AT(mjpegcl_reader_options, limits, 32);
 AT(mjpegcl_reader_options, track, 40);
 ENDS_WITH(mjpegcl_reader_options, survey_frames, sizeof(void*));
 AT(mjpegcl_device_info, driver, 800);
+ENDS_WITH(mjpegcl_device_info, uuid, 16);
 AT(mjpegcl_frame_info, libjpeg_reason, 128);
 AT(mjpegcl_frame_info, orientation, 384);
 ENDS_WITH(mjpegcl_frame_info, reserved, 4);
@@ -29,4 +31,5 @@ AT(mjpegcl_stream_info, start_time, 48);
 AT(mjpegcl_frame, planes, 80);
 HOLDS(plane_size, sizeof(mjpegcl_plane) == 40);
 HOLDS(host_plane_size, sizeof(mjpegcl_host_plane) == 24);
+HOLDS(shared_plane_size, sizeof(mjpegcl_shared_plane) == 16);
 HOLDS(device_plane_size, sizeof(mjpegcl_device_plane) == 24);

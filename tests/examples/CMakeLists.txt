@@ -12,5 +12,14 @@ if(TARGET example-opencv)
   set_tests_properties(example-opencv PROPERTIES ENVIRONMENT OPENCV_OPENCL_DEVICE=:ALL:0)
 endif()
 
+# These two need an NVIDIA GPU, and are skipped elsewhere.
+foreach(example IN ITEMS "cuda-consumer;luma" "texture;texture")
+  list(GET example 0 name)
+  if(TARGET example-${name})
+    add_example_test(${example})
+    set_tests_properties(example-${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT NEEDS_NVIDIA=1)
+  endif()
+endforeach()
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/embedding.md)
 add_test(NAME quotes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-quotes ${pages})

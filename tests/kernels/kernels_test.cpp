@@ -149,7 +149,7 @@ std::vector<layout::BlockEntry> block_index(Decoder::Pipeline& pipeline, const B
   const kernel_routes::Slot& slot = batch.slots().front();
   std::vector<layout::BlockEntry> entries(slot.header().block_count());
   cl::CommandQueue{pipeline.device()->context, pipeline.device()->device}.enqueueReadBuffer(
-      opencl::allocation_of(*buffers[KernelBatch::index]).handle, CL_TRUE, slot.entries,
+      opencl::allocation_of(*buffers[KernelBatch::index]).buffer(), CL_TRUE, slot.entries,
       std::span{entries}.size_bytes(), entries.data());
   return entries;
 }

@@ -48,23 +48,14 @@ def resize(image: Image.Image, case: Case) -> Image.Image | None:
     height = height or max(round(image.height / image.width * width), 1)
     if fit == "crop":
         image = centre_crop(image, width, height)
-    if (
-        image.height > 100 * image.width
-    ):  # Newer versions resize these vertically first.
+    if image.height > 100 * image.width:  # Newer versions resize these vertically first.
         return None
     method = Image.Resampling[case["filter"].upper()]
     if fit != "pad":
         return image.resize((width, height), method)
-    if (
-        min(image.height / image.width * width, image.width / image.height * height)
-        <= 0.5
-    ):
+    if min(image.height / image.width * width, image.width / image.height * height) <= 0.5:
         return None  # Pillow refuses a picture that shrinks to nothing.
-    color = (
-        Image.new("RGB", (1, 1), tuple(case["pad_color"]))
-        .convert(image.mode)
-        .getpixel((0, 0))
-    )
+    color = Image.new("RGB", (1, 1), tuple(case["pad_color"])).convert(image.mode).getpixel((0, 0))
     return ImageOps.pad(image, (width, height), method, color)  # type: ignore[arg-type, unused-ignore]
 
 
@@ -72,16 +63,13 @@ def single(value: float) -> float:
     return float(struct.unpack("f", struct.pack("f", value))[0])
 
 
-def samples(
-    channel: Image.Image, sample_type: str, mean: float, deviation: float
-) -> bytes:
+def samples(channel: Image.Image, sample_type: str, mean: float, deviation: float) -> bytes:
     """As torchvision's to_tensor and normalize, in single precision."""
     if sample_type == "uint8":
         return channel.tobytes()
     code = "e" if sample_type == "float16" else "f"
     values = (
-        single(single(single(byte / 255) - single(mean)) / single(deviation))
-        for byte in range(256)
+        single(single(single(byte / 255) - single(mean)) / single(deviation)) for byte in range(256)
     )
     table = [struct.pack(code, value) for value in values]
     return b"".join(table[byte] for byte in channel.tobytes())

@@ -57,6 +57,11 @@ public:
   /// As send(), but waits up to `timeout` for another thread to receive a frame.
   [[nodiscard]] bool send(const Packet& packet, std::chrono::nanoseconds timeout);
 
+  /// Takes packets from the front of the list until the bound is reached, and returns how many. It
+  /// waits up to `timeout` for room for the first. Packets that are sent together share a batch.
+  [[nodiscard]] std::size_t send_some(std::span<const Packet> packets,
+                                      std::chrono::nanoseconds timeout = {});
+
   /// Waits for the next frame. Returns nothing only if no frame is in flight.
   /// Throws Error with ErrorCode::frames_held if frames that the caller keeps leave no memory for
   /// the next one. Nothing is lost by that: drop some and call again.
@@ -87,7 +92,7 @@ public:
   std::vector<StageRun> take_profile();
 
   class Pipeline;
-  /// For opencl.hpp.
+  /// For opencl.hpp and sharing.hpp.
   [[nodiscard]] const Pipeline& pipeline() const;
 
 private:

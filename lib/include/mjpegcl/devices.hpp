@@ -2,6 +2,7 @@
 
 #include <mjpegcl/export.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 namespace mjpegcl {
 
 enum class DeviceType { gpu, cpu, other };
+
+using Uuid = std::array<std::uint8_t, 16>;
 
 /// A value that describes an OpenCL device.
 struct DeviceInfo {
@@ -21,6 +24,7 @@ struct DeviceInfo {
   int compute_units = 0;
   std::uint64_t memory_bytes = 0;
   bool shares_host_memory = false; ///< Buffers are mapped, so there is no upload or download.
+  Uuid uuid{}; ///< The same as in Vulkan, OpenGL and CUDA. Zeros if the driver states none.
 };
 
 /// Every OpenCL device that can run the kernels. Any thread may call it.

@@ -14,7 +14,7 @@ namespace mjpegcl {
 class Storage;
 
 struct Plane {
-  const std::uint8_t* data = nullptr; ///< Null in device memory: see opencl.hpp.
+  const std::uint8_t* data = nullptr; ///< Null on the device: see opencl.hpp and sharing.hpp.
   std::size_t offset = 0;             ///< In device memory: where it starts in its buffer.
   std::size_t pitch = 0;              ///< Bytes from one row to the next.
   std::size_t row_bytes = 0;          ///< Bytes of a row that are picture.

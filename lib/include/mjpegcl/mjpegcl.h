@@ -10,7 +10,8 @@
  *   mjpegcl_decoder_destroy(decoder);
  *
  * Every packet gives exactly one frame, whatever its bytes are; look at the frame's status.
- * reader.h reads files and cameras, and opencl.h shares contexts and buffers with the app.
+ * reader.h reads files and cameras, opencl.h shares contexts and buffers with the app, and
+ * sharing.h shares memory with CUDA, Vulkan and OpenGL.
  *
  * Structs  One that the caller declares begins with `struct_size`: set that to its sizeof, and what
  *          you do not care about to zero, which is always the default. Later versions only append
@@ -112,8 +113,9 @@ enum { MJPEGCL_ROUTE_AUTO, MJPEGCL_ROUTE_HOST, MJPEGCL_ROUTE_DEVICE, MJPEGCL_ROU
 typedef int32_t mjpegcl_status;
 enum { MJPEGCL_STATUS_CLEAN, MJPEGCL_STATUS_DAMAGED, MJPEGCL_STATUS_FAILED };
 
+/** Device memory is an OpenCL buffer: see opencl.h. For CUDA's, see sharing.h. */
 typedef int32_t mjpegcl_memory;
-enum { MJPEGCL_MEMORY_HOST, MJPEGCL_MEMORY_DEVICE };
+enum { MJPEGCL_MEMORY_HOST, MJPEGCL_MEMORY_DEVICE, MJPEGCL_MEMORY_CUDA };
 
 /** A CMYK or YCCK frame is converted, and counts as RGB. */
 typedef int32_t mjpegcl_color_space;
@@ -153,6 +155,7 @@ typedef struct mjpegcl_device_info {
   char platform[256];
   char version[256]; /**< Of OpenCL. */
   char driver[256];
+  uint8_t uuid[16]; /**< The same as in Vulkan, OpenGL and CUDA. Zeros if the driver states none. */
 } mjpegcl_device_info;
 
 /** Describes the OpenCL devices that can run the kernels, from 0 on. MJPEGCL_END past the last. */
@@ -168,7 +171,7 @@ typedef struct mjpegcl_context mjpegcl_context;
 typedef struct mjpegcl_options {
   size_t struct_size;
   mjpegcl_format format;
-  mjpegcl_memory memory; /**< Where frames arrive. With no OpenCL device: always on the host. */
+  mjpegcl_memory memory; /**< Where frames arrive. With no OpenCL device, DEVICE is the host. */
   int32_t scale;         /**< 2, 4 or 8 decodes at 1/scale of the size, rounded up. */
   struct {
     int32_t x, y, width, height;
@@ -177,7 +180,9 @@ typedef struct mjpegcl_options {
   mjpegcl_range output_range; /**< For gray and YUV; auto keeps the input's. RGB is always full. */
 
   mjpegcl_route route;
-  const char* device; /**< "gpu", "cpu" or an index. NULL: the best GPU, else any, else none. */
+  /** "gpu", "cpu", an index, "cuda:1" for the GPU that CUDA numbers so, or "cuda" for its current
+   * one. NULL: "cuda" for MJPEGCL_MEMORY_CUDA; else the best GPU, else any device, else none. */
+  const char* device;
   const mjpegcl_context* context; /**< If set, takes the place of `device`. */
   const char* kernel_cache;       /**< A folder. NULL: ~/.cache/mjpegcl. Empty: no cache. */
 
@@ -288,7 +293,7 @@ typedef struct mjpegcl_packet {
 /* ---- Frames */
 
 typedef struct mjpegcl_plane {
-  const uint8_t* data; /**< NULL in device memory: see opencl.h. */
+  const uint8_t* data; /**< NULL on the device: see opencl.h and sharing.h. */
   size_t pitch;        /**< Bytes from one row to the next. */
   size_t row_bytes;    /**< Bytes of a row that are picture. */
   int32_t width;       /**< In pixels; a Cb and Cr pair of NV12 counts as one. */

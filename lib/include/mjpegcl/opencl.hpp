@@ -44,7 +44,8 @@ MJPEGCL_API cl_mem create_plane_buffer(const Frame& frame, std::size_t index,
 MJPEGCL_API std::shared_ptr<const Destination>
 device_destination(std::span<const DevicePlane> planes, std::span<const cl_event> after = {});
 
-/// The frame itself if it is in host memory; else a copy of it there. Further outputs stay where
+/// The frame itself if it is in host memory; else a copy of it there, from CUDA's or shared memory
+/// too. Further outputs stay where
 /// they are: pass each that you need. Blocks, and is not tuned:
 /// Memory::host is the fast way to have every frame on the host.
 MJPEGCL_API Frame download(const Frame& frame);

@@ -39,7 +39,8 @@ struct Options {
   // The members from `format` to `upright` describe the default output, which a packet with no
   // outputs of its own gets. output.hpp has the details of each.
   PixelFormat format = PixelFormat::rgb24;
-  /// Where frames arrive. With no OpenCL device that is always host memory: see Frame::memory.
+  /// Where frames arrive. With no OpenCL device, `device` means host memory: see Frame::memory.
+  /// `cuda` is an error wherever it cannot be had.
   Memory memory = Memory::host;
 
   /// 1, 2, 4 or 8: decodes at 1/scale of the size, rounded up, as libjpeg-turbo does.
@@ -59,7 +60,9 @@ struct Options {
   /// Overrides Packet::matrix. Like `input_range`, it holds for every output of every packet.
   std::optional<ColorMatrix> matrix{};
 
-  /// "auto" (the best GPU, else any device, else none), "gpu", "cpu", or an index in devices().
+  /// "auto" (the best GPU, else any device, else none), "gpu", "cpu", an index in devices(),
+  /// "cuda:1" for the GPU that CUDA numbers so, or "cuda" for the calling thread's current one.
+  /// With Memory::cuda, "auto" means "cuda".
   /// If both this and `route` are automatic and the device fails, libjpeg-turbo takes over.
   std::string device = "auto";
   std::shared_ptr<const AdoptedContext> context{}; ///< If set, takes the place of `device`.

@@ -16,7 +16,8 @@
 namespace mjpegcl {
 
 /// Memory of the caller's that an output is written to. Immutable, so threads may share it.
-/// Make one with host_destination(), or with opencl::device_destination() from opencl.hpp.
+/// Make one with host_destination(), opencl::device_destination() from opencl.hpp, or
+/// shared_destination() from sharing.hpp.
 struct Destination;
 
 /// One plane of a destination in host memory.
@@ -37,7 +38,7 @@ host_destination(std::span<const HostPlane> planes, std::shared_ptr<const void> 
 /// An output that cannot be made fails by itself, and its frame has the reason.
 struct Output {
   PixelFormat format = PixelFormat::rgb24;
-  /// Where it arrives if it has no destination. With no OpenCL device that is always host memory.
+  /// Where it arrives if it has no destination. As Options::memory.
   Memory memory = Memory::host;
   /// Converts gray and the YUV formats to this range. Unset: they keep the input's.
   std::optional<Range> range{};

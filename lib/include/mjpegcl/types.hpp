@@ -67,7 +67,11 @@ enum class Status {
   failed,  ///< Has no pixels.
 };
 
-enum class Memory { host, device };
+enum class Memory {
+  host,
+  device, ///< An OpenCL buffer: see opencl.hpp.
+  cuda,   ///< On an NVIDIA GPU, at an address that CUDA knows: see sharing.hpp.
+};
 
 /// What the components of a frame mean. A CMYK or YCCK frame is converted, and counts as `rgb`.
 enum class ColorSpace { gray, ycbcr, rgb };

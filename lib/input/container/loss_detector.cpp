@@ -32,19 +32,21 @@ LossDetector::LossDetector(ByteStream& stream, ContainerLayout layout)
       recent_{layout_.stated_step}, gap_{layout_.data_begin, layout_.padding},
       is_in_header_{layout_.data_begin == 0} {}
 
+/// One wrong bit in a track number, or in a size, puts a frame among the sound, or makes up a
+/// packet that runs over the index to the end of the file.
+bool LossDetector::is_made_by_damage(const Sample& other, OtherPacket kind) const {
+  const Bytes data = other.packet.data;
+  const bool holds_a_frame = kind == OtherPacket::sound_or_data &&
+                             recent_.frames_in_bytes(data.size()) != 0 &&
+                             recent_.signature().count_in(data) != 0;
+  const bool holds_the_index =
+      !layout_.index_signature.empty() && other.end == stream_.size() &&
+      jpeg::as_text(data).find(layout_.index_signature) != std::string_view::npos;
+  return holds_a_frame || holds_the_index;
+}
+
 void LossDetector::take_other(const Sample& sample, std::int64_t end_time, OtherPacket kind) {
-  // One wrong bit in a track number, or in a size, puts a frame among the sound. Such a packet
-  // explains nothing, and so is found in the gap.
-  const Bytes data = sample.packet.data;
-  if (kind == OtherPacket::sound_or_data && recent_.frames_in_bytes(data.size()) != 0 &&
-      recent_.signature().count_in(data) != 0) {
-    return;
-  }
-  // Nor does one that damage has made up, and that runs over the index to the end of the file.
-  if (!layout_.index_signature.empty() && sample.end == stream_.size() &&
-      jpeg::as_text(data).find(layout_.index_signature) != std::string_view::npos) {
-    return;
-  }
+  if (is_made_by_damage(sample, kind)) return; // It explains nothing, and so is found in the gap.
   if (kind != OtherPacket::cover) {
     // If the file begins on time with another track, all that lies ahead of that is its header.
     if (is_in_header_ && sample.packet.timestamp <= 0) {

@@ -32,6 +32,7 @@ public:
   [[nodiscard]] const ContainerLayout& layout() const { return layout_; }
 
 private:
+  [[nodiscard]] bool is_made_by_damage(const Sample& other, OtherPacket kind) const;
   [[nodiscard]] std::uint64_t chunks_lost_ahead_of(const Sample& frame, bool follows_index) const;
   [[nodiscard]] std::uint64_t packets_lost_ahead_of(const Sample& frame) const;
   [[nodiscard]] std::uint64_t packets_lost_after_header(const Sample& frame) const;

@@ -1,0 +1,61 @@
+// texture FILE: decodes each frame straight into a Vulkan image, which is an OpenGL texture too.
+// It reads both back, and compares them with libjpeg-turbo's pixels.
+#include "gl_texture.hpp"
+#include "vulkan_image.hpp"
+
+#include <mjpegcl/reader.hpp>
+#include <mjpegcl/reference.hpp>
+#include <mjpegcl/sharing.hpp>
+
+#include <unistd.h>
+
+#include <iostream>
+
+namespace {
+
+std::vector<std::uint8_t> libjpeg_pixels(mjpegcl::Packet packet) {
+  packet.outputs.front().destination = nullptr;
+  const mjpegcl::Frame frame = mjpegcl::ReferenceDecoder{}.decode(packet);
+  std::vector<std::uint8_t> pixels;
+  for (int y = 0; y < frame.height; ++y) {
+    const mjpegcl::Bytes row = frame.planes[0].row(y);
+    pixels.insert(pixels.end(), row.begin(), row.end());
+  }
+  return pixels;
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+  mjpegcl::Reader reader{argc > 1 ? argv[1] : "-"};
+  mjpegcl::Decoder decoder;
+  const mjpegcl::Uuid gpu = decoder.configuration().device.value_or(mjpegcl::DeviceInfo{}).uuid;
+
+  // Vulkan allocates the memory, and the decoder and OpenGL import it.
+  constexpr mjpegcl::Size size{1280, 720};
+  VulkanImage image{gpu, size};
+  const GlTexture texture{gpu, size, image.export_memory(), image.memory_size()};
+  const int descriptor = image.export_memory();
+  const auto memory = mjpegcl::import_memory(decoder, descriptor, image.memory_size());
+  close(descriptor);
+
+  const std::array planes{image.plane()};
+  const mjpegcl::Output output{.format = mjpegcl::PixelFormat::rgba,
+                               .size = size,
+                               .fit = mjpegcl::Fit::pad,
+                               .destination = mjpegcl::shared_destination(memory, planes)};
+
+  // Both APIs have finished with the image whenever a packet is sent. A player would take turns
+  // with two or three images, so that it need not wait.
+  while (auto packet = reader.next()) {
+    packet->outputs = {output};
+    const mjpegcl::Frame frame = decoder.decode({&*packet, 1}).front();
+    if (frame.status == mjpegcl::Status::failed) throw std::runtime_error{frame.reason};
+    const std::vector<std::uint8_t> expected = libjpeg_pixels(*packet);
+    std::cout << "Vulkan " << (image.read_back() == expected ? "equal" : "DIFFERENT") << ", OpenGL "
+              << (texture.read_back() == expected ? "equal" : "DIFFERENT") << '\n';
+  }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

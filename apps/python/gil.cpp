@@ -1,0 +1,28 @@
+#include "gil.hpp"
+
+namespace mjpegcl::python {
+
+loader::Poll WithoutGil::poll() {
+  return [this] {
+    // Taking the GIL can cost milliseconds if another thread has it.
+    if (Clock::now() - last_poll_ < loader::poll_interval) return;
+    take_gil();
+    const std::exception_ptr raised =
+        PyErr_CheckSignals() != 0 ? std::make_exception_ptr(nb::python_error{}) : nullptr;
+    thread_ = PyEval_SaveThread();
+    last_poll_ = Clock::now();
+    if (raised) std::rethrow_exception(raised);
+  };
+}
+
+void WithoutGil::take_gil() noexcept {
+  try {
+    PyEval_RestoreThread(thread_);
+  } catch (...) {
+    // The interpreter is exiting, and before 3.14 it ends a daemon thread by unwinding its stack.
+    // That would abort the process, so the thread sleeps until the end, as later versions make it.
+    while (true) pause();
+  }
+}
+
+} // namespace mjpegcl::python

@@ -1,0 +1,52 @@
+"""The JPEGs that the Python benchmark decodes."""
+
+import io
+import random
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+TYPICAL_BYTES = 110_000
+
+
+def photograph(scenes: Sequence[Image.Image], seed: int) -> bytes:
+    """Like one from ImageNet: about 500x400 and 110 kB, three in four of them 4:4:4."""
+    draw = random.Random(seed)
+    scene = scenes[seed % len(scenes)]
+    size = (draw.randint(440, 560), draw.randint(330, 470))
+    if draw.random() < 0.25:
+        size = size[::-1]
+    zoom = draw.uniform(0.5, 1) * min(scene.width / size[0], scene.height / size[1])
+    left = draw.uniform(0, scene.width - zoom * size[0])
+    top = draw.uniform(0, scene.height - zoom * size[1])
+    picture = scene.resize(size, box=(left, top, left + zoom * size[0], top + zoom * size[1]))
+    sampling = draw.choice(["4:4:4"] * 6 + ["4:2:0", "4:2:2"])
+    wanted = TYPICAL_BYTES * draw.uniform(0.7, 1.3)
+
+    def encode(quality: int) -> bytes:
+        file = io.BytesIO()
+        picture.save(file, "JPEG", quality=quality, subsampling=sampling, optimize=True)
+        return file.getvalue()
+
+    return min(map(encode, range(84, 101, 2)), key=lambda jpeg: abs(len(jpeg) - wanted))
+
+
+def photographs(frames: Sequence[bytes], count: int) -> list[bytes]:
+    scenes = [Image.open(io.BytesIO(frame)).convert("RGB") for frame in frames]
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(partial(photograph, scenes), range(count)))
+
+
+def frames_of(clip: Path) -> list[bytes]:
+    """Of a raw stream with no thumbnails in its frames, as the benchmark's clips are."""
+    start = b"\xff\xd8"
+    return [start + rest for rest in clip.read_bytes().split(start)[1:]]
+
+
+def copies(jpegs: Sequence[bytes], total_bytes: int) -> list[bytes]:
+    """The JPEGs over and over, each in memory of its own, so that no cache holds them."""
+    rounds = max(total_bytes // sum(map(len, jpegs)), 1)
+    return [bytes(bytearray(jpeg)) for _ in range(rounds) for jpeg in jpegs]

@@ -1,0 +1,74 @@
+// What the loader is asked for, and what it tells of each image.
+#pragma once
+
+#include <mjpegcl/decoder.hpp>
+#include <mjpegcl/probe.hpp>
+
+namespace mjpegcl::loader {
+
+/// Called many times a second while a call works or waits. It throws to end that call.
+using Poll = std::function<void()>;
+inline constexpr std::chrono::milliseconds poll_interval{50};
+
+/// The ranges that a random crop is drawn from, as in torchvision's RandomResizedCrop.
+struct RandomCrop {
+  std::array<double, 2> area{};   ///< As a share of the picture's.
+  std::array<double, 2> aspect{}; ///< Width over height.
+};
+
+/// What becomes of an image that is damaged or has failed.
+enum class BadImages {
+  skip,
+  fill, ///< It keeps its place. A damaged one has what could be recovered, and a failed one is
+        ///< black.
+};
+
+struct Request {
+  Output output{}; ///< Its memory is `host` or `cuda`, and its format has a single shape.
+  bool channels_first = false;
+  /// The images in each array. Zero: one, and the array has no axis for them.
+  std::size_t batch_size = 0;
+  BadImages bad_images = BadImages::skip;
+
+  // Unless empty, these have an entry for every Image::index, and override the output's.
+  std::vector<Rect> crops{};
+  std::vector<bool> mirrors{};
+
+  std::optional<RandomCrop> random_crop{};
+  bool random_mirror = false;
+  std::uint64_t seed = 0; ///< With an image's index, this settles all that is drawn for it.
+};
+
+/// What became of one image.
+struct Report {
+  std::uint64_t index = 0; ///< Its place in the list, or its frame number.
+  std::int64_t timestamp = 0;
+  std::size_t file_index = 0;    ///< As in Reader.
+  std::uint64_t lost_frames = 0; ///< As in Frame.
+  std::optional<Rect> crop{};
+  bool mirror = false;
+
+  Status status = Status::clean;
+  Route route = Route::libjpeg;
+  ErrorCode error = ErrorCode::none;
+  int system_error = 0; ///< The errno, if its file could not be read.
+  std::string reason{};
+
+  void fail(ErrorCode code, std::string why) {
+    status = Status::failed;
+    error = code;
+    reason = std::move(why);
+  }
+};
+
+/// One image on its way into an array. It is clean until something is found wrong with it.
+struct Image {
+  Report report{};
+  const std::string* path = nullptr; ///< If set, the packet has yet to be read from this file.
+  Packet packet{};
+  /// For a frame of a video whose own header cannot be read: that of the latest frame before it.
+  std::optional<FrameInfo> neighbour{};
+  std::optional<Size> size{}; ///< Of its output, once that is known.
+};
+
+} // namespace mjpegcl::loader
