@@ -25,22 +25,23 @@ int main(int argc, char** argv) try {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream));
 
-  std::vector<double> pixel_counts;
-  while (pixel_counts.size() < most_frames) {
+  std::vector<mjpegcl::Size> sizes;
+  while (sizes.size() < most_frames) {
     const auto frame = reader.decode(decoder);
     if (!frame) break;
     if (frame->status == mjpegcl::Status::failed) continue;
     const auto luma = mjpegcl::cuda::plane(*frame, 0);
-    sum_rows<<<frame->height, 32, 0, stream>>>(luma.data, luma.pitch, frame->width,
-                                               pixel_counts.size());
+    sum_rows<<<frame->height, 32, 0, stream>>>(luma.data, luma.pitch, frame->width, sizes.size());
     check(cudaGetLastError());
-    pixel_counts.push_back(1.0 * frame->width * frame->height);
+    sizes.push_back({frame->width, frame->height});
   } // The frame may go before its kernel has run: its memory is not reused until then.
 
-  std::vector<unsigned long long> totals(pixel_counts.size());
+  std::vector<unsigned long long> totals(sizes.size());
   check(cudaStreamSynchronize(stream));
   check(cudaMemcpyFromSymbol(totals.data(), sums, totals.size() * sizeof totals[0]));
-  for (size_t at = 0; at < totals.size(); ++at) std::cout << totals[at] / pixel_counts[at] << '\n';
+  for (size_t at = 0; at < totals.size(); ++at) {
+    std::cout << 1.0 * totals[at] / sizes[at].width / sizes[at].height << '\n';
+  }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
