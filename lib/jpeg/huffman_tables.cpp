@@ -83,23 +83,37 @@ uint build_table(const HuffmanSpec& table, TableClass kind, uint* first_level, u
   return second + range.windows;
 }
 
-/// Lengthens each entry's skip by the further AC symbols whose codes lie within its index.
-void lengthen_skips(uint* table, const uint* ac_table) {
-  for (uint index = 0; index < TABLE_ENTRIES; ++index) {
-    const uint first = table[index];
-    if (symbol_code_length(first) == 0) continue;
-    uint length = skip_length(first);
-    uint advance = skip_advance(first);
-    while (length < LOOKUP_BITS && advance < BLOCK_COEFFICIENTS) {
-      const uint next = ac_table[(index << length) % TABLE_ENTRIES];
-      const uint code_length = symbol_code_length(next);
-      const bool settled = code_length != 0 && length + code_length <= LOOKUP_BITS;
-      if (!settled || needs_single_step(advance, symbol_advance(next))) break;
-      length += symbol_length(next);
-      advance += symbol_advance(next);
+/// For each string of fewer than LOOKUP_BITS bits, an entry whose skip is all the AC symbols that
+/// it settles, or zero if it settles none. The strings of n bits have the places 2^n to 2^(n+1)
+/// - 1.
+using ShortSkips = std::array<uint, TABLE_ENTRIES>;
+
+/// Writes an entry for each string of `bits` bits: that of its first symbol in `table`, with the
+/// skip lengthened by that of the bits after the symbol. `out` may be `table`.
+void lengthen_skips(const uint* table, uint bits, const ShortSkips& shorter, uint* out) {
+  for (uint string = 0; string < 1U << bits;) {
+    const uint entry = table[string << (LOOKUP_BITS - bits)];
+    if (skip_length(entry) >= bits || skip_advance(entry) >= BLOCK_COEFFICIENTS) {
+      const bool is_settled = symbol_code_length(entry) != 0 && symbol_code_length(entry) <= bits;
+      out[string++] = is_settled || bits == LOOKUP_BITS ? entry : 0;
+      continue;
     }
-    table[index] = (first & ~skip_fields(31, 255)) | skip_fields(length, advance);
+    const uint endings = 1U << (bits - skip_length(entry));
+    for (const uint rest : std::span{shorter}.subspan(endings, endings)) {
+      const bool joins = !needs_single_step(skip_advance(entry), skip_advance(rest));
+      out[string++] = entry + (joins ? rest & skip_fields(31, 255) : 0);
+    }
   }
+}
+
+/// Photographs have tables of their own, so this runs for every image. It takes one step for each
+/// entry, since it works up from the shortest strings.
+void lengthen_skips(uint* dc_table, uint* ac_table) {
+  ShortSkips shorter;
+  for (uint bits = 1; bits < LOOKUP_BITS; ++bits) {
+    lengthen_skips(ac_table, bits, shorter, &shorter[1U << bits]);
+  }
+  for (uint* table : {dc_table, ac_table}) lengthen_skips(table, LOOKUP_BITS, shorter, table);
 }
 
 } // namespace
@@ -120,7 +134,6 @@ void build_tables(std::span<const TablePair> pairs, std::uint32_t* tables) {
     second_level = build_table(pair.dc, TableClass::dc, first_level, tables, second_level);
     second_level = build_table(pair.ac, TableClass::ac, ac_table, tables, second_level);
     lengthen_skips(first_level, ac_table);
-    lengthen_skips(ac_table, ac_table);
     first_level += PAIR_ENTRIES;
   }
 }

@@ -1,5 +1,7 @@
 #include "kernel_routes/batch_layout.hpp"
 
+#include "jpeg/copy_data.hpp"
+
 namespace mjpegcl::kernel_routes {
 
 std::size_t Slot::plane_offset(std::size_t geometry, std::size_t component) const {
@@ -55,6 +57,11 @@ Slot allot_slot(Extents& extents, Job& job, std::size_t field, const Slot* previ
   slot.planes = extents.planes;
   extents.planes = slot.plane_offset(plan.geometries.size(), 0);
   return slot;
+}
+
+void stream_table(std::span<const std::uint32_t> table, std::uint8_t* input, std::size_t offset) {
+  jpeg::stream(table.data(), input + offset, table.size_bytes());
+  jpeg::finish_streaming();
 }
 
 } // namespace mjpegcl::kernel_routes

@@ -120,4 +120,7 @@ Type* at(std::uint8_t* input, std::size_t offset) {
   return reinterpret_cast<Type*>(input + offset);
 }
 
+/// Copies a table to the input, past the caches: a GPU reads dirty cache lines slowly.
+void stream_table(std::span<const std::uint32_t> table, std::uint8_t* input, std::size_t offset);
+
 } // namespace mjpegcl::kernel_routes

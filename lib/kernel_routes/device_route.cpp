@@ -115,12 +115,16 @@ public:
   }
 
   Damage stage(const Slot& slot, std::uint8_t* input, layout::Picture& picture,
-               scheduler::Workspace& /*workspace*/, runtime::Profiler& profiler) const override {
+               scheduler::Workspace& workspace, runtime::Profiler& profiler) const override {
     const jpeg::Header& header = slot.header();
     const std::span intervals{at<layout::Interval>(input, slot.intervals), header.interval_count()};
     Damage damage = Damage::none;
     profiler.time(Stage::unstuff, [&] {
-      if (slot.builds_tables) build_tables(header.pairs(), at<std::uint32_t>(input, slot.tables));
+      if (slot.builds_tables) {
+        workspace.table.resize(table_entries(header.pairs()));
+        build_tables(header.pairs(), workspace.table.data());
+        stream_table(workspace.table, input, slot.tables);
+      }
       describe_scan(slot, picture);
       damage = unstuff(header, jpeg::ScanFor::kernels, input + slot.scan, intervals.data());
       if (damage != Damage::none) return;

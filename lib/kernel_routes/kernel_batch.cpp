@@ -89,7 +89,7 @@ void KernelBatch::stage(std::uint8_t* input, std::size_t lane, bool alone) {
   const auto stage_one = [&](std::size_t item, std::size_t thread) {
     if (item >= tables) return stage_slot(slots_[item - tables], input, engine.workspaces[thread]);
     try {
-      resizes_.tables().write(item, input, engine.taps);
+      resizes_.tables().write(item, input, engine.taps, engine.workspaces[thread].table);
     } catch (const std::bad_alloc&) {
       lacks_memory = true;
     }

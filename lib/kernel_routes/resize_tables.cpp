@@ -2,6 +2,9 @@
 
 #include "picture/sample_table.hpp"
 
+#include <bit>
+#include <cstring>
+
 namespace mjpegcl::kernel_routes {
 namespace {
 
@@ -15,6 +18,11 @@ const Entry* find_recent(const std::vector<Entry>& entries, Predicate matches) {
   return found != recent.end() ? &*found : nullptr;
 }
 
+/// The taps of a sample may begin at the last place of a step.
+std::size_t weights_for_a_sample(const picture::Axis& axis, int step) {
+  return jpeg::round_up(axis.max_taps() + step - 1, step);
+}
+
 } // namespace
 
 layout::TapTable ResizeTables::allot_taps(Extents& extents, const picture::Axis& axis, int step,
@@ -23,11 +31,10 @@ layout::TapTable ResizeTables::allot_taps(Extents& extents, const picture::Axis&
     return entry.axis == axis && entry.step == step && entry.phase == phase;
   });
   if (known != nullptr) return known->table;
-  // The taps of a sample may begin at the last place of a step.
-  const std::size_t weights_a_sample = jpeg::round_up(axis.max_taps() + step - 1, step);
   const layout::TapTable table{
       .runs = take(extents.data, axis.length * sizeof(layout::TapRun)),
-      .weights = take(extents.data, axis.length * weights_a_sample * sizeof(std::int32_t))};
+      .weights = take(extents.data,
+                      axis.length * weights_for_a_sample(axis, step) * sizeof(std::int32_t))};
   taps_.push_back({axis, step, phase, table});
   return table;
 }
@@ -46,7 +53,8 @@ void ResizeTables::shrink_to(const Extents& extents) {
   std::erase_if(samples_, [&](const SamplesEntry& entry) { return entry.offset >= extents.data; });
 }
 
-void ResizeTables::write(std::size_t number, std::uint8_t* input, picture::TapsCache& cache) const {
+void ResizeTables::write(std::size_t number, std::uint8_t* input, picture::TapsCache& cache,
+                         std::vector<std::uint32_t>& scratch) const {
   if (number >= taps_.size()) {
     const auto [output, offset] = samples_[number - taps_.size()];
     *at<picture::SampleTable>(input, offset) = picture::make_sample_table(*output);
@@ -54,20 +62,22 @@ void ResizeTables::write(std::size_t number, std::uint8_t* input, picture::TapsC
   }
   const auto& [axis, step, phase, table] = taps_[number];
   const std::shared_ptr<const picture::Taps> taps = cache.get(axis);
+  // The runs come first. The weights follow step by step, with those of all samples for each step.
+  const std::size_t first_weight = (table.weights - table.runs) / sizeof(std::uint32_t);
+  const int step_bits = std::countr_zero(static_cast<unsigned>(step));
+  scratch.assign(first_weight + axis.length * weights_for_a_sample(axis, step), 0);
   for (int sample = 0; sample < axis.length; ++sample) {
-    const std::span<const std::int32_t> weights = taps->weights(sample);
     const int first = phase + taps->first(sample);
-    const int steps = jpeg::divide_up(first % step + static_cast<int>(weights.size()), step);
-    at<layout::TapRun>(input, table.runs)[sample] = {static_cast<std::uint32_t>(first / step),
-                                                     static_cast<std::uint32_t>(steps)};
-    std::int32_t* out = at<std::int32_t>(input, table.weights) + sample * step;
-    int tap = -(first % step);
-    for (int done = 0; done < steps; ++done, out += axis.length * step) {
-      for (int place = 0; place < step; ++place, ++tap) {
-        out[place] = tap >= 0 && tap < std::ssize(weights) ? weights[tap] : 0;
-      }
+    int place = first & (step - 1);
+    for (const std::int32_t weight : taps->weights(sample)) {
+      const std::size_t group = std::size_t{1} * (place >> step_bits) * axis.length + sample;
+      scratch[first_weight + group * step + (place++ & (step - 1))] = weight;
     }
+    const layout::TapRun run{static_cast<std::uint32_t>(first >> step_bits),
+                             static_cast<std::uint32_t>((place + step - 1) >> step_bits)};
+    std::memcpy(&scratch[sample * sizeof run / sizeof scratch[0]], &run, sizeof run);
   }
+  stream_table(scratch, input, table.runs);
 }
 
 } // namespace mjpegcl::kernel_routes

@@ -6,14 +6,15 @@
 namespace mjpegcl::loader {
 namespace {
 
-// A task of small arrays takes several, up to these bounds, so that it is worth its thread.
-constexpr std::size_t most_task_images = 256;
-constexpr std::size_t most_task_bytes = std::size_t{64} << 20;
-
 // The bounds on working ahead. Two tasks run however large they are.
 constexpr std::size_t most_tasks = 16;
 constexpr std::size_t most_bytes_on_gpu = std::size_t{1536} << 20;
 constexpr std::size_t most_bytes_on_host = std::size_t{384} << 20;
+
+// A task takes several arrays, up to these bounds, so that it is worth its thread. It is also worth
+// its turn on a GPU that it takes from a training step, since its batches overlap there.
+constexpr std::size_t most_task_images = 512;
+constexpr std::size_t tasks_in_the_room = 6;
 
 } // namespace
 
@@ -116,12 +117,12 @@ void Loader::adapt_to(const TaskResult& result, bool was_awaited) {
   if (result.arrays.empty() || source_->is_live()) return;
   const std::size_t array_bytes = std::max<std::size_t>(result.bytes / result.arrays.size(), 1);
   const std::size_t array_images = std::max<std::size_t>(request_.batch_size, 1);
-  // It grows step by step, in case the first images were not like the rest.
-  arrays_in_a_task_ = std::clamp<std::size_t>(
-      std::min(most_task_images / array_images, most_task_bytes / array_bytes), 1,
-      4 * arrays_in_a_task_);
   const std::size_t room =
       request_.output.memory == Memory::cuda ? most_bytes_on_gpu : most_bytes_on_host;
+  // It grows step by step, in case the first images were not like the rest.
+  arrays_in_a_task_ = std::clamp<std::size_t>(
+      std::min(most_task_images / array_images, room / tasks_in_the_room / array_bytes), 1,
+      4 * arrays_in_a_task_);
   const std::size_t affordable =
       std::clamp<std::size_t>(room / (arrays_in_a_task_ * array_bytes), 2, most_tasks);
   tasks_ahead_ = std::min(tasks_ahead_ + (was_awaited ? 1 : 0), affordable);

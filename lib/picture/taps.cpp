@@ -120,12 +120,13 @@ std::size_t Taps::bytes() const {
 }
 
 std::shared_ptr<const Taps> TapsCache::get(const Axis& axis) {
-  std::unique_lock lock{mutex_};
-  if (const auto found = known_.find(axis); found != known_.end()) return found->second;
-  lock.unlock();
+  {
+    const std::shared_lock reading{mutex_};
+    if (const auto found = known_.find(axis); found != known_.end()) return found->second;
+  }
   auto taps = std::make_shared<const Taps>(axis);
 
-  lock.lock();
+  const std::scoped_lock writing{mutex_};
   constexpr std::size_t most_bytes = std::size_t{32} << 20;
   if (bytes_ > most_bytes) {
     known_.clear();

@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <vector>
 
 namespace mjpegcl::picture {
@@ -64,7 +65,7 @@ public:
   std::shared_ptr<const Taps> get(const Axis& axis);
 
 private:
-  std::mutex mutex_;
+  std::shared_mutex mutex_;
   std::map<Axis, std::shared_ptr<const Taps>> known_;
   std::size_t bytes_ = 0;
 };

@@ -11,6 +11,8 @@ namespace mjpegcl::scheduler {
 /// What one thread keeps from frame to frame.
 struct Workspace {
   jpeg::HostHuffman huffman;
+  /// Tables for the device are built here, in the cache, and then streamed to pinned memory.
+  std::vector<std::uint32_t> table;
   /// By output, for those that libjpeg-turbo makes for the device.
   std::vector<std::shared_ptr<Storage>> pixels;
 };
