@@ -88,28 +88,39 @@ uint build_table(const HuffmanSpec& table, TableClass kind, uint* first_level, u
 /// - 1.
 using ShortSkips = std::array<uint, TABLE_ENTRIES>;
 
-/// Writes an entry for each string of `bits` bits: that of its first symbol in `table`, with the
-/// skip lengthened by that of the bits after the symbol. `out` may be `table`.
+/// Writes an entry for each string of `bits` bits that begins with a whole code: that code's entry
+/// in `table`, with the skip lengthened by that of the bits after its symbol. `out` may be `table`.
 void lengthen_skips(const uint* table, uint bits, const ShortSkips& shorter, uint* out) {
+  // Codes count upward as they grow longer, so these strings come first.
   for (uint string = 0; string < 1U << bits;) {
     const uint entry = table[string << (LOOKUP_BITS - bits)];
-    if (skip_length(entry) >= bits || skip_advance(entry) >= BLOCK_COEFFICIENTS) {
-      const bool is_settled = symbol_code_length(entry) != 0 && symbol_code_length(entry) <= bits;
-      out[string++] = is_settled || bits == LOOKUP_BITS ? entry : 0;
+    if (symbol_code_length(entry) == 0 || symbol_code_length(entry) > LOOKUP_BITS) {
+      ++string; // A bad symbol may lie among them.
       continue;
     }
-    const uint endings = 1U << (bits - skip_length(entry));
-    for (const uint rest : std::span{shorter}.subspan(endings, endings)) {
-      const bool joins = !needs_single_step(skip_advance(entry), skip_advance(rest));
-      out[string++] = entry + (joins ? rest & skip_fields(31, 255) : 0);
+    if (symbol_code_length(entry) > bits) return;
+    const std::span with_this_code{out + string, 1U << (bits - symbol_code_length(entry))};
+    string += with_this_code.size();
+    if (symbol_length(entry) >= bits || symbol_advance(entry) >= BLOCK_COEFFICIENTS) {
+      std::ranges::fill(with_this_code, entry);
+      continue;
+    }
+    const uint endings = 1U << (bits - symbol_length(entry));
+    const auto lengthen = [entry](uint rest) {
+      const bool joins = !needs_single_step(symbol_advance(entry), skip_advance(rest));
+      return entry + (joins ? 1 : 0) * (rest & skip_fields(31, 255));
+    };
+    // The endings come once for each value that the symbol can have.
+    for (std::size_t at = 0; at < with_this_code.size(); at += endings) {
+      std::transform(&shorter[endings], &shorter[endings] + endings, &with_this_code[at], lengthen);
     }
   }
 }
 
 /// Photographs have tables of their own, so this runs for every image. It takes one step for each
-/// entry, since it works up from the shortest strings.
+/// code and length, since it works up from the shortest strings.
 void lengthen_skips(uint* dc_table, uint* ac_table) {
-  ShortSkips shorter;
+  ShortSkips shorter{};
   for (uint bits = 1; bits < LOOKUP_BITS; ++bits) {
     lengthen_skips(ac_table, bits, shorter, &shorter[1U << bits]);
   }
