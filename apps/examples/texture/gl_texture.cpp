@@ -51,14 +51,23 @@ GlTexture::GlTexture(const mjpegcl::Uuid& gpu, mjpegcl::Size size, int descripto
   GLuint memory = 0;
   EXTENSION(glCreateMemoryObjectsEXT)(1, &memory);
   EXTENSION(glImportMemoryFdEXT)(memory, memory_size, GL_HANDLE_TYPE_OPAQUE_FD_EXT, descriptor);
+  GLuint rows = 0;
+  glCreateBuffers(1, &rows);
+  EXTENSION(glNamedBufferStorageMemEXT)(rows, memory_size, memory, 0);
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, rows);
   glCreateTextures(GL_TEXTURE_2D, 1, &texture_);
-  glTextureParameteri(texture_, GL_TEXTURE_TILING_EXT, GL_LINEAR_TILING_EXT);
-  EXTENSION(glTextureStorageMem2DEXT)(texture_, 1, GL_RGBA8, size.width, size.height, memory, 0);
-  if (glGetError() != GL_NO_ERROR) throw std::runtime_error{"OpenGL cannot import the image"};
+  glTextureStorage2D(texture_, 1, GL_RGBA8, size.width, size.height);
+  if (glGetError() != GL_NO_ERROR) throw std::runtime_error{"OpenGL cannot import the buffer"};
 }
 
 GlTexture::~GlTexture() {
   close_display(display_);
+}
+
+void GlTexture::update() const {
+  glTextureSubImage2D(texture_, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                      nullptr);
+  glFinish();
 }
 
 std::vector<std::uint8_t> GlTexture::read_back() const {

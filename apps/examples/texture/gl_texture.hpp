@@ -3,7 +3,7 @@
 #include <mjpegcl/devices.hpp>
 #include <mjpegcl/types.hpp>
 
-/// An RGBA texture in the memory of a linear Vulkan image, in an OpenGL context with no window.
+/// An RGBA texture, and an imported buffer that holds its rows, in a context with no window.
 class GlTexture {
 public:
   /// Takes over the descriptor.
@@ -12,6 +12,8 @@ public:
   GlTexture& operator=(const GlTexture&) = delete;
   ~GlTexture();
 
+  /// Has the GPU turn the rows into the texture. NVIDIA's OpenGL has no textures that lie in rows.
+  void update() const;
   [[nodiscard]] std::vector<std::uint8_t> read_back() const;
 
 private:

@@ -1,5 +1,6 @@
-// texture FILE: decodes each frame straight into a Vulkan image, which is an OpenGL texture too.
-// It reads both back, and compares them with libjpeg-turbo's pixels.
+// texture FILE: decodes each frame into a buffer that Vulkan and OpenGL share, and makes an image
+// and a texture of it on the GPU. It reads both back, and compares them with libjpeg-turbo's
+// pixels.
 #include "gl_texture.hpp"
 #include "vulkan_image.hpp"
 
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <numeric>
 
 namespace {
 
@@ -24,6 +26,11 @@ std::vector<std::uint8_t> libjpeg_pixels(mjpegcl::Packet packet) {
   return pixels;
 }
 
+int count_differences(mjpegcl::Bytes pixels, mjpegcl::Bytes expected) {
+  return std::inner_product(pixels.begin(), pixels.end(), expected.begin(), 0, std::plus{},
+                            std::not_equal_to{});
+}
+
 } // namespace
 
 int main(int argc, char** argv) try {
@@ -33,27 +40,31 @@ int main(int argc, char** argv) try {
 
   // Vulkan allocates the memory, and the decoder and OpenGL import it.
   constexpr mjpegcl::Size size{1280, 720};
-  VulkanImage image{gpu, size};
+  const VulkanImage image{gpu, size};
   const GlTexture texture{gpu, size, image.export_memory(), image.memory_size()};
   const int descriptor = image.export_memory();
   const auto memory = mjpegcl::import_memory(decoder, descriptor, image.memory_size());
   close(descriptor);
 
-  const std::array planes{image.plane()};
+  const std::array planes{mjpegcl::SharedPlane{.pitch = std::size_t{4} * size.width}};
   const mjpegcl::Output output{.format = mjpegcl::PixelFormat::rgba,
                                .size = size,
                                .fit = mjpegcl::Fit::pad,
                                .destination = mjpegcl::shared_destination(memory, planes)};
 
-  // Both APIs have finished with the image whenever a packet is sent. A player would take turns
-  // with two or three images, so that it need not wait.
+  // Both APIs have finished with the buffer whenever a packet is sent. A player would take turns
+  // with two or three buffers, so that it need not wait.
   while (auto packet = reader.next()) {
     packet->outputs = {output};
     const mjpegcl::Frame frame = decoder.decode({&*packet, 1}).front();
     if (frame.status == mjpegcl::Status::failed) throw std::runtime_error{frame.reason};
+    image.update();
+    texture.update();
+
     const std::vector<std::uint8_t> expected = libjpeg_pixels(*packet);
-    std::cout << "Vulkan " << (image.read_back() == expected ? "equal" : "DIFFERENT") << ", OpenGL "
-              << (texture.read_back() == expected ? "equal" : "DIFFERENT") << '\n';
+    std::cout << "bytes that differ: " << count_differences(image.read_back(), expected)
+              << " in Vulkan, " << count_differences(texture.read_back(), expected)
+              << " in OpenGL\n";
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -4,6 +4,8 @@ namespace {
 
 constexpr auto opaque_descriptor = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd;
 constexpr auto color = vk::ImageAspectFlagBits::eColor;
+constexpr auto general = vk::ImageLayout::eGeneral;
+constexpr auto any_access = vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite;
 constexpr std::uint32_t our_queues = 0; // The first family does graphics, and so copies too.
 
 vk::raii::PhysicalDevice find_gpu(const vk::raii::Instance& instance, const mjpegcl::Uuid& uuid) {
@@ -16,10 +18,31 @@ vk::raii::PhysicalDevice find_gpu(const vk::raii::Instance& instance, const mjpe
   throw std::runtime_error{"Vulkan does not know the decoder's device"};
 }
 
+/// Makes the later commands wait for the earlier ones, and see what those wrote.
+void barrier(const vk::raii::CommandBuffer& commands,
+             vk::ArrayProxy<const vk::BufferMemoryBarrier> buffers = {},
+             vk::ArrayProxy<const vk::ImageMemoryBarrier> images = {}) {
+  using Stage = vk::PipelineStageFlagBits;
+  commands.pipelineBarrier(Stage::eAllCommands, Stage::eAllCommands | Stage::eHost, {},
+                           vk::MemoryBarrier{.srcAccessMask = vk::AccessFlagBits::eMemoryWrite,
+                                             .dstAccessMask = any_access},
+                           buffers, images);
+}
+
+/// Vulkan's side of acquiring and releasing a shared buffer.
+vk::BufferMemoryBarrier hand_over(vk::Buffer buffer, std::uint32_t from, std::uint32_t to) {
+  return {.dstAccessMask = any_access,
+          .srcQueueFamilyIndex = from,
+          .dstQueueFamilyIndex = to,
+          .buffer = buffer,
+          .size = VK_WHOLE_SIZE};
+}
+
 } // namespace
 
 VulkanImage::VulkanImage(const mjpegcl::Uuid& gpu, mjpegcl::Size size)
-    : extent_{static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height), 1} {
+    : extent_{static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height), 1},
+      bytes_{std::size_t{4} * size.width * size.height} {
   const vk::ApplicationInfo app{.apiVersion = VK_API_VERSION_1_1};
   instance_ = loader_.createInstance({.pApplicationInfo = &app});
   gpu_ = find_gpu(instance_, gpu);
@@ -33,58 +56,62 @@ VulkanImage::VulkanImage(const mjpegcl::Uuid& gpu, mjpegcl::Size size)
                                .enabledExtensionCount = 1,
                                .ppEnabledExtensionNames = &extension});
 
-  const vk::ExternalMemoryImageCreateInfo is_external{.handleTypes = opaque_descriptor};
-  image_ = device_.createImage(
-      {.pNext = &is_external,
-       .imageType = vk::ImageType::e2D,
-       .format = vk::Format::eR8G8B8A8Unorm,
-       .extent = extent_,
-       .mipLevels = 1,
-       .arrayLayers = 1,
-       .tiling = vk::ImageTiling::eLinear,
-       .usage = vk::ImageUsageFlagBits::eSampled | vk::ImageUsageFlagBits::eTransferSrc});
+  constexpr auto on_gpu = vk::MemoryPropertyFlagBits::eDeviceLocal;
+  const vk::ExternalMemoryBufferCreateInfo is_external{.handleTypes = opaque_descriptor};
   const vk::ExportMemoryAllocateInfo is_exported{.handleTypes = opaque_descriptor};
-  memory_ = allocate(image_.getMemoryRequirements(), vk::MemoryPropertyFlagBits::eDeviceLocal,
-                     &is_exported);
-  image_.bindMemory(*memory_, 0);
+  rows_ = device_.createBuffer(
+      {.pNext = &is_external, .size = bytes_, .usage = vk::BufferUsageFlagBits::eTransferSrc});
+  rows_memory_ = allocate(rows_.getMemoryRequirements(), on_gpu, &is_exported);
+  rows_.bindMemory(*rows_memory_, 0);
+
+  using Use = vk::ImageUsageFlagBits;
+  image_ = device_.createImage({.imageType = vk::ImageType::e2D,
+                                .format = vk::Format::eR8G8B8A8Unorm,
+                                .extent = extent_,
+                                .mipLevels = 1,
+                                .arrayLayers = 1,
+                                .usage = Use::eSampled | Use::eTransferSrc | Use::eTransferDst});
+  image_memory_ = allocate(image_.getMemoryRequirements(), on_gpu);
+  image_.bindMemory(*image_memory_, 0);
   run([&](const vk::raii::CommandBuffer& commands) {
-    hand_over(commands, our_queues, VK_QUEUE_FAMILY_EXTERNAL, vk::ImageLayout::eUndefined);
+    barrier(commands, hand_over(*rows_, our_queues, VK_QUEUE_FAMILY_EXTERNAL),
+            vk::ImageMemoryBarrier{
+                .newLayout = general,
+                .image = *image_,
+                .subresourceRange = {.aspectMask = color, .levelCount = 1, .layerCount = 1}});
   });
 }
 
 int VulkanImage::export_memory() const {
-  return device_.getMemoryFdKHR({.memory = *memory_, .handleType = opaque_descriptor});
+  return device_.getMemoryFdKHR({.memory = *rows_memory_, .handleType = opaque_descriptor});
 }
 
-mjpegcl::SharedPlane VulkanImage::plane() const {
-  const vk::SubresourceLayout layout = image_.getSubresourceLayout({.aspectMask = color});
-  return {layout.offset, layout.rowPitch};
+void VulkanImage::update() const {
+  run([&](const vk::raii::CommandBuffer& commands) {
+    barrier(commands, hand_over(*rows_, VK_QUEUE_FAMILY_EXTERNAL, our_queues));
+    commands.copyBufferToImage(*rows_, *image_, general, whole_image());
+    barrier(commands, hand_over(*rows_, our_queues, VK_QUEUE_FAMILY_EXTERNAL));
+  });
 }
 
 std::vector<std::uint8_t> VulkanImage::read_back() const {
-  const std::size_t bytes = std::size_t{4} * extent_.width * extent_.height;
   const vk::raii::Buffer buffer =
-      device_.createBuffer({.size = bytes, .usage = vk::BufferUsageFlagBits::eTransferDst});
+      device_.createBuffer({.size = bytes_, .usage = vk::BufferUsageFlagBits::eTransferDst});
   const vk::raii::DeviceMemory on_host =
       allocate(buffer.getMemoryRequirements(), vk::MemoryPropertyFlagBits::eHostVisible |
                                                    vk::MemoryPropertyFlagBits::eHostCoherent);
   buffer.bindMemory(*on_host, 0);
 
   run([&](const vk::raii::CommandBuffer& commands) {
-    hand_over(commands, VK_QUEUE_FAMILY_EXTERNAL, our_queues);
-    commands.copyImageToBuffer(
-        *image_, vk::ImageLayout::eGeneral, *buffer,
-        vk::BufferImageCopy{.imageSubresource = {.aspectMask = color, .layerCount = 1},
-                            .imageExtent = extent_});
-    commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer, vk::PipelineStageFlagBits::eHost,
-                             {},
-                             vk::MemoryBarrier{.srcAccessMask = vk::AccessFlagBits::eTransferWrite,
-                                               .dstAccessMask = vk::AccessFlagBits::eHostRead},
-                             {}, {});
-    hand_over(commands, our_queues, VK_QUEUE_FAMILY_EXTERNAL);
+    commands.copyImageToBuffer(*image_, general, *buffer, whole_image());
+    barrier(commands);
   });
-  const auto* pixels = static_cast<const std::uint8_t*>(on_host.mapMemory(0, bytes));
-  return {pixels, pixels + bytes};
+  const auto* pixels = static_cast<const std::uint8_t*>(on_host.mapMemory(0, bytes_));
+  return {pixels, pixels + bytes_};
+}
+
+vk::BufferImageCopy VulkanImage::whole_image() const {
+  return {.imageSubresource = {.aspectMask = color, .layerCount = 1}, .imageExtent = extent_};
 }
 
 vk::raii::DeviceMemory VulkanImage::allocate(const vk::MemoryRequirements& needs,
@@ -111,20 +138,4 @@ void VulkanImage::run(const std::function<void(const vk::raii::CommandBuffer&)>&
   const vk::raii::Queue queue = device_.getQueue(our_queues, 0);
   queue.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands});
   queue.waitIdle();
-}
-
-/// Vulkan's side of acquiring and releasing the image.
-void VulkanImage::hand_over(const vk::raii::CommandBuffer& commands, std::uint32_t from,
-                            std::uint32_t to, vk::ImageLayout layout) const {
-  constexpr auto all = vk::PipelineStageFlagBits::eAllCommands;
-  commands.pipelineBarrier(
-      all, all, {}, {}, {},
-      vk::ImageMemoryBarrier{
-          .dstAccessMask = vk::AccessFlagBits::eMemoryRead,
-          .oldLayout = layout,
-          .newLayout = vk::ImageLayout::eGeneral,
-          .srcQueueFamilyIndex = from,
-          .dstQueueFamilyIndex = to,
-          .image = *image_,
-          .subresourceRange = {.aspectMask = color, .levelCount = 1, .layerCount = 1}});
 }

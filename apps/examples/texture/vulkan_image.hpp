@@ -5,18 +5,18 @@
 #define VULKAN_HPP_NO_CONSTRUCTORS
 #include <vulkan/vulkan_raii.hpp>
 
-/// An RGBA image whose memory can be exported. Its tiling is linear, so that its pixels lie in
-/// rows. Between calls, the image belongs to the other APIs.
+/// An RGBA image, and an exported buffer that holds its rows with no gaps. Between calls, the
+/// buffer belongs to the other APIs.
 class VulkanImage {
 public:
   VulkanImage(const mjpegcl::Uuid& gpu, mjpegcl::Size size);
 
   /// A new file descriptor, which the caller owns.
   [[nodiscard]] int export_memory() const;
-  [[nodiscard]] std::size_t memory_size() const { return image_.getMemoryRequirements().size; }
-  /// Where the rows are in that memory.
-  [[nodiscard]] mjpegcl::SharedPlane plane() const;
+  [[nodiscard]] std::size_t memory_size() const { return rows_.getMemoryRequirements().size; }
 
+  /// Has the GPU turn the rows into the image, whose own layout only the driver knows.
+  void update() const;
   [[nodiscard]] std::vector<std::uint8_t> read_back() const;
 
 private:
@@ -25,14 +25,16 @@ private:
                                                 const void* next = nullptr) const;
   /// Records commands, runs them, and waits.
   void run(const std::function<void(const vk::raii::CommandBuffer&)>& record) const;
-  void hand_over(const vk::raii::CommandBuffer& commands, std::uint32_t from, std::uint32_t to,
-                 vk::ImageLayout layout = vk::ImageLayout::eGeneral) const;
+  [[nodiscard]] vk::BufferImageCopy whole_image() const;
 
   vk::Extent3D extent_;
+  std::size_t bytes_;
   vk::raii::Context loader_;
   vk::raii::Instance instance_{nullptr};
   vk::raii::PhysicalDevice gpu_{nullptr};
   vk::raii::Device device_{nullptr};
-  vk::raii::DeviceMemory memory_{nullptr};
+  vk::raii::DeviceMemory rows_memory_{nullptr};
+  vk::raii::Buffer rows_{nullptr};
+  vk::raii::DeviceMemory image_memory_{nullptr};
   vk::raii::Image image_{nullptr};
 };
