@@ -118,7 +118,12 @@ void CudaHeap::collect(std::size_t most_unread_bytes) {
     if (bytes_being_read_ > most_unread_bytes) oldest.readers.wait();
     if (oldest.readers.are_busy()) break;
     oldest.segment->give_back(oldest.offset, aligned(oldest.size));
-    has_emptied_a_segment |= oldest.segment->is_empty();
+    if (oldest.segment->is_empty()) {
+      // It moves to the front, so that trim() frees those of sizes that are no longer asked for.
+      const auto is_it = [&](const Segment& segment) { return &segment == oldest.segment; };
+      segments_.splice(segments_.begin(), segments_, std::ranges::find_if(segments_, is_it));
+      has_emptied_a_segment = true;
+    }
     bytes_being_read_ -= oldest.size;
     being_read_.pop_front();
   }

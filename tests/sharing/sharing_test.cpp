@@ -188,6 +188,17 @@ TEST_P(Sharing, BlocksNeverOverlapAndAllComeBack) {
               ThrowsMessage<Error>(HasSubstr("largest")));
 }
 
+TEST_P(Sharing, BlocksOfAnEarlierSizeDoNotKeepLaterOnesFromBeingRecycled) {
+  Decoder decoder{on_route({.device = "cuda"})};
+  constexpr std::size_t earlier = std::size_t{64} << 20;
+  constexpr std::size_t later = std::size_t{100} << 20;
+  std::vector<std::shared_ptr<const SharedMemory>> blocks(10);
+  for (auto& block : blocks) block = cuda::allocate(decoder, earlier);
+  blocks.clear();
+  cuda::allocate(decoder, later);
+  EXPECT_EQ(decoder.release_idle_memory(), later + 6 * earlier); // Up to 512 MB are kept.
+}
+
 TEST_P(Sharing, TheCApiHasAllOfIt) {
   const Buffer jpeg = encode({});
   mjpegcl_options options{};
