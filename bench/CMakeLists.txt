@@ -14,12 +14,14 @@ add_library(mjpegcl_bench STATIC
   clips/film.cpp
   clips/picture.cpp
   clips/untuned.cpp
+  commands/cameras.cpp
   commands/ladder.cpp
   commands/main_run.cpp
   commands/make_clips.cpp
   commands/matrix.cpp
   commands/matrix_programs.cpp
   commands/memory.cpp
+  commands/mock_cameras.cpp
   commands/outputs.cpp
   commands/session.cpp
   commands/sweep.cpp

@@ -86,6 +86,11 @@ public:
       selection_.contenders = {"device", "libjpeg-1"};
     });
 
+    CLI::App& cameras = command("cameras", "A wall of mock cameras on the loopback address", {5, 2},
+                                [this](Session& session) { run_cameras(session, cameras_); });
+    add_photographs(cameras);
+    cameras.add_option("-n,--cameras", cameras_, "How many")->check(CLI::Range(1, 10'000));
+
     CLI::App& soak = command("soak", "A long run with damaged frames mixed in", {1, 1},
                              [this](Session& session) { run_soak(session, soak_); });
     add_job(soak);
@@ -180,6 +185,7 @@ private:
   std::string filter_;
   std::filesystem::path folder_;
   std::size_t clip_frames_ = 32;
+  std::size_t cameras_ = 1000;
   Measure measure_ = [this](Session& session) { run_main(session, selection_); };
 };
 

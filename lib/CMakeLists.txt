@@ -43,6 +43,7 @@ add_library(mjpegcl_internal OBJECT
   jpeg/markers.cpp
   jpeg/parser.cpp
   jpeg/splitter.cpp
+  jpeg/standalone.cpp
   jpeg/strands.cpp
   jpeg/stream_parser.cpp
   jpeg/token_tables.cpp
@@ -92,6 +93,7 @@ add_library(mjpegcl_internal OBJECT
   scheduler/libjpeg_back_end.cpp
   scheduler/output_layout.cpp
   scheduler/parked_jobs.cpp
+  scheduler/rehearsals.cpp
   scheduler/scheduler.cpp
 )
 target_include_directories(mjpegcl_internal PUBLIC include . ${PROJECT_SOURCE_DIR}/kernels)

@@ -64,22 +64,71 @@ void add_size(CLI::App& app, const std::string& flag, std::size_t& size, const s
       ->type_name("SIZE");
 }
 
+void add_rate(CLI::App& app, const std::string& flag, std::optional<Ratio>& rate,
+              const std::string& help) {
+  add_pattern(app, flag, "RATE", R"((\d{1,6})(?:/(\d{1,6})|\.(\d{1,3}))?)", help,
+              [&](const std::smatch& match) {
+                const int numerator = std::stoi(match.str(1) + match.str(3));
+                const int denominator = std::stoi(
+                    match[2].matched ? match.str(2) : "1" + std::string(match.length(3), '0'));
+                if (numerator == 0 || denominator == 0) return false;
+                const int common = std::gcd(numerator, denominator);
+                rate = {numerator / common, denominator / common};
+                return true;
+              });
+}
+
+/// Seconds, or minutes and seconds, or hours too.
+void add_time(CLI::App& app, const std::string& flag, std::optional<double>& seconds,
+              const std::string& help) {
+  add_pattern(
+      app, flag, "TIME", R"((?:(?:(\d{1,6}):)?(\d{1,6}):)?(\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))", help,
+      [&](const std::smatch& match) {
+        const auto part = [&](int at) { return match[at].matched ? std::stod(match[at]) : 0; };
+        seconds = (part(1) * 60 + part(2)) * 60 + part(3);
+        return !(match[2].matched && part(3) >= 60) && !(match[1].matched && part(2) >= 60);
+      });
+}
+
+void add_duration(CLI::App& app, const std::string& flag, std::chrono::milliseconds& duration,
+                  const std::string& help) {
+  app.add_option_function<double>(
+         flag,
+         [&](double seconds) {
+           duration = std::chrono::milliseconds{std::llround(seconds * 1000)};
+         },
+         help)
+      ->check(CLI::Range(0.001, 1e6).description(""))
+      ->type_name("SECONDS");
+}
+
+void add_camera_options(CLI::App& app, ReaderOptions& reader) {
+  add_duration(app, "--timeout", reader.timeout,
+               "How long a camera may go without sending a frame (10)");
+  app.add_flag("--reconnect", reader.reconnect,
+               "Go on after a camera hangs up, stalls or is not there");
+  add_duration(app, "--snapshot-interval", reader.snapshot_interval,
+               "The address gives one picture; ask for it this often");
+  add_pattern(app, "--webcam-size", "WxH", R"((\d{1,6})x(\d{1,6}))",
+              "One that `mjpegcl info /dev/video0` lists", [&](const std::smatch& match) {
+                reader.webcam.size = {std::stoi(match[1]), std::stoi(match[2])};
+                return true;
+              });
+  add_rate(app, "--webcam-rate", reader.webcam.rate, "Likewise, in frames a second");
+}
+
 void add_input_options(CLI::App& app, Settings& settings) {
   app.add_option("INPUT", settings.inputs,
-                 "A file, a folder of JPEGs, - for a pipe, or an http or rtsp address")
+                 "A file, a folder of JPEGs, - for a pipe, /dev/video0, or an http or rtsp address")
       ->required();
   add_choice(app, "--field-order", settings.reader.field_order,
              named({FieldOrder::progressive, FieldOrder::top_first, FieldOrder::bottom_first}),
              "Which of two fields comes first, whatever the container says");
   add_count(app, "--track", settings.reader.track,
             "Read this track, as `mjpegcl info` numbers them");
-  app.add_option_function<double>(
-         "--timeout",
-         [&](double seconds) {
-           settings.reader.timeout = std::chrono::milliseconds{std::llround(seconds * 1000)};
-         },
-         "Seconds that a camera may go without sending a frame (10)")
-      ->check(CLI::Range(0.001, 1e6).description(""));
+  app.add_flag("--recover", settings.reader.recover,
+               "Ignore the container and take every JPEG, as for a recording that was killed");
+  add_camera_options(app, settings.reader);
 
   Limits& limits = settings.decoder.limits;
   add_count(app, "--max-width", limits.max_width, "Refuse wider frames (16384)");
@@ -138,6 +187,9 @@ void add_picture_options(CLI::App& app, Settings& settings) {
   add_choice(app, "--output-range", options.output_range, ranges, "Convert gray and YUV to this");
 
   Selection& selection = settings.selection;
+  add_time(app, "--start", selection.start,
+           "Take frames from this time on, such as 83.5 or 1:23.5");
+  add_time(app, "--end", selection.end, "Stop ahead of this time");
   add_count(app, "--skip", selection.skip, "Pass over the first N frames", 0, INT64_MAX);
   add_count(app, "--every", selection.every, "Take one frame in N");
   add_count(app, "--limit", selection.limit, "Stop after taking N frames");
@@ -153,20 +205,13 @@ void add_output_options(CLI::App& app, Settings& settings) {
                                    {"ppm", ppm},
                                    {"png", png},
                                    {"framemd5", framemd5},
+                                   {"jpeg", jpeg},
+                                   {"mjpeg", mjpeg},
                                    {"null", null}},
              "By default, what the output's extension says");
   app.add_flag("-y,--overwrite", output.overwrite, "Replace existing files, but never an input");
-  add_pattern(
-      app, "--fps", "RATE", R"((\d{1,6})(?:/(\d{1,6})|\.(\d{1,3}))?)",
-      "The frame rate to state, such as 30, 12.5 or 30000/1001", [&](const std::smatch& match) {
-        const int numerator = std::stoi(match.str(1) + match.str(3));
-        const int denominator =
-            std::stoi(match[2].matched ? match.str(2) : "1" + std::string(match.length(3), '0'));
-        if (numerator == 0 || denominator == 0) return false;
-        const int common = std::gcd(numerator, denominator);
-        output.frame_rate = {numerator / common, denominator / common};
-        return true;
-      });
+  add_rate(app, "--fps", output.frame_rate,
+           "The frame rate to state, such as 30, 12.5 or 30000/1001");
   app.add_option("--max-gap", output.longest_gap,
                  "Shorten a longer gap in time to this, in raw video and y4m (600)")
       ->check(CLI::Range(0.0, 1e9).description(""))
@@ -193,7 +238,8 @@ void add_commands(CLI::App& app, Settings& settings) {
     add_decoder_options(*added, settings.decoder);
     add_input_options(*added, settings);
   };
-  add(Command::decode, "decode", "Decode to raw video, y4m, images or checksums");
+  add(Command::decode, "decode",
+      "Decode to raw video, y4m, images or checksums, or copy frames out");
   add(Command::compare, "compare", "Hold the pixels and the speed against libjpeg-turbo's");
   add(Command::check, "check", "Find the damaged and missing frames of each input, or in a folder");
   add(Command::info, "info", "Describe each input, and the route that its frames will take");

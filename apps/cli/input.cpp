@@ -14,13 +14,24 @@ namespace {
 /// A rate is worth waiting or reading ahead for only if the output has one.
 ReaderOptions reader_options(const Settings& settings) {
   ReaderOptions options = settings.reader;
-  const auto [skip, every, limit] = settings.selection;
+  const auto [skip, every, limit, start, end] = settings.selection;
   if (settings.needs_rate) {
-    options.survey_frames = limit ? skip + *limit * every : UINT64_MAX;
+    options.survey_frames = limit && !start ? skip + *limit * every : UINT64_MAX;
   } else {
     options.rate_delay = {};
   }
   return options;
+}
+
+std::optional<Clip> open_indexed_clip(std::span<const std::string> names,
+                                      const Settings& settings) {
+  std::error_code told_on_opening;
+  if (!settings.selection.passes_over_frames() || names.size() != 1 || names[0] == "-" ||
+      settings.reader.reconnect || !std::filesystem::is_regular_file(names[0], told_on_opening)) {
+    return std::nullopt;
+  }
+  Clip clip{names, settings.reader};
+  return clip.has_index() ? std::optional{std::move(clip)} : std::nullopt;
 }
 
 } // namespace
@@ -33,7 +44,9 @@ std::string Origin::describe(std::uint64_t frames) const {
 }
 
 Input::Input(std::span<const std::string> names, const Settings& settings)
-    : reader_{names, reader_options(settings)}, selection_{settings.selection},
+    : clip_{open_indexed_clip(names, settings)},
+      reader_{clip_ ? std::nullopt : std::make_optional<Reader>(names, reader_options(settings))},
+      selection_{settings.selection}, keeps_originals_{settings.keeps_originals},
       decoder_options_{settings.decoder}, slot_rate_{
                                               info().frame_rate.value_or(assumed_rate).value() /
                                               static_cast<double>(selection_.every)} {
@@ -70,7 +83,7 @@ bool Input::needs_later_frames() {
     return false;
   // From a camera, frames that take over half a slot to come are no burst.
   const std::chrono::duration<double> half_slot{std::min(0.5 / slot_rate_, 0.1)};
-  return reader_.wait(std::chrono::duration_cast<std::chrono::nanoseconds>(half_slot));
+  return clip_ || reader_->wait(std::chrono::duration_cast<std::chrono::nanoseconds>(half_slot));
 }
 
 void Input::read_ahead() {
@@ -82,15 +95,15 @@ void Input::read_ahead() {
   }
   if (!job) {
     has_ended_ = true;
-    const bool has_end = ran_to_end_ && start_ && info().duration;
-    timeline_->finish(
-        has_end ? std::optional{seconds_at(info().start_time + *info().duration) - *start_}
-                : std::nullopt);
+    std::optional<double> end;
+    if (ran_to_end_ && info().duration) end = seconds_at(info().start_time + *info().duration);
+    if (met_end_time_ || (end && selection_.end && *selection_.end < *end)) end = selection_.end;
+    timeline_->finish(end && start_ ? std::optional{*end - *start_} : std::nullopt);
     return;
   }
   // Lost frames take no slots of their own. The next frame's time leaves the room for them.
   const double seconds = seconds_at(job->packet.timestamp);
-  if (!start_) start_ = selection_.skip == 0 ? 0 : seconds;
+  if (!start_) start_ = selection_.skip == 0 && !selection_.start ? 0 : seconds;
   if (!job->packet.loss) {
     timeline_->push(seconds - *start_);
     job->origin.presentation = presentation_of(job->packet, info(), decoder_options_);
@@ -104,30 +117,60 @@ double Input::seconds_at(std::int64_t timestamp) const {
                                                assumed_rate.value());
 }
 
+bool Input::has_come(std::optional<double> time, std::int64_t timestamp) const {
+  return time && seconds_at(timestamp) + info().leeway() >= *time;
+}
+
+/// The next packet or, with an index, the next that may be selected.
+std::optional<Packet> Input::read() {
+  if (reader_) return reader_->next();
+  if (first_) {
+    read_ += (selection_.every - (read_ - *first_) % selection_.every) % selection_.every;
+  } else {
+    const std::optional<std::uint64_t> showing = clip_->frame_at(selection_.start.value_or(0));
+    read_ = std::max({read_, selection_.skip, showing.value_or(UINT64_MAX)});
+  }
+  if (clip_->has_frame(read_)) return clip_->packet(read_);
+  read_ = clip_->frame_count();
+  return std::nullopt;
+}
+
 std::optional<Job> Input::select() {
-  while (taken_ != selection_.limit && !reading_is_stopped()) {
-    auto packet = reader_.next();
+  while (taken_ != selection_.limit && !met_end_time_ && !reading_is_stopped()) {
+    auto packet = read();
     if (!packet) {
       ran_to_end_ = !ends_in_loss_ && !reading_is_stopped();
       break;
     }
     const std::uint64_t number = read_;
-    read_ += packet->loss ? packet->loss->frames : 1;
+    const std::uint64_t frames = packet->loss ? packet->loss->frames : 1;
+    read_ += frames;
     ends_in_loss_ = packet->loss.has_value();
-    if (read_ <= selection_.skip) continue;
+    met_end_time_ = has_come(selection_.end, packet->timestamp);
+    if (read_ <= selection_.skip || met_end_time_) continue;
+    if (!first_ && selection_.start && !has_come(selection_.start, packet->timestamp)) {
+      // A run of lost frames may reach into the selection.
+      const double lasts =
+          static_cast<double>(frames - 1) / info().frame_rate.value_or(assumed_rate).value();
+      if (!packet->loss || !has_come(*selection_.start - lasts, packet->timestamp)) continue;
+    } else if (!first_) {
+      first_ = std::max(number, selection_.skip);
+    }
     if (!packet->loss) {
-      if ((number - selection_.skip) % selection_.every != 0) continue;
+      if ((number - *first_) % selection_.every != 0) continue;
       ++taken_;
     }
     Origin origin = origin_of(*packet, number);
+    if (keeps_originals_) origin.original = *packet;
     return Job{std::move(*packet), std::move(origin)};
   }
   return {};
 }
 
 Origin Input::origin_of(const Packet& packet, std::uint64_t number) {
-  if (!file_ || file_index_ != reader_.file_index()) {
-    file_index_ = reader_.file_index();
+  if (const std::size_t index = reader_ ? reader_->file_index() : 0;
+      !file_ || file_index_ != index) {
+    file_index_ = index;
     const auto& files = info().files;
     file_ = std::make_shared<std::string>(files.empty() ? info().name : files[file_index_]);
   }
@@ -136,7 +179,7 @@ Origin Input::origin_of(const Packet& packet, std::uint64_t number) {
 
 std::optional<std::uint64_t> Input::expected_frames() const {
   const auto count = info().frame_count;
-  if (!count) return selection_.limit;
+  if (!count || selection_.start || selection_.end) return selection_.limit;
   const std::uint64_t rest = *count - std::min(*count, selection_.skip);
   return std::min((rest + selection_.every - 1) / selection_.every,
                   selection_.limit.value_or(rest));

@@ -3,7 +3,7 @@
 #include "output/presentation.hpp"
 #include "settings.hpp"
 
-#include <mjpegcl/decoder.hpp>
+#include <mjpegcl/clip.hpp>
 #include <mjpegcl/timeline.hpp>
 
 #include <deque>
@@ -19,6 +19,7 @@ struct Origin {
   std::uint64_t slot = 0;          ///< Its place in an output of constant rate.
   std::size_t input = 0;           ///< Which one, where each is a stream of its own.
   Presentation presentation{};     ///< Only for an output that keeps time.
+  Packet original{};               ///< Only for an output that copies the frames.
 
   /// "clip.avi: frame 7 (byte 123456, 0.280 s)", or "frames 7 to 9" if it stands for several.
   [[nodiscard]] std::string describe(std::uint64_t frames = 1) const;
@@ -39,28 +40,36 @@ public:
 
   std::optional<Job> next();
 
-  [[nodiscard]] const StreamInfo& info() const { return reader_.info(); }
+  [[nodiscard]] const StreamInfo& info() const { return clip_ ? clip_->info() : reader_->info(); }
   /// How many frames next() will give, if that is known.
   [[nodiscard]] std::optional<std::uint64_t> expected_frames() const;
   [[nodiscard]] std::uint64_t frames_read() const { return read_; }
+  [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] double slot_rate() const { return slot_rate_; }
   /// Unset unless the output keeps time. To be looked at once next() has returned nothing.
   [[nodiscard]] const std::optional<Timeline>& timeline() const { return timeline_; }
 
 private:
   std::optional<Job> select();
+  std::optional<Packet> read();
+  [[nodiscard]] bool has_come(std::optional<double> time, std::int64_t timestamp) const;
   [[nodiscard]] Origin origin_of(const Packet& packet, std::uint64_t number);
   [[nodiscard]] bool needs_later_frames();
   void read_ahead();
   [[nodiscard]] double seconds_at(std::int64_t timestamp) const;
 
-  Reader reader_;
+  // One of these is set. A clip is used where its index saves reading.
+  std::optional<Clip> clip_;
+  std::optional<Reader> reader_;
   Selection selection_;
+  bool keeps_originals_;
   Options decoder_options_;
   std::shared_ptr<const std::string> file_;
   std::size_t file_index_ = 0;
   std::uint64_t read_ = 0;
   std::uint64_t taken_ = 0;
+  std::optional<std::uint64_t> first_; ///< The frame from which --every counts, once it has come.
+  bool met_end_time_ = false;
   bool ends_in_loss_ = false;
   bool ran_to_end_ = false; ///< And the last frames were there, so the stated duration holds.
 

@@ -10,6 +10,9 @@ namespace {
 ExitStatus run(Settings settings) {
   catch_signals();
   settings.reader.interrupted = reading_is_stopped;
+  settings.reader.on_trouble = [](const Error& error) {
+    tell(std::string{"mjpegcl: "} + error.what() + "; trying again\n");
+  };
   settings.reader.limits = settings.decoder.limits;
   // Writers drop their frames when asked, so there is little to gain by waiting for them.
   settings.decoder.held_frames_timeout = std::chrono::milliseconds{20};

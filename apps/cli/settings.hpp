@@ -11,12 +11,17 @@ enum ExitStatus { exit_clean = 0, exit_failed = 1, exit_damaged = 2 };
 
 enum class Command { decode, compare, check, info, devices };
 
-enum class OutputFormat { raw, y4m, ppm, png, framemd5, null };
+enum class OutputFormat { raw, y4m, ppm, png, framemd5, jpeg, mjpeg, null };
 
 struct Selection {
   std::uint64_t skip = 0;
   std::uint64_t every = 1;
   std::optional<std::uint64_t> limit{};
+  // In seconds. A frame at `start` is taken, and one at `end` is not.
+  std::optional<double> start{};
+  std::optional<double> end{};
+
+  [[nodiscard]] bool passes_over_frames() const { return skip > 0 || every > 1 || start; }
 };
 
 struct OutputSettings {
@@ -36,7 +41,8 @@ struct Settings {
   Options decoder{}; ///< Its format stands only if `has_pixel_format`.
   bool has_pixel_format = false;
   OutputSettings output{};
-  bool needs_rate = false; ///< The output states a rate, or keeps time by one.
+  bool needs_rate = false;      ///< The output states a rate, or keeps time by one.
+  bool keeps_originals = false; ///< The output is the frames as they are compressed.
   bool strict = false;
   bool lists_all_faults = false;
   bool json = false;

@@ -72,8 +72,9 @@ std::string Summary::describe_missing() const {
 void require_frames(const Summary& summary, const Input& input) {
   if (summary.decoded() != 0) return;
   const std::string cause =
-      summary.failed + summary.missing != 0
-          ? "no frame could be decoded"
+      summary.failed + summary.missing != 0 ? "no frame could be decoded"
+      : input.selection().start || input.selection().end
+          ? "it has no frame between --start and --end"
           : fmt::format("--skip passes over all of its {} frames", input.frames_read());
   throw std::runtime_error{input.info().name + ": " + cause};
 }

@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
-                    arrays.cpp decoding.cpp gil.cpp module.cpp options.cpp sources.cpp)
+                    arrays.cpp cameras.cpp decoding.cpp gil.cpp module.cpp options.cpp sources.cpp)
 target_compile_options(_core PRIVATE ${our_options})
 target_link_libraries(_core PRIVATE mjpegcl_loader)
 # Static libraries would otherwise be exported, and clash with another copy in the process.

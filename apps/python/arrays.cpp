@@ -37,6 +37,8 @@ void bind_report(nb::module_& module) {
       .def_ro("file_index", &Report::file_index)
       .def_ro("lost_frames", &Report::lost_frames)
       .def_ro("mirror", &Report::mirror)
+      .def_ro("arrival", &Report::arrival)
+      .def_ro("follows_gap", &Report::follows_gap)
       .def_ro("system_error", &Report::system_error)
       .def_prop_ro("crop",
                    [](const Report& self) -> nb::object {

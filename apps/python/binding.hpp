@@ -41,6 +41,7 @@ private:
   pid_t process_ = getpid();
 };
 
+using ClipHandle = ProcessLocal<const Clip>;
 using DecoderHandle = ProcessLocal<loader::SharedDecoder>;
 using VideoHandle = ProcessLocal<loader::VideoSource>;
 
@@ -74,7 +75,11 @@ std::optional<Enum> from_name_if_any(const std::optional<std::string>& wanted, c
 /// Text that may hold a file's name, which need not be UTF-8.
 nb::str to_text(std::string_view text);
 
+/// From a str, bytes or os.PathLike.
+std::string to_path(nb::handle path);
+
 void bind_arrays(nb::module_& module);
+void bind_cameras(nb::module_& module);
 void bind_decoding(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_sources(nb::module_& module);

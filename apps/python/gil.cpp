@@ -1,6 +1,24 @@
 #include "gil.hpp"
 
+#include <utility>
+
 namespace mjpegcl::python {
+namespace {
+
+thread_local WithoutGil* innermost = nullptr;
+
+} // namespace
+
+WithoutGil::WithoutGil() : outer_{std::exchange(innermost, this)}, thread_{PyEval_SaveThread()} {}
+
+WithoutGil::~WithoutGil() {
+  take_gil();
+  innermost = outer_;
+}
+
+void WithoutGil::poll_this_thread() {
+  if (innermost != nullptr) innermost->poll()();
+}
 
 loader::Poll WithoutGil::poll() {
   return [this] {

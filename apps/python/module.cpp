@@ -31,6 +31,13 @@ nb::str to_text(std::string_view text) {
   return nb::steal<nb::str>(PyUnicode_DecodeFSDefaultAndSize(text.data(), std::ssize(text)));
 }
 
+std::string to_path(nb::handle path) {
+  PyObject* encoded = nullptr;
+  if (PyUnicode_FSConverter(path.ptr(), &encoded) == 0) throw nb::python_error{};
+  const auto bytes = nb::steal<nb::bytes>(encoded);
+  return {bytes.c_str(), bytes.size()};
+}
+
 } // namespace mjpegcl::python
 
 NB_MODULE(_core, module) {
@@ -48,4 +55,5 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_sources(module);
   bind_decoding(module);
+  bind_cameras(module);
 }

@@ -1,5 +1,7 @@
-// Decoders and requests, from keyword arguments.
+// Decoders, requests and the options of readers, from keyword arguments.
 #include "gil.hpp"
+
+#include <nanobind/stl/chrono.h>
 
 #include <algorithm>
 
@@ -95,11 +97,29 @@ void bind_request(nb::module_& module) {
       .def("fill_bad_images", [](Request& self) { self.bad_images = loader::BadImages::fill; });
 }
 
+void make_reader_options(ReaderOptions* place, int track, const OptionalName& field_order,
+                         bool recover, std::chrono::milliseconds timeout, bool reconnect,
+                         std::chrono::milliseconds snapshot_interval,
+                         std::array<int, 2> webcam_size, int webcam_millihertz) {
+  new (place) ReaderOptions{.field_order = from_name_if_any<FieldOrder>(field_order, "field_order"),
+                            .timeout = timeout,
+                            .track = track,
+                            .recover = recover,
+                            .reconnect = reconnect,
+                            .snapshot_interval = snapshot_interval,
+                            .webcam = {.size = {webcam_size[1], webcam_size[0]}}};
+  if (webcam_millihertz > 0) place->webcam.rate = {webcam_millihertz, 1000};
+}
+
 } // namespace
 
 void bind_options(nb::module_& module) {
   bind_decoder(module);
   bind_request(module);
+  nb::class_<ReaderOptions>(module, "ReaderOptions")
+      .def("__init__", make_reader_options, "track"_a, "field_order"_a.none(), "recover"_a,
+           "timeout"_a, "reconnect"_a, "snapshot_interval"_a, "webcam_size"_a,
+           "webcam_millihertz"_a);
 }
 
 } // namespace mjpegcl::python

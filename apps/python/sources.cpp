@@ -1,7 +1,5 @@
-// Collections of images, and videos.
+// Collections of images, videos that are read in turn, and clips that are read in any order.
 #include "gil.hpp"
-
-#include <nanobind/stl/chrono.h>
 
 namespace mjpegcl::python {
 namespace {
@@ -9,13 +7,6 @@ namespace {
 nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error{};
   return nb::steal(result);
-}
-
-std::string to_path(nb::handle path) {
-  PyObject* encoded = nullptr;
-  if (PyUnicode_FSConverter(path.ptr(), &encoded) == 0) throw nb::python_error{};
-  const auto bytes = nb::steal<nb::bytes>(encoded);
-  return {bytes.c_str(), bytes.size()};
 }
 
 void add(CollectionHandle& to, nb::handle source) {
@@ -33,16 +24,58 @@ void add(CollectionHandle& to, nb::handle source) {
   to.collection.emplace_back(Bytes{static_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
 }
 
-void open_video(VideoHandle* place, nb::handle input, int track, std::chrono::milliseconds timeout,
-                const std::optional<std::string>& field_order, const DecoderHandle& decoder) {
+void open_video(VideoHandle* place, nb::handle input, ReaderOptions options,
+                const DecoderHandle& decoder) {
   const std::string path = to_path(input);
-  const ReaderOptions options{.field_order =
-                                  from_name_if_any<FieldOrder>(field_order, "field_order"),
-                              .timeout = timeout,
-                              .limits = decoder.get()->limits(),
-                              .track = track};
+  options.limits = decoder.get()->limits();
   WithoutGil released;
   new (place) VideoHandle{std::make_shared<loader::VideoSource>(path, options, released.poll())};
+}
+
+void open_clip(ClipHandle* place, nb::handle input, ReaderOptions options,
+               const DecoderHandle& decoder) {
+  const std::string path = to_path(input);
+  options.limits = decoder.get()->limits();
+  options.interrupted = [] {
+    WithoutGil::poll_this_thread();
+    return false;
+  };
+  const WithoutGil released;
+  new (place) ClipHandle{std::make_shared<const Clip>(path, options)};
+}
+
+/// Binds a call that may have to scan the clip.
+template <typename Result, typename... Arguments>
+auto without_gil(Result (Clip::*call)(Arguments...) const) {
+  return [call](const ClipHandle& self, Arguments... arguments) {
+    const WithoutGil released;
+    return (*self.get().*call)(arguments...);
+  };
+}
+
+void bind_clip(nb::module_& module) {
+  nb::class_<ClipHandle>(module, "Clip")
+      .def("__init__", open_clip)
+      .def("is_inherited", &ClipHandle::is_inherited)
+      .def("info", [](const ClipHandle& self) { return self.get()->info(); })
+      .def("has_frame", without_gil(&Clip::has_frame))
+      .def("frame_count", without_gil(&Clip::frame_count))
+      .def("duration", without_gil(&Clip::duration))
+      .def("frame_at", without_gil(&Clip::frame_at))
+      .def("jpeg", [](const ClipHandle& self, std::uint64_t number) {
+        const std::vector<std::uint8_t> jpeg =
+            standalone_jpeg(without_gil(&Clip::packet)(self, number));
+        return nb::bytes{jpeg.data(), jpeg.size()};
+      });
+}
+
+nb::list list_webcam_modes(nb::handle input) {
+  nb::list modes;
+  for (const auto& [size, rate] : webcam_modes(to_path(input))) {
+    modes.append(nb::make_tuple(size.height, size.width,
+                                rate ? std::optional{rate->value()} : std::nullopt));
+  }
+  return modes;
 }
 
 void bind_stream_info(nb::module_& module) {
@@ -80,19 +113,14 @@ void bind_sources(nb::module_& module) {
 
   bind_stream_info(module);
   nb::class_<VideoHandle>(module, "Video", nb::is_weak_referenceable())
-      .def("__init__", open_video, "input"_a, "track"_a, "timeout"_a, "field_order"_a.none(),
-           "decoder"_a)
+      .def("__init__", open_video)
       .def("is_inherited", &VideoHandle::is_inherited)
       .def("info", [](const VideoHandle& self) { return self.get()->info(); })
-      .def("take_shard", [](const VideoHandle& self, std::uint64_t index,
-                            std::uint64_t count) { self.get()->take_shard(index, count); })
-      .def("interrupt", [](const VideoHandle& self) { self.get()->interrupt(); })
-      .def("read_all", [](const VideoHandle& self) {
-        CollectionHandle frames;
-        WithoutGil released;
-        frames.collection = self.get()->read_all(released.poll());
-        return frames;
-      });
+      .def("interrupt", [](const VideoHandle& self) { self.get()->interrupt(); });
+  bind_clip(module);
+  module.def("webcam_modes", list_webcam_modes);
+  module.def("display_name",
+             [](nb::handle input) { return to_text(display_name(to_path(input))); });
 }
 
 } // namespace mjpegcl::python

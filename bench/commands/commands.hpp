@@ -26,6 +26,7 @@ void make_clips(const Paths& photographs, const std::filesystem::path& folder, s
 
 void run_main(Session& session, const Selection& selection);
 void run_live(Session& session, const Selection& selection);
+void run_cameras(Session& session, std::size_t count);
 void run_ladder(Session& session);
 void run_transfers(Session& session);
 void run_sweep(Session& session);

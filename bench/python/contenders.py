@@ -20,6 +20,7 @@ BATCH = 256
 SIZE = (224, 224)
 MEAN = (0.485, 0.456, 0.406)
 STD = (0.229, 0.224, 0.225)
+NORMALISED: Any = {"layout": "chw", "dtype": "float16", "mean": MEAN, "std": STD}
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Job:
 
 def with_mjpegcl(job: Job, layout: str = "chw") -> Iterator[Any]:
     repeats = 250_000 // len(job.sources)  # An epoch is as long as a real one.
-    loader = job.loader(repeats, layout=layout, dtype="float16", mean=MEAN, std=STD)
+    loader = job.loader(repeats, **(NORMALISED | {"layout": layout}))
     while True:
         yield from map(torch.from_dlpack, loader)
 

@@ -101,6 +101,19 @@ def train(job: Job, steps: int) -> None:
         print(f"  {name:24}{1000 * BATCH / rate:6.1f} ms  {slower:+.1%}  {cores:.2f} cores in all")
 
 
+def seek(frames: list[bytes], file: Path) -> None:
+    """One call at a time, so nothing is read or decoded ahead."""
+    with file.open("wb") as clip:
+        clip.writelines(itertools.islice(itertools.cycle(frames), 4096))
+    video = mjpegcl.open(file, device="cuda", size=contenders.SIZE, **contenders.NORMALISED)
+    draw = np.random.default_rng(1)
+    batches = (video[draw.integers(len(video), size=BATCH)] for _ in itertools.count())
+    rate, cores = steady_rate(map(torch.from_dlpack, batches), 0.5, 8)
+    routes = Counter(info.route for info in next(batches).info)
+    print(f"\n{BATCH} random frames of a {file.stat().st_size / 1e9:.1f} GB file in the page cache")
+    print(f"  {'mjpegcl':14}{rate:10,.0f} frames/s  {cores:.1f} cores; routes {dict(routes)}")
+
+
 def soak(job: Job, millions: int) -> None:
     print("\nMemory, on the host and on the GPU")
     batches = contenders.with_mjpegcl(job)
@@ -114,7 +127,7 @@ def soak(job: Job, millions: int) -> None:
 
 
 def main() -> None:
-    parts = ["photographs", "clip", "files", "soak", "training"]
+    parts = ["photographs", "clip", "files", "seek", "soak", "training"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "clip", type=Path, help="a raw MJPEG file, whose frames are also the scenes"
@@ -146,6 +159,9 @@ def main() -> None:
                 path.write_bytes(jpeg)
             job = Job("The same photographs from files in the page cache", paths, True)
             race(job, arguments.peers, arguments.seconds)
+    if "seek" in arguments.parts:
+        with tempfile.TemporaryDirectory() as folder:
+            seek(frames, Path(folder, "long.mjpeg"))
     if "soak" in arguments.parts:
         soak(photographs, 3)
     if "training" in arguments.parts:

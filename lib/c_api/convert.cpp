@@ -142,6 +142,7 @@ Packet from_c(const mjpegcl_packet& packet) {
           .orientation = orientation_from_c(packet.orientation),
           .matrix = matrix_from_c(packet.matrix).value_or(ColorMatrix::bt601),
           .has_fourcc = packet.has_fourcc != 0,
+          .is_live = packet.is_live != 0,
           .loss = loss_from_c(packet),
           .destination = packet.destination != nullptr ? packet.destination->destination : nullptr,
           .outputs = read_sized_array(packet.outputs, packet.output_count, "packet->outputs",
@@ -172,7 +173,9 @@ mjpegcl_result hand_out_or(mjpegcl_result result,
                .matrix = matrix_to_c(packet->matrix),
                .has_fourcc = packet->has_fourcc ? 1 : 0,
                .output_count = 0,
-               .outputs = nullptr},
+               .outputs = nullptr,
+               .is_live = packet->is_live ? 1 : 0,
+               .reserved = 0},
               target, "packet");
   target->owner = packet.release();
   return MJPEGCL_OK;

@@ -55,14 +55,19 @@ constexpr mjpegcl_range to_c(Range range) {
   return range == Range::full ? MJPEGCL_RANGE_FULL : MJPEGCL_RANGE_LIMITED;
 }
 
+inline std::chrono::nanoseconds timeout_from_c(std::int32_t milliseconds) {
+  if (milliseconds < 0) return std::chrono::nanoseconds::max();
+  return std::chrono::milliseconds{milliseconds};
+}
+
 Orientation orientation_from_c(mjpegcl_orientation orientation);
-Output output_from_c(const mjpegcl_output& output);
 /// The packet has no owner yet.
 Packet from_c(const mjpegcl_packet& packet);
 /// Null gives the defaults.
 Options options_from_c(const mjpegcl_options* given);
 
 // Exported for the input library.
+MJPEGCL_API Output output_from_c(const mjpegcl_output& output);
 MJPEGCL_API Limits limits_from_c(const mjpegcl_options* given);
 /// Gives the caller the packet that `take` returns, or returns `result` if there is none.
 MJPEGCL_API mjpegcl_result hand_out_or(mjpegcl_result result,

@@ -4,15 +4,6 @@
 using namespace mjpegcl;
 using namespace mjpegcl::c_api;
 
-namespace {
-
-std::chrono::nanoseconds timeout_from_c(std::int32_t milliseconds) {
-  if (milliseconds < 0) return std::chrono::nanoseconds::max();
-  return std::chrono::milliseconds{milliseconds};
-}
-
-} // namespace
-
 mjpegcl_result mjpegcl_decoder_create(const mjpegcl_options* options, mjpegcl_decoder** decoder) {
   return guarded([&] {
     mjpegcl_decoder*& target = cleared(decoder, "decoder");

@@ -97,3 +97,12 @@ mjpegcl_result mjpegcl_output_size(const mjpegcl_frame_info* info, const mjpegcl
     required(height, "height") = size.height;
   });
 }
+
+mjpegcl_result mjpegcl_standalone_jpeg(const mjpegcl_packet* packet, const mjpegcl_options* options,
+                                       mjpegcl_packet* jpeg) {
+  return guarded([&] {
+    const Packet given = from_c(read_sized(packet, "packet"));
+    const auto make = [&] { return Packet::from(standalone_jpeg(given, limits_from_c(options))); };
+    return hand_out_or(MJPEGCL_END, make, jpeg);
+  });
+}

@@ -1,18 +1,8 @@
 // What reader.h declares. Part of the input library.
-#include "c_api/convert.hpp"
-
-#include <mjpegcl/reader.h>
-#include <mjpegcl/reader.hpp>
+#include "c_api/input.hpp"
 
 using namespace mjpegcl;
 using namespace mjpegcl::c_api;
-
-template <>
-inline constexpr std::size_t
-    c_api::first_size<mjpegcl_reader_options> = offsetof(mjpegcl_reader_options, track);
-template <>
-inline constexpr std::size_t c_api::first_size<mjpegcl_stream_info> = offsetof(mjpegcl_stream_info,
-                                                                               start_time);
 
 struct mjpegcl_reader {
   Reader reader;
@@ -20,14 +10,28 @@ struct mjpegcl_reader {
 
 namespace {
 
-ReaderOptions reader_options_from_c(const mjpegcl_reader_options* given) {
+decltype(mjpegcl_stream_info::frame_rate) ratio_to_c(std::optional<Ratio> ratio) {
+  if (!ratio) return {};
+  return {ratio->numerator, ratio->denominator};
+}
+
+} // namespace
+
+ReaderOptions c_api::reader_options_from_c(const mjpegcl_reader_options* given) {
   if (given == nullptr) return {};
   const mjpegcl_reader_options c = read_sized(given, "options");
   if (c.timeout_ms < 0) refuse("timeout_ms is negative");
   ReaderOptions options{.limits = limits_from_c(c.limits),
                         .silence_libavformat = c.keep_libavformat_log == 0,
                         .track = c.track,
-                        .survey_frames = c.survey_frames};
+                        .survey_frames = c.survey_frames,
+                        .recover = c.recover != 0,
+                        .reconnect = c.reconnect != 0,
+                        .snapshot_interval = std::chrono::milliseconds{c.snapshot_interval_ms},
+                        .webcam = {.size = {c.webcam.width, c.webcam.height}}};
+  if (c.webcam.rate_numerator > 0) {
+    options.webcam.rate = {c.webcam.rate_numerator, std::max(c.webcam.rate_denominator, 1)};
+  }
   if (c.rate_delay_ms != 0) options.rate_delay = std::chrono::milliseconds{c.rate_delay_ms};
   if (c.timeout_ms > 0) options.timeout = std::chrono::milliseconds{c.timeout_ms};
   if (c.interrupted != nullptr) {
@@ -36,12 +40,31 @@ ReaderOptions reader_options_from_c(const mjpegcl_reader_options* given) {
   return options;
 }
 
-decltype(mjpegcl_stream_info::frame_rate) ratio_to_c(std::optional<Ratio> ratio) {
-  if (!ratio) return {};
-  return {ratio->numerator, ratio->denominator};
+void c_api::write_stream_info(const StreamInfo& stream, mjpegcl_stream_info* info) {
+  write_sized({.struct_size = 0,
+               .frame_rate = ratio_to_c(stream.frame_rate),
+               .time_base = ratio_to_c(stream.time_base),
+               .pixel_aspect = ratio_to_c(stream.pixel_aspect),
+               .rotation = stream.rotation,
+               .is_live = stream.is_live ? 1 : 0,
+               .frame_count = stream.frame_count.value_or(0),
+               .start_time = stream.start_time,
+               .duration = stream.duration.value_or(0),
+               .track = stream.track,
+               .track_count = static_cast<std::int32_t>(stream.tracks.size())},
+              info, "info");
 }
 
-} // namespace
+mjpegcl_result mjpegcl_get_webcam_mode(const char* input, size_t index, mjpegcl_webcam_mode* mode) {
+  return guarded([&] {
+    const std::vector<WebcamMode> modes = webcam_modes(&required(input, "input"));
+    if (index >= modes.size()) return MJPEGCL_END;
+    const auto [numerator, denominator] = ratio_to_c(modes[index].rate);
+    required(mode, "mode") = {modes[index].size.width, modes[index].size.height, numerator,
+                              denominator};
+    return MJPEGCL_OK;
+  });
+}
 
 mjpegcl_result mjpegcl_reader_open(const char* input, const mjpegcl_reader_options* options,
                                    mjpegcl_reader** reader) {
@@ -57,21 +80,7 @@ void mjpegcl_reader_destroy(mjpegcl_reader* reader) {
 }
 
 mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader, mjpegcl_stream_info* info) {
-  return guarded([&] {
-    const StreamInfo& stream = required(reader, "reader").reader.info();
-    write_sized({.struct_size = 0,
-                 .frame_rate = ratio_to_c(stream.frame_rate),
-                 .time_base = ratio_to_c(stream.time_base),
-                 .pixel_aspect = ratio_to_c(stream.pixel_aspect),
-                 .rotation = stream.rotation,
-                 .is_live = stream.is_live ? 1 : 0,
-                 .frame_count = stream.frame_count.value_or(0),
-                 .start_time = stream.start_time,
-                 .duration = stream.duration.value_or(0),
-                 .track = stream.track,
-                 .track_count = static_cast<std::int32_t>(stream.tracks.size())},
-                info, "info");
-  });
+  return guarded([&] { write_stream_info(required(reader, "reader").reader.info(), info); });
 }
 
 mjpegcl_result mjpegcl_reader_get_track(const mjpegcl_reader* reader, int32_t number,

@@ -1,21 +1,35 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET
-                    libavformat>=58.76 libavcodec libavutil libcurl>=7.66)
+  pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil)
+  pkg_check_modules(MJPEGCL_CURL QUIET IMPORTED_TARGET libcurl>=7.66)
 endif()
-option(MJPEGCL_WITH_LIBAVFORMAT "Read containers such as AVI and MOV, http and rtsp" ${MJPEGCL_LIBAV_FOUND})
+option(MJPEGCL_WITH_LIBAVFORMAT "Read containers such as AVI and MOV" ${MJPEGCL_LIBAV_FOUND})
+if(MJPEGCL_WITH_LIBAVFORMAT AND MJPEGCL_CURL_FOUND)
+  set(reads_addresses ON)
+endif()
+option(MJPEGCL_WITH_LIBCURL "Read http and rtsp addresses" ${reads_addresses})
 
 add_library(mjpegcl_input ${library_type}
+  ../c_api/cameras.cpp
+  ../c_api/clip.cpp
   ../c_api/reader.cpp
   address.cpp
   byte_stream.cpp
+  clip/clip.cpp
+  clip/packet_memory.cpp
+  clip/scan_index.cpp
   file_list.cpp
   file_stream.cpp
   folder.cpp
+  live/cameras.cpp
+  live/reconnecting_source.cpp
+  live/webcam_device.cpp
+  live/webcam_source.cpp
   name_order.cpp
   raw_source.cpp
   read_ahead.cpp
   reader.cpp
+  recovery_source.cpp
   sniff.cpp
   source.cpp
   text.cpp
@@ -29,10 +43,11 @@ target_include_directories(mjpegcl_input PRIVATE ..)
 target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads)
 
 if(NOT MJPEGCL_WITH_LIBAVFORMAT)
-  message(STATUS "Without libavformat and libcurl: only raw streams and JPEG files can be read")
-  target_sources(mjpegcl_input PRIVATE without_libav.cpp)
+  message(STATUS "Without libavformat: no container can be read")
+  target_sources(mjpegcl_input PRIVATE without_libavformat.cpp)
 elseif(MJPEGCL_LIBAV_FOUND)
   target_sources(mjpegcl_input PRIVATE
+    container/container_index.cpp
     container/container_source.cpp
     container/demuxer.cpp
     container/description.cpp
@@ -43,6 +58,17 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/remains.cpp
     container/tail.cpp
     container/tracks.cpp
+  )
+  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
+  list(APPEND modules libavformat libavcodec libavutil)
+else()
+  message(FATAL_ERROR "MJPEGCL_WITH_LIBAVFORMAT needs pkg-config and libavformat 58.76")
+endif()
+
+if(NOT MJPEGCL_WITH_LIBCURL)
+  target_sources(mjpegcl_input PRIVATE without_libcurl.cpp)
+elseif(MJPEGCL_CURL_FOUND)
+  target_sources(mjpegcl_input PRIVATE
     network/byte_meter.cpp
     network/depacketiser.cpp
     network/http_stream.cpp
@@ -55,11 +81,11 @@ elseif(MJPEGCL_LIBAV_FOUND)
     network/sdp.cpp
     network/transfer.cpp
   )
-  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
-  set(libav_modules libavformat libavcodec libavutil libcurl)
+  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_CURL)
+  list(APPEND modules libcurl)
 else()
-  message(FATAL_ERROR "MJPEGCL_WITH_LIBAVFORMAT needs pkg-config, libavformat 58.76 and libcurl 7.66")
+  message(FATAL_ERROR "MJPEGCL_WITH_LIBCURL needs pkg-config and libcurl 7.66")
 endif()
 
 mjpegcl_publish_library(mjpegcl_input AS input DESCRIPTION "Files, pipes and cameras for mjpegcl"
-                        REQUIRES mjpegcl STATIC_REQUIRES ${libav_modules})
+                        REQUIRES mjpegcl STATIC_REQUIRES ${modules})

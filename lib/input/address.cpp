@@ -7,6 +7,7 @@ using input::NameKind;
 NameKind input::kind_of(std::string_view input) {
   if (input == "-") return NameKind::standard_input;
   if (input.starts_with("http://") || input.starts_with("https://")) return NameKind::http;
+  if (input.starts_with("/dev/video") || input.starts_with("/dev/v4l/")) return NameKind::webcam;
   return input.starts_with("rtsp://") ? NameKind::rtsp : NameKind::file;
 }
 

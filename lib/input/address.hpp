@@ -5,7 +5,7 @@
 
 namespace mjpegcl::input {
 
-enum class NameKind { file, standard_input, http, rtsp };
+enum class NameKind { file, standard_input, http, rtsp, webcam };
 
 NameKind kind_of(std::string_view input);
 

@@ -4,26 +4,11 @@
 #include "input/time/receiver.hpp"
 #include "input/time/timing.hpp"
 
-#include <mjpegcl/probe.hpp>
-
-#include <numeric>
 #include <utility>
 
 namespace mjpegcl {
-namespace {
 
 using namespace input;
-
-std::optional<Ratio> jfif_aspect(const Packet& packet, const Limits& limits) try {
-  const FrameInfo frame = probe(packet.data, limits);
-  if (frame.aspect_width == 0 || frame.aspect_height == 0) return {};
-  const int common = std::gcd(frame.aspect_width, frame.aspect_height);
-  return Ratio{frame.aspect_width / common, frame.aspect_height / common};
-} catch (const Error&) {
-  return {}; // The decoder will say what is wrong with the frame.
-}
-
-} // namespace
 
 struct Reader::State {
   StreamInfo info;
@@ -74,9 +59,7 @@ struct Reader::State {
     if (options.track != 0 && info.tracks.empty())
       throw Error{ErrorCode::invalid_argument, info.name + ": it has no tracks to choose from"};
     file_index = source->file_index();
-    if (first->field_order != FieldOrder::progressive) info.field_order = first->field_order;
-    info.field_order = options.field_order.value_or(info.field_order);
-    if (!info.pixel_aspect) info.pixel_aspect = jfif_aspect(*first, options.limits);
+    describe_by_first_packet(*first, options, info);
     ahead.push_back(std::move(*first));
   }
 
@@ -127,6 +110,7 @@ std::optional<Packet> Reader::next() try {
   std::optional<Packet> packet = state.take();
   if (!packet) return {};
   if (!state.info.time_base) packet->timestamp = static_cast<std::int64_t>(state.frames);
+  packet->is_live = state.info.is_live;
   state.frames += packet->loss ? packet->loss->frames : 1;
   if (packet->loss) state.lost_frames += packet->loss->frames;
   return packet;

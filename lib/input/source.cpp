@@ -2,6 +2,10 @@
 
 #include "input/address.hpp"
 
+#include <mjpegcl/probe.hpp>
+
+#include <numeric>
+
 namespace mjpegcl::input {
 namespace {
 
@@ -45,10 +49,35 @@ std::unique_ptr<Source> pair_fields(std::unique_ptr<Source> source, const Reader
   return std::make_unique<FieldPairs>(std::move(source), order);
 }
 
+std::optional<Ratio> jfif_aspect(const Packet& packet, const Limits& limits) try {
+  const FrameInfo frame = probe(packet.data, limits);
+  if (frame.aspect_width == 0 || frame.aspect_height == 0) return {};
+  const int common = std::gcd(frame.aspect_width, frame.aspect_height);
+  return Ratio{frame.aspect_width / common, frame.aspect_height / common};
+} catch (const Error&) {
+  return {}; // The decoder will say what is wrong with the frame.
+}
+
 } // namespace
+
+void describe_by_first_packet(const Packet& first, const ReaderOptions& options, StreamInfo& info) {
+  if (first.field_order != FieldOrder::progressive) info.field_order = first.field_order;
+  info.field_order = options.field_order.value_or(info.field_order);
+  if (!info.pixel_aspect) info.pixel_aspect = jfif_aspect(first, options.limits);
+}
 
 std::unique_ptr<Source> open_source(std::span<const std::string> inputs,
                                     const ReaderOptions& options) {
+  const bool goes_on = options.reconnect || options.snapshot_interval.count() > 0;
+  if (inputs.size() > 1 && (goes_on || options.recover)) {
+    throw Error{ErrorCode::invalid_argument,
+                "only one input can be reconnected, polled or recovered"};
+  }
+  return goes_on ? open_reconnecting(inputs.front(), options) : open_connection(inputs, options);
+}
+
+std::unique_ptr<Source> open_connection(std::span<const std::string> inputs,
+                                        const ReaderOptions& options) {
   const std::string& input = inputs.front();
   const NameKind kind = kind_of(input);
   std::error_code told_on_opening;
@@ -57,9 +86,11 @@ std::unique_ptr<Source> open_source(std::span<const std::string> inputs,
     return pair_fields(open_files(inputs, options), options);
   }
   if (kind == NameKind::rtsp) return open_rtsp(input, options);
+  if (kind == NameKind::webcam) return open_webcam(input, options);
 
   auto stream = kind == NameKind::http ? open_http(input, options)
                                        : std::make_unique<FileStream>(input, options);
+  if (options.recover) return pair_fields(open_for_recovery(std::move(stream), options), options);
   auto format = sniff(*stream);
   if (!format && !starts_as_raw_stream(*stream)) format = probe_container(*stream);
   if (!format) return pair_fields(open_raw(std::move(stream), options), options);

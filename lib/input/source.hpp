@@ -1,7 +1,7 @@
 // The kinds of input behind a Reader.
 #pragma once
 
-#include "input/file_stream.hpp"
+#include "input/clip/frame_index.hpp"
 #include "input/sniff.hpp"
 
 namespace mjpegcl::input {
@@ -32,6 +32,17 @@ public:
 std::unique_ptr<Source> open_source(std::span<const std::string> inputs,
                                     const ReaderOptions& options);
 
+/// The same, but just once, whatever the options say of reconnecting.
+std::unique_ptr<Source> open_connection(std::span<const std::string> inputs,
+                                        const ReaderOptions& options);
+std::unique_ptr<Source> open_reconnecting(const std::string& input, const ReaderOptions& options);
+
+/// Fills in what only the first packet tells.
+void describe_by_first_packet(const Packet& first, const ReaderOptions& options, StreamInfo& info);
+
+std::unique_ptr<Source> open_webcam(const std::string& path, const ReaderOptions& options);
+std::unique_ptr<Source> open_for_recovery(std::unique_ptr<ByteStream> stream,
+                                          const ReaderOptions& options);
 std::unique_ptr<Source> open_raw(std::unique_ptr<ByteStream> stream, const ReaderOptions& options);
 /// JPEG files, raw streams and folders, one after another.
 std::unique_ptr<Source> open_files(std::span<const std::string> inputs,
@@ -40,7 +51,11 @@ std::unique_ptr<Source> open_files(std::span<const std::string> inputs,
 /// A container that sniff() has no signature for, but libavformat is sure of.
 std::optional<Format> probe_container(ByteStream& stream);
 
-// In a build without libavformat these three throw Error.
+/// Null unless the file is a container whose index is sound. It then fills in `info`.
+std::unique_ptr<FrameIndex> open_container_index(const std::string& path,
+                                                 const ReaderOptions& options, StreamInfo& info);
+
+// In a build without libavformat or libcurl, these throw Error.
 std::unique_ptr<Source> open_container(std::unique_ptr<ByteStream> stream, const Format& format,
                                        const ReaderOptions& options);
 std::unique_ptr<Source> open_rtsp(const std::string& address, const ReaderOptions& options);

@@ -83,6 +83,11 @@ std::optional<Tables> find_tables(Bytes packet) {
 
 } // namespace
 
+bool lacks_quantization_tables(Bytes packet) {
+  const std::optional<Tables> own = find_tables(packet);
+  return own && !own->has_quantization;
+}
+
 StreamParser::StreamParser(const TrackHeader& track, std::optional<FieldOrder> field_order,
                            const Limits& limits)
     : track_height_{track.height}, is_avid_{track.fourcc == "AVRn" || track.fourcc == "AVDJ"},

@@ -7,8 +7,8 @@ namespace mjpegcl::kernel_routes {
 
 class BackEnd final : public scheduler::BackEnd {
 public:
-  /// Takes the route that the engine's options name, or else the device's fastest. It builds the
-  /// kernels that every frame needs, and throws if the device cannot run them.
+  /// Takes the route that the engine's options name, or else the device's fastest. If the app has
+  /// named either, it builds the kernels that every frame needs, and throws if that fails.
   BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine);
 
   [[nodiscard]] Route route() const override { return huffman->name(); }

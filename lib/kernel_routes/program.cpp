@@ -145,12 +145,20 @@ ProgramSource Programs::source(const Variant& variant, std::size_t largest_group
   return source;
 }
 
-const Program& Programs::get(const Variant& variant) {
+const Program* Programs::find(const Variant& variant) {
   const std::scoped_lock lock{mutex_};
   const auto found = std::ranges::find(built_, variant, &Program::variant);
-  if (found != built_.end()) return *found;
-  engine_.profiler.time(Stage::build_kernels, [&] { built_.push_back(build(variant)); });
-  return built_.back();
+  return found != built_.end() ? &*found : nullptr;
+}
+
+const Program& Programs::get(const Variant& variant) {
+  if (const Program* known = find(variant)) return *known;
+  const std::scoped_lock one_at_a_time{building_};
+  if (const Program* known = find(variant)) return *known;
+  Program program;
+  engine_.profiler.time(Stage::build_kernels, [&] { program = build(variant); });
+  const std::scoped_lock lock{mutex_};
+  return built_.emplace_back(std::move(program));
 }
 
 /// A kernel that needs many registers may allow smaller work-groups than the device does. That

@@ -64,11 +64,13 @@ public:
 
 private:
   [[nodiscard]] std::size_t idct_group(std::size_t largest_group) const;
+  const Program* find(const Variant& variant);
   Program build(const Variant& variant);
 
   const opencl::Device& device_;
   scheduler::Engine& engine_;
   bool reads_scans_;
+  std::mutex building_; ///< Held for a whole build, which does not hold up programs that are built.
   std::mutex mutex_;
   std::list<Program> built_;
 };

@@ -4,6 +4,7 @@ add_library(mjpegcl_loader STATIC
   array.cpp
   assemble.cpp
   augment.cpp
+  camera_arrays.cpp
   files.cpp
   loader.cpp
   shared_decoder.cpp

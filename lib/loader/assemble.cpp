@@ -1,6 +1,7 @@
 #include "loader/assemble.hpp"
 
 #include "loader/augment.hpp"
+#include "loader/sources.hpp"
 
 #include <fmt/core.h>
 
@@ -157,15 +158,11 @@ private:
   /// Returns false if nothing was queued.
   bool decode_queued() {
     if (packets_.empty()) return false;
-    std::vector<Report> outcomes = decoder_.decode(packets_, poll_);
+    const std::vector<Report> outcomes = decoder_.decode(packets_, poll_);
     for (std::size_t at = 0; at < outcomes.size(); ++at) {
-      Report& outcome = outcomes[at];
+      const Report& outcome = outcomes[at];
       if (is_fatal(outcome.error)) throw Error{outcome.error, outcome.reason};
-      Report& report = *queued_[at];
-      report.status = outcome.status;
-      report.route = outcome.route;
-      report.error = outcome.error;
-      if (outcome.status != Status::clean) report.reason = std::move(outcome.reason);
+      queued_[at]->take_outcome(outcome);
     }
     packets_.clear();
     queued_.clear();
@@ -212,6 +209,7 @@ void check_request(const Request& request, const Limits& limits) {
 std::vector<Array> assemble(std::span<Image> images, const Request& request, SharedDecoder& decoder,
                             FileBuffers& files, const Poll& poll) {
   files.read(images, decoder.limits(), poll);
+  read_frames(images, decoder.limits(), poll);
   return Assembler{request, decoder, poll}.run(images);
 }
 

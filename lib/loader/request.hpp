@@ -1,7 +1,7 @@
 // What the loader is asked for, and what it tells of each image.
 #pragma once
 
-#include <mjpegcl/decoder.hpp>
+#include <mjpegcl/clip.hpp>
 #include <mjpegcl/probe.hpp>
 
 namespace mjpegcl::loader {
@@ -47,6 +47,9 @@ struct Report {
   std::uint64_t lost_frames = 0; ///< As in Frame.
   std::optional<Rect> crop{};
   bool mirror = false;
+  // As in CameraFrame. The time is in seconds.
+  std::optional<double> arrival{};
+  bool follows_gap = false;
 
   Status status = Status::clean;
   Route route = Route::libjpeg;
@@ -54,6 +57,13 @@ struct Report {
   int system_error = 0; ///< The errno, if its file could not be read.
   std::string reason{};
 
+  /// From a Frame, or from another Report.
+  void take_outcome(const auto& outcome) {
+    status = outcome.status;
+    route = outcome.route;
+    error = outcome.error;
+    if (status != Status::clean) reason = outcome.reason;
+  }
   void fail(ErrorCode code, std::string why) {
     status = Status::failed;
     error = code;
@@ -64,9 +74,11 @@ struct Report {
 /// One image on its way into an array. It is clean until something is found wrong with it.
 struct Image {
   Report report{};
-  const std::string* path = nullptr; ///< If set, the packet has yet to be read from this file.
+  // If one of these is set, the packet has yet to be read from there.
+  const std::string* path = nullptr;
+  const Clip* clip = nullptr;
   Packet packet{};
-  /// For a frame of a video whose own header cannot be read: that of the latest frame before it.
+  /// For a frame of a video whose own header cannot be read: that of an earlier frame.
   std::optional<FrameInfo> neighbour{};
   std::optional<Size> size{}; ///< Of its output, once that is known.
 };

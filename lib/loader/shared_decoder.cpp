@@ -63,10 +63,7 @@ void SharedDecoder::receive_all() {
     frame->storage.reset(); // The caller is to be the last owner of the destination.
     const std::scoped_lock lock{mutex_};
     Order& order = *orders_.at(frame->stream);
-    order.reports[frame->tag] = {.status = frame->status,
-                                 .route = frame->route,
-                                 .error = frame->error,
-                                 .reason = std::move(frame->reason)};
+    order.reports[frame->tag].take_outcome(*frame);
     if (++order.received == order.sent) order.all_received.notify_one();
   }
 }

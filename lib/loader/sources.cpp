@@ -3,18 +3,44 @@
 #include <future>
 
 namespace mjpegcl::loader {
+namespace {
+
+std::optional<FrameInfo> header_of(const Packet& packet, const Limits& limits) try {
+  return probe_packet(packet, limits);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+} // namespace
 
 Image image_at(const Collection& collection, std::uint64_t index) {
   const auto& entry = collection.at(index);
-  if (const auto* frame = std::get_if<std::unique_ptr<const Image>>(&entry)) return **frame;
   Image image{.report = {.index = index}, .path = std::get_if<std::string>(&entry)};
   if (const auto* bytes = std::get_if<Bytes>(&entry)) image.packet.data = *bytes;
   return image;
 }
 
-std::optional<Image> CollectionSource::next() {
-  if (position_ == order_.size()) return std::nullopt;
-  return image_at(collection_, order_[position_++]);
+Image image_at(const Clip& clip, std::uint64_t number) {
+  return {.report = {.index = number}, .clip = &clip};
+}
+
+void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll) {
+  if (images.empty() || images.front().clip == nullptr) return;
+  const Clip& clip = *images.front().clip;
+  constexpr std::size_t most_at_once = 512; // Nothing polls meanwhile.
+  for (std::size_t first = 0; first < images.size(); first += most_at_once) {
+    poll();
+    const std::span some = images.subspan(first, std::min(most_at_once, images.size() - first));
+    std::vector<std::uint64_t> numbers;
+    for (const Image& image : some) numbers.push_back(image.report.index);
+    for (std::size_t at = 0; Packet & packet : clip.packets(numbers)) {
+      Image& image = some[at++];
+      image.report.timestamp = packet.timestamp;
+      image.report.file_index = clip.file_index(image.report.index);
+      if (packet.loss) image.neighbour = header_of(clip.packet(0), limits);
+      image.packet = std::move(packet);
+    }
+  }
 }
 
 VideoSource::VideoSource(const std::string& input, ReaderOptions options, const Poll& poll)
@@ -32,37 +58,20 @@ VideoSource::VideoSource(const std::string& input, ReaderOptions options, const 
   reader_ = opening.get();
 }
 
-void VideoSource::take_shard(std::uint64_t index, std::uint64_t count) {
-  shard_index_ = index;
-  shard_count_ = count;
-}
-
 std::optional<Image> VideoSource::next() {
-  while (!is_interrupted_) {
-    std::optional<Packet> packet = reader_->next();
-    if (!packet) break;
-    Image image{.report = {.index = frames_,
-                           .timestamp = packet->timestamp,
-                           .file_index = reader_->file_index()},
-                .packet = std::move(*packet)};
-    frames_ += image.packet.loss ? image.packet.loss->frames : 1;
-    try {
-      latest_header_ = probe_packet(image.packet, limits_);
-    } catch (const Error&) {
-      image.neighbour = latest_header_;
-    }
-    if (packets_++ % shard_count_ == shard_index_) return image;
+  std::optional<Packet> packet = is_interrupted_ ? std::nullopt : reader_->next();
+  if (!packet) return std::nullopt;
+  Image image{.report = {.index = frames_,
+                         .timestamp = packet->timestamp,
+                         .file_index = reader_->file_index()},
+              .packet = std::move(*packet)};
+  frames_ += image.packet.loss ? image.packet.loss->frames : 1;
+  if (std::optional<FrameInfo> header = header_of(image.packet, limits_)) {
+    latest_header_ = std::move(header);
+  } else {
+    image.neighbour = latest_header_;
   }
-  return std::nullopt;
-}
-
-Collection VideoSource::read_all(const Poll& poll) {
-  Collection frames;
-  while (std::optional<Image> frame = next()) {
-    poll();
-    frames.emplace_back(std::make_unique<const Image>(std::move(*frame)));
-  }
-  return frames;
+  return image;
 }
 
 } // namespace mjpegcl::loader

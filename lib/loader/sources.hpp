@@ -22,21 +22,30 @@ public:
   [[nodiscard]] virtual bool is_live() const { return false; }
 };
 
-/// JPEGs that can be had in any order: the caller's bytes, the path of a file, or a video's frame.
-using Collection = std::vector<std::variant<Bytes, std::string, std::unique_ptr<const Image>>>;
+/// JPEGs that can be had in any order: the caller's bytes, or the paths of files.
+using Collection = std::vector<std::variant<Bytes, std::string>>;
 
+// These two only point to their image. What they point into must outlive it.
 Image image_at(const Collection& collection, std::uint64_t index);
+Image image_at(const Clip& clip, std::uint64_t number);
 
-/// The images of a collection, which must outlive it, in the order of some of their indices.
-class CollectionSource final : public Source {
+/// Reads the packets of those images that are a clip's frames. They must all be of one clip.
+void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll);
+
+/// Some images of a collection or a clip, which must outlive it, in a given order.
+template <typename Images>
+class OrderedSource final : public Source {
 public:
-  CollectionSource(const Collection& collection, std::vector<std::uint64_t> order)
-      : collection_{collection}, order_{std::move(order)} {}
+  OrderedSource(const Images& images, std::vector<std::uint64_t> order)
+      : images_{images}, order_{std::move(order)} {}
 
-  std::optional<Image> next() override;
+  std::optional<Image> next() override {
+    if (position_ == order_.size()) return std::nullopt;
+    return image_at(images_, order_[position_++]);
+  }
 
 private:
-  const Collection& collection_;
+  const Images& images_;
   std::vector<std::uint64_t> order_;
   std::size_t position_ = 0;
 };
@@ -52,19 +61,12 @@ public:
   [[nodiscard]] bool is_live() const override { return info().is_live; }
 
   [[nodiscard]] const StreamInfo& info() const { return reader_->info(); }
-  /// From now on, gives only packet `index` of each `count`.
-  void take_shard(std::uint64_t index, std::uint64_t count);
-  /// Reads the rest of the frames into memory, as they are compressed.
-  Collection read_all(const Poll& poll);
 
 private:
   std::atomic<bool> is_interrupted_ = false;
   Limits limits_;
   std::unique_ptr<Reader> reader_;
-  std::uint64_t packets_ = 0;
   std::uint64_t frames_ = 0; ///< Lost ones included.
-  std::uint64_t shard_index_ = 0;
-  std::uint64_t shard_count_ = 1;
   std::optional<FrameInfo> latest_header_;
 };
 

@@ -77,7 +77,7 @@ Decoder::Pipeline::Pipeline(const Options& options) : engine_{checked(options)} 
   }
   engine_.device_memory = device_memory_;
   engine_.buffers = std::make_shared<memory::BufferPool>(device_memory_, settled.memory_budget);
-  engine_.workspaces.resize(settled.threads + settled.tuning.batches_in_flight);
+  engine_.workspaces.resize(engine_.lane_thread(engine_.spare_lane()) + 1);
   engine_.threads = std::make_unique<runtime::ThreadPool>(settled.threads);
   engine_.use(kernels_.get());
   scheduler_ = std::make_unique<scheduler::Scheduler>(engine_);

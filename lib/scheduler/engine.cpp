@@ -15,11 +15,13 @@ void Engine::use(BackEnd* back_end) {
   back_end_ = back_end != nullptr ? back_end : libjpeg_.get();
 }
 
+bool Engine::is_automatic() const {
+  return options.route == Route::automatic && (options.device == "auto" || options.context);
+}
+
 bool Engine::falls_back_after(const Error& failure) {
   // An app that names a route or a device wants to hear that it does not work.
-  if (options.route != Route::automatic || (options.device != "auto" && !options.context)) {
-    return false;
-  }
+  if (!is_automatic()) return false;
   if (!has_warned_.test_and_set()) {
     log->warn("decoding with libjpeg-turbo on the CPU, since the OpenCL device failed: {}",
               failure.what());

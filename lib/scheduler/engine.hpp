@@ -31,11 +31,15 @@ public:
   [[nodiscard]] BackEnd& back_end() const { return *back_end_; }
   [[nodiscard]] BackEnd& libjpeg() const { return *libjpeg_; }
 
+  /// Whether the app has left it to the decoder to choose the device and the route.
+  [[nodiscard]] bool is_automatic() const;
   /// Whether libjpeg-turbo is to do the work that the device has failed at. The first time, it
   /// warns. After several failures in a row, the device gets no more batches.
   bool falls_back_after(const Error& failure);
   void note_success() { failures_in_a_row_ = 0; }
 
+  /// The lane after the scheduler's, which is for rehearsals.
+  [[nodiscard]] std::size_t spare_lane() const { return options.tuning.batches_in_flight; }
   /// The number of the workspace of the thread that runs a lane.
   [[nodiscard]] std::size_t lane_thread(std::size_t lane) const { return options.threads + lane; }
 

@@ -32,7 +32,7 @@ void prefetch_first(const std::vector<Element>& elements) {
 }
 
 /// Adds jobs until the batch is full, or until one turns out to wait for the app.
-void fill(std::optional<Batch>& batch, Engine& engine, Jobs& jobs) {
+void fill(std::optional<Batch>& batch, Engine& engine, Rehearsals& rehearsals, Jobs& jobs) {
   std::size_t packet_bytes = 0;
   for (const Job& job : jobs) {
     packet_bytes += job.packet_bytes;
@@ -51,6 +51,7 @@ void fill(std::optional<Batch>& batch, Engine& engine, Jobs& jobs) {
       job.waits_for_app = job.has_busy_destination();
       if (job.waits_for_app) break;
       job.examine(engine);
+      rehearsals.divert_if_cold(job);
     }
     if (!batch->add(job)) break;
   }
@@ -59,8 +60,9 @@ void fill(std::optional<Batch>& batch, Engine& engine, Jobs& jobs) {
 } // namespace
 
 Scheduler::Scheduler(Engine& engine)
-    : engine_{engine}, lane_count_{
-                           static_cast<std::size_t>(engine.options.tuning.batches_in_flight)} {
+    : engine_{engine},
+      lane_count_{static_cast<std::size_t>(engine.options.tuning.batches_in_flight)}, rehearsals_{
+                                                                                          engine} {
   for (std::size_t lane = 0; lane < lane_count_; ++lane) idle_lanes_.push_back(lane);
   for (std::size_t lane = 0; lane < lane_count_; ++lane) {
     threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
@@ -72,6 +74,7 @@ Scheduler::~Scheduler() {
   reset();
   engine_.buffers->set_listener({});
   threads_.clear();
+  rehearsals_.reset();
   engine_.threads.reset(); // Its last task may still be unlocking our mutex.
 }
 
@@ -336,7 +339,7 @@ void Scheduler::form_batch(std::optional<Batch>& batch, Lock& lock) {
   bool is_refused = false;
   bool lacks_heap = false;
   try {
-    engine_.profiler.time(Stage::parse, [&] { fill(batch, engine_, taken); });
+    engine_.profiler.time(Stage::parse, [&] { fill(batch, engine_, *rehearsals_, taken); });
     size = batch->suitable_size();
     is_refused = !batch->reserve();
     if (is_refused || batch->jobs().empty()) batch.reset();

@@ -3,6 +3,7 @@
 
 #include "scheduler/batch.hpp"
 #include "scheduler/parked_jobs.hpp"
+#include "scheduler/rehearsals.hpp"
 
 #include <unordered_map>
 
@@ -70,6 +71,7 @@ private:
 
   Engine& engine_;
   std::size_t lane_count_;
+  std::optional<Rehearsals> rehearsals_; ///< For the thread that forms a batch.
 
   mutable std::mutex mutex_;
   std::condition_variable_any lane_needed_;

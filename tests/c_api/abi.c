@@ -1,5 +1,7 @@
 /* The C headers compile as C99, and their structs keep the layout of the first release. A struct
  * with `struct_size` may grow; it must end without padding, which an old program leaves unset. */
+#include <mjpegcl/cameras.h>
+#include <mjpegcl/clip.h>
 #include <mjpegcl/opencl.h>
 #include <mjpegcl/reader.h>
 #include <mjpegcl/sharing.h>
@@ -15,12 +17,12 @@ ENDS_WITH(mjpegcl_options, matrix, 4);
 AT(mjpegcl_packet, destination, 72);
 AT(mjpegcl_packet, lost_frames, 80);
 AT(mjpegcl_packet, orientation, 96);
-ENDS_WITH(mjpegcl_packet, outputs, sizeof(void*));
+ENDS_WITH(mjpegcl_packet, reserved, 4);
 AT(mjpegcl_output, destination, 96);
 ENDS_WITH(mjpegcl_output, destination, sizeof(void*));
 AT(mjpegcl_reader_options, limits, 32);
 AT(mjpegcl_reader_options, track, 40);
-ENDS_WITH(mjpegcl_reader_options, survey_frames, sizeof(void*));
+ENDS_WITH(mjpegcl_reader_options, reserved, 4);
 AT(mjpegcl_device_info, driver, 800);
 ENDS_WITH(mjpegcl_device_info, uuid, 16);
 AT(mjpegcl_frame_info, libjpeg_reason, 128);

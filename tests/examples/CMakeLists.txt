@@ -21,5 +21,9 @@ foreach(example IN ITEMS "cuda-consumer;luma" "texture;texture")
   endif()
 endforeach()
 
+if(MJPEGCL_WITH_LIBAVFORMAT)
+  add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-recipes $<TARGET_FILE_DIR:mjpegcl_cli>)
+endif()
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/embedding.md)
 add_test(NAME quotes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-quotes ${pages})

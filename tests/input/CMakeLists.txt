@@ -4,9 +4,17 @@ target_link_libraries(mjpegcl_test_files PUBLIC mjpegcl_test_support mjpegcl::in
 
 mjpegcl_add_test(splitter SOURCES ../jpeg/splitter_test.cpp ../jpeg/stream_parser_test.cpp
                  LIBRARIES mjpegcl_test_files)
-mjpegcl_add_test(input SOURCES reader_test.cpp timeline_test.cpp LIBRARIES mjpegcl_test_files)
+mjpegcl_add_test(input
+  SOURCES clip_test.cpp reader_test.cpp recovery_test.cpp timeline_test.cpp webcam_driver.cpp
+          webcam_test.cpp
+  LIBRARIES mjpegcl_test_files ${CMAKE_DL_LIBS})
 
-if(MJPEGCL_WITH_LIBAVFORMAT)
+# The same stand-in, to be preloaded into the CLI.
+add_library(webcam-driver MODULE webcam_driver.cpp)
+target_compile_options(webcam-driver PRIVATE -O0)
+target_link_libraries(webcam-driver PRIVATE ${CMAKE_DL_LIBS})
+
+if(MJPEGCL_WITH_LIBAVFORMAT AND MJPEGCL_WITH_LIBCURL)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(MUXER REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil)
   target_sources(mjpegcl_test_files PRIVATE muxer.cpp)
@@ -16,7 +24,7 @@ if(MJPEGCL_WITH_LIBAVFORMAT)
 
   pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
   target_sources(mjpegcl_test_files PRIVATE cameras.cpp)
-  target_sources(input-test PRIVATE http_test.cpp rtp_test.cpp rtsp_test.cpp)
+  target_sources(input-test PRIVATE http_test.cpp live_test.cpp rtp_test.cpp rtsp_test.cpp)
   # The library hides these parts, so network_test.cpp gets copies of its own.
   set(network ${PROJECT_SOURCE_DIR}/lib/input/network)
   target_sources(input-test PRIVATE ${network}/location.cpp ${network}/sdp.cpp ${network}/../text.cpp)

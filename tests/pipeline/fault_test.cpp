@@ -8,6 +8,8 @@
 
 #include <fstream>
 
+#include <future>
+
 namespace mjpegcl::test {
 namespace {
 
@@ -141,6 +143,30 @@ TEST(Auto, ReturnsToTheDeviceAfterOneFailure) {
     EXPECT_EQ(decoder.decode(encode({})).route, Route::libjpeg);
     EXPECT_NE(decoder.decode(encode({})).route, Route::libjpeg);
   }
+}
+
+TEST(Auto, NoLiveFrameWaitsForACompile) {
+  std::promise<void> may_build;
+  const QuirkyDriver driver{{.on_build = [gate = may_build.get_future().share()] { gate.wait(); }}};
+  Decoder decoder;
+  Packet packet = packet_of({});
+  packet.is_live = true;
+  packet.outputs = {{.size = {20, 10}}};
+  const auto decode = [&] {
+    EXPECT_TRUE(decoder.send(packet));
+    std::optional<Frame> frame = decoder.try_receive(std::chrono::minutes{1});
+    EXPECT_TRUE(frame && same_pixels(*frame, reference_frame(packet)));
+    return frame.value_or(Frame{});
+  };
+  for (int count = 0; count < 10; ++count)
+    EXPECT_EQ(decode().reason, "the kernels are being compiled");
+
+  may_build.set_value();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
+  while (decode().route == Route::libjpeg) ASSERT_LT(std::chrono::steady_clock::now(), deadline);
+  const FailingCall no_more_builds{"clBuildProgram", 0, CL_BUILD_PROGRAM_FAILURE,
+                                   FailingCall::always};
+  EXPECT_NE(decode().route, Route::libjpeg);
 }
 
 TEST(Auto, IsNotForADeviceOrARouteThatWasNamed) {

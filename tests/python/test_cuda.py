@@ -65,6 +65,15 @@ def test_frames_that_are_kept_stay_as_they_were(clip, frames, download):
     assert_array_equal([download(frame) for frame in kept], [by_pillow(f) for f in frames[::3]])
 
 
+def test_any_frames_and_cameras_reach_the_gpu(clip, frames, download):
+    batch = mjpegcl.open(clip, device="cuda")[[9, 2]]
+    assert_array_equal(download(batch), [by_pillow(frames[9]), by_pillow(frames[2])])
+    with mjpegcl.Cameras(device="cuda") as cameras:
+        cameras.add(clip, size=SIZE)
+        frame = download(cameras.next(60))
+    assert any((frame == by_pillow(each, SIZE)).all() for each in frames)
+
+
 @pytest.mark.parametrize("on_error", ["skip", "fill"])
 def test_bad_images_are_treated_as_on_the_host(jpegs, download, on_error):
     sources = [jpegs[0], b"", cut_short(jpegs[1]), make_jpeg(30, 30, progressive=True), jpegs[2]]

@@ -2,7 +2,9 @@ import shutil
 import socket
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -104,5 +106,41 @@ def test_a_cameras_frames_come_ahead_of_its_timeout(camera, frames):
 def test_closing_ends_a_loop_that_waits_for_a_camera(camera):
     video = mjpegcl.open(camera, timeout=60)
     assert video.is_live
+    pytest.raises(TypeError, len, video)
     threading.Timer(0.5, video.close).start()
     assert len(list(video)) == 3
+
+
+@pytest.mark.parametrize("kind", ["avi", "clip"])
+def test_a_video_is_a_sequence(request, kind, frames):
+    video = mjpegcl.open(request.getfixturevalue(kind))
+    pixels = np.stack([by_pillow(frame) for frame in frames])
+    keys = [7, -1, np.int64(3), [3, 1, 4, -2], np.array([5, 5]), range(3), slice(10, 90, 4)]
+    for key in [*keys, slice(2, 9), slice(-3, None), slice(None, None, -7)]:
+        assert_array_equal(video[key], pixels[key])
+    assert (len(video), len(video[5:5]), video[-1].info.index) == (30, 0, 29)
+    assert video[[3, 1]].indices.tolist() == [3, 1]
+    assert video.jpeg(-1) == frames[-1]
+    for key in [30, -31, [0, 30], 2**70]:
+        with pytest.raises(IndexError, match="out of range"):
+            video[key]
+    with ThreadPoolExecutor(4) as pool:
+        assert_array_equal(list(pool.map(video.__getitem__, range(29, -1, -1))), pixels[::-1])
+
+
+def test_a_time_gives_the_frame_that_is_showing(avi, clip):
+    video = mjpegcl.open(avi)
+    assert (video.at(1.25).info.index, video.at(1.25).info.time) == (12, pytest.approx(1.2))
+    assert video.at([0.3, 0, 2.99]).indices.tolist() == [3, 0, 29]
+    with pytest.raises(IndexError, match="out of range"):
+        video.at(3.01)
+    with pytest.raises(ValueError, match="no timestamps"):
+        mjpegcl.open(clip).at(1)
+
+
+def test_a_killed_recording_can_be_recovered(frames, tmp_path):
+    killed = tmp_path / "killed.mov"
+    killed.write_bytes(b"\0\0\0\0mdat" + b"\xff\xd8\xff\xe0sound".join(frames))
+    video = mjpegcl.open(killed, recover=True)
+    assert_array_equal(list(video), [by_pillow(frame) for frame in frames])
+    assert_array_equal(video[-2], by_pillow(frames[-2]))

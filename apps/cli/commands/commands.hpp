@@ -53,6 +53,7 @@ struct Verdict {
 
 struct Description {
   StreamInfo stream{};
+  std::vector<WebcamMode> webcam_modes{};
   FrameInfo first_frame{};
   int height = 0; ///< Of the woven picture.
   std::string sampling{};

@@ -72,6 +72,8 @@ std::string describe(const Description& description) {
   line("duration", seconds ? fmt::format("{:.3f} s", *seconds) : "not stated");
   for (const Track& track : stream.tracks)
     line(fmt::format("track {}", track.number), describe(track, track.number == stream.track));
+  for (const auto& [size, rate] : description.webcam_modes)
+    line("mode", fmt::format("{}x{} at {}", size.width, size.height, ratio(rate, '/')));
   line("size", fmt::format("{}x{}", frame.width, description.height));
   line("pixel aspect", ratio(stream.pixel_aspect, ':'));
   line("rotation", stream.rotation);
@@ -89,7 +91,9 @@ std::string describe(const Description& description) {
 
 Description examine(const std::string& name, const Settings& settings, const Decoder& decoder) {
   Input input{{&name, 1}, settings};
-  Description description{.stream = input.info(), .device = describe_device(decoder)};
+  Description description{.stream = input.info(),
+                          .webcam_modes = webcam_modes(name),
+                          .device = describe_device(decoder)};
   probe_first(input, settings.decoder.limits, description);
   if (!description.stream.frame_count && !description.stream.is_live) {
     while (input.next()) {

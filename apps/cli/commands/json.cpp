@@ -76,6 +76,9 @@ Json json_of(const Description& description) {
                       {"width", track.width},
                       {"height", track.height}});
   }
+  Json modes = Json::array();
+  for (const auto& [size, rate] : description.webcam_modes)
+    modes.push_back({{"width", size.width}, {"height", size.height}, {"rate", json_of(rate)}});
   return {{"input", stream.name},
           {"container", stream.container},
           {"frames", or_null(stream.frame_count)},
@@ -83,6 +86,7 @@ Json json_of(const Description& description) {
           {"duration", or_null(duration_in_seconds(stream))},
           {"tracks", tracks},
           {"track", stream.track != 0 ? Json(stream.track) : Json()},
+          {"modes", modes},
           {"width", frame.width},
           {"height", description.height},
           {"pixel_aspect", json_of(stream.pixel_aspect)},

@@ -1,6 +1,8 @@
 #include "ordered_pool.hpp"
 #include "output/writer.hpp"
 
+#include <mjpegcl/probe.hpp>
+
 #include <fmt/core.h>
 #include <png.h>
 
@@ -51,6 +53,11 @@ Image encode_png(const Frame& frame) {
   return {bytes, {{bytes.get(), size}}};
 }
 
+Image copy_original(const Packet& packet, const Limits& limits) {
+  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(standalone_jpeg(packet, limits));
+  return {bytes, {*bytes}};
+}
+
 /// A file name with at most one %d or %05d in it, and %% for a percent sign. It is never a format
 /// string.
 struct NamePattern {
@@ -88,22 +95,23 @@ struct NamePattern {
 class ImageWriter final : public Writer {
 public:
   explicit ImageWriter(const Target& target)
-      : target_{target}, encode_{target.format == OutputFormat::png ? encode_png : encode_ppm},
-        pattern_{NamePattern::parse(target.path)}, pool_{target.threads} {
+      : target_{target}, pattern_{NamePattern::parse(target.path)}, pool_{target.threads} {
     if (!pattern_.has_number) single_.emplace(pattern_.before, target.policy);
   }
 
   void write(Frame frame, const Origin& origin) override {
-    if (pattern_.has_number) return write_file(std::move(frame), pattern_.name(origin.number));
-    // Readers of a PNG file see only its first image, whereas a PPM file may hold many.
-    if (std::exchange(has_image_, true) && target_.format == OutputFormat::png &&
+    if (pattern_.has_number) return write_file(std::move(frame), origin);
+    // Viewers see only the first image of a PNG or JPEG file, whereas the others may hold many.
+    const bool is_png = target_.format == OutputFormat::png;
+    if (std::exchange(has_image_, true) && (is_png || target_.format == OutputFormat::jpeg) &&
         target_.path != "-") {
       throw std::runtime_error{fmt::format("{}: {} holds one picture and has it; name a pattern "
-                                           "(-o frame%05d.png), or say --limit 1",
-                                           origin.describe(), target_.path)};
+                                           "(-o frame%05d.{}), or say --limit 1",
+                                           origin.describe(), target_.path,
+                                           is_png ? "png" : "jpg")};
     }
-    pool_.submit([this, frame = std::move(frame)] {
-      return [this, frame, image = encode_(frame)] { single_->write(image.parts); };
+    pool_.submit([this, frame = std::move(frame), original = origin.original] {
+      return [this, frame, image = encode(frame, original)] { single_->write(image.parts); };
     });
   }
 
@@ -115,18 +123,23 @@ public:
   }
 
 private:
-  void write_file(Frame frame, const std::string& path) {
+  [[nodiscard]] Image encode(const Frame& frame, const Packet& original) const {
+    if (target_.format == OutputFormat::png) return encode_png(frame);
+    return target_.format == OutputFormat::ppm ? encode_ppm(frame)
+                                               : copy_original(original, target_.limits);
+  }
+
+  void write_file(Frame frame, const Origin& origin) {
     // Made here, so that a file in the way stops the run before any later one is written.
-    auto file = std::make_shared<OutputFile>(path, target_.policy);
-    pool_.submit([this, frame = std::move(frame), file] {
-      file->write(encode_(frame).parts);
+    auto file = std::make_shared<OutputFile>(pattern_.name(origin.number), target_.policy);
+    pool_.submit([this, frame = std::move(frame), original = origin.original, file] {
+      file->write(encode(frame, original).parts);
       file->close();
       return [] {};
     });
   }
 
   const Target& target_;
-  Image (*encode_)(const Frame&);
   NamePattern pattern_;
   std::optional<OutputFile> single_;
   bool has_image_ = false;

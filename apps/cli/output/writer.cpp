@@ -43,6 +43,10 @@ constexpr auto extensions = std::to_array<Extension>({
     {".pnm", OutputFormat::ppm},
     {".pgm", OutputFormat::ppm, gray},
     {".png", OutputFormat::png},
+    {".jpg", OutputFormat::jpeg},
+    {".jpeg", OutputFormat::jpeg},
+    {".mjpeg", OutputFormat::mjpeg},
+    {".mjpg", OutputFormat::mjpeg},
     {".md5", OutputFormat::framemd5},
     {".framemd5", OutputFormat::framemd5},
 });
@@ -64,13 +68,28 @@ std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
   return {rate.numerator / common, denominator / common};
 }
 
+/// The frames are still decoded, as by `check`, so that damage is told.
+void settle_for_originals(Settings& settings) {
+  Options& options = settings.decoder;
+  if (settings.has_pixel_format || options.scale != 1 || options.crop || options.size != Size{} ||
+      options.output_range || options.input_range || options.matrix || settings.output.frame_rate) {
+    throw std::runtime_error{settings.output.path +
+                             ": JPEGs are copied as they are, so their pixels and rate cannot "
+                             "change; write png, or pipe y4m to an encoder"};
+  }
+  settings.keeps_originals = true;
+  options.format = yuv;
+  options.memory = Memory::device;
+}
+
 } // namespace
 
 Target::Target(const Settings& settings, const StreamInfo& stream)
     : format{settings.output.format.value()}, path{settings.output.path},
       policy{stream.files.empty() ? settings.inputs : stream.files, settings.output.overwrite},
-      threads{settings.decoder.threads}, is_live{stream.is_live},
-      frame_rate{slot_rate(settings, stream)}, range{settings.decoder.output_range} {}
+      threads{settings.decoder.threads}, is_live{stream.is_live}, frame_rate{slot_rate(settings,
+                                                                                       stream)},
+      range{settings.decoder.output_range}, limits{settings.decoder.limits} {}
 
 void settle_output(Settings& settings) {
   OutputSettings& output = settings.output;
@@ -89,10 +108,14 @@ void settle_output(Settings& settings) {
   });
   if (known == extensions.end() && !output.format) {
     throw std::runtime_error{
-        output.path + ": the extension names no output format; -f may be raw, y4m, ppm, png or "
-                      "framemd5. For another codec, pipe y4m to an encoder"};
+        output.path + ": the extension names no output format; -f may be raw, y4m, ppm, png, "
+                      "framemd5, jpeg or mjpeg. For another codec, pipe y4m to an encoder"};
   }
   if (!output.format) output.format = known->format;
+  if (output.path == "-" && output.format != OutputFormat::framemd5 && isatty(STDOUT_FILENO) != 0)
+    throw std::runtime_error{"standard output is a terminal; send the pixels to a file or a pipe"};
+  if (output.format == OutputFormat::jpeg || output.format == OutputFormat::mjpeg)
+    return settle_for_originals(settings);
   if (!settings.has_pixel_format) {
     if (known != extensions.end() && known->format == output.format) options.format = known->pixels;
     if (output.format == OutputFormat::y4m) options.format = yuv;
@@ -110,9 +133,6 @@ void settle_output(Settings& settings) {
   options.upright = output.turns_upright && (is_image || output.format == OutputFormat::y4m);
   if (is_image && options.format == gray && !options.output_range)
     options.output_range = Range::full;
-
-  if (output.path == "-" && output.format != OutputFormat::framemd5 && isatty(STDOUT_FILENO) != 0)
-    throw std::runtime_error{"standard output is a terminal; send the pixels to a file or a pipe"};
 }
 
 std::unique_ptr<Writer> make_writer(const Target& target) {
@@ -120,6 +140,8 @@ std::unique_ptr<Writer> make_writer(const Target& target) {
   case OutputFormat::raw: return make_raw_writer(target);
   case OutputFormat::y4m: return make_y4m_writer(target);
   case OutputFormat::framemd5: return make_md5_writer(target);
+  case OutputFormat::jpeg:
+  case OutputFormat::mjpeg:
   case OutputFormat::ppm:
   case OutputFormat::png: return make_image_writer(target);
   case OutputFormat::null: break;

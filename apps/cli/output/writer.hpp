@@ -42,6 +42,7 @@ struct Target {
   /// Of the slots. Its terms may outgrow a Ratio's.
   std::pair<std::int64_t, std::int64_t> frame_rate;
   std::optional<Range> range;
+  Limits limits;
 };
 
 /// Fills in what the output format leaves no choice about, or has a better default for.

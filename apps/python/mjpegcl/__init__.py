@@ -11,17 +11,21 @@
 
 from ._arrays import Batch, CudaBatch, CudaImage, Image, ImageList
 from ._batches import Batches, RandomCrop, batches
+from ._cameras import Cameras, CameraStatus
 from ._core import Error
 from ._core import version as __version__
 from ._decode import decode
 from ._decoder import Decoder, release_idle_memory
 from ._info import DecodeError, ImageInfo
 from ._options import Options
-from ._video import Video, open
+from ._reading import ReadingOptions
+from ._video import Video, open, webcam_modes
 
 __all__ = [
     "Batch",
     "Batches",
+    "CameraStatus",
+    "Cameras",
     "CudaBatch",
     "CudaImage",
     "DecodeError",
@@ -32,10 +36,12 @@ __all__ = [
     "ImageList",
     "Options",
     "RandomCrop",
+    "ReadingOptions",
     "Video",
     "__version__",
     "batches",
     "decode",
     "open",
     "release_idle_memory",
+    "webcam_modes",
 ]

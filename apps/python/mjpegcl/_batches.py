@@ -90,27 +90,19 @@ class Batches:
         self._entropy = np.random.SeedSequence(sampling.seed).entropy
         self._images: _core.Collection | Video
         self._count = None
-        if not isinstance(sources, Video):
+        if isinstance(sources, Video):
+            self._images = sources
+        else:
             listed = tuple(sources)
             self._images, self._origin = _core.Collection(listed), Origin.of_list(listed)
             self._count = len(listed)
-        elif not sampling.shuffle:
-            self._images = sources
-        elif sources.is_live:
-            raise ValueError("a pipe or a camera cannot be shuffled")
-        else:
-            reader = sources._take_reader()
-            self._images, self._origin = reader.read_all(), Origin(video=reader.info())
         sampling.check(options)
         make_request(options, False, self._count)  # A mistake is told now, not at the first batch.
 
     def __len__(self) -> int:
-        """The batches in an epoch. A video has no length unless it states its frame count."""
-        images = self._images
-        total = images.frame_count if isinstance(images, Video) else len(images)
-        if total is None:
-            raise TypeError("the video does not state how many frames it has")
-        return len(range(0, self._sampling.shard_length(total), self._sampling.batch_size))
+        """The batches in an epoch."""
+        images = self._sampling.shard_length(len(self._images))
+        return len(range(0, images, self._sampling.batch_size))
 
     def __iter__(self) -> Iterator[Any]:
         sampling = self._sampling
@@ -126,17 +118,18 @@ class Batches:
         if sampling.random_crop:
             request.set_random_crop(sampling.random_crop.scale, sampling.random_crop.ratio)
 
-        if isinstance(self._images, Video):
-            reader = self._images._take_reader()
-            reader.take_shard(*sampling.shard)
+        images = self._images
+        index, count = sampling.shard
+        if isinstance(images, Video) and not sampling.shuffle and count == 1:
+            reader = images._take_reader()
             loader, origin = _core.Loader(decoder, request, reader), Origin(video=reader.info())
         else:
-            order = np.arange(len(self._images), dtype=np.uint64)
+            order = np.arange(len(images), dtype=np.uint64)
             if sampling.shuffle:
                 random.shuffle(order)
-            index, count = sampling.shard
             order = order[index::count][: sampling.shard_length(len(order))].copy()
-            loader, origin = _core.Loader(decoder, request, self._images, order), self._origin
+            source, origin = images._clip() if isinstance(images, Video) else (images, self._origin)
+            loader = _core.Loader(decoder, request, source, order)
 
         arrays = Arrays(
             loader,
@@ -175,8 +168,7 @@ def batches(
         sources: Paths or bytes of JPEGs; or one video, by its path or from `open`, whose device
             and options are then the defaults.
         batch_size: The last batch may be smaller, as may one from which images were skipped.
-        shuffle: Takes the images in a new order each epoch. A video's compressed frames are read
-            into memory for that.
+        shuffle: Takes the images in a new order each epoch.
         random_crop: Draws a crop for each image. True stands for `RandomCrop()`.
         random_mirror: Mirrors each image with a chance of one half.
         seed: With the epoch, settles the order, the crops and the mirrors. An image's crop does
@@ -191,7 +183,7 @@ def batches(
         An iterable of `Batch`, or of `CudaBatch` on the GPU.
     """
     if isinstance(sources, Video):
-        options = {**sources._options, **options}
+        options = sources._options | options
         device = device or sources._device
     device = device or "cpu"
     ranges = RandomCrop() if random_crop is True else random_crop or None

@@ -59,9 +59,7 @@ def decode(source: Any, *, device: object = "cpu", **options: Unpack[Options]) -
     sources = tuple(source) if is_list else (source,)
     is_batch = is_list and all(height_and_width(options))
     request = make_request(options, str(device) != "cpu", len(sources))
-    if is_batch and not sources:
-        raise ValueError("a batch needs at least one source")
-    request.batch_size = len(sources) if is_batch else 0
+    request.batch_size = max(len(sources), 1) if is_batch else 0
     decoder, ordinal = choose(device, options.get("decoder"))
     arrays = _core.decode(decoder, _core.Collection(sources), request)
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from . import _core
@@ -92,21 +94,33 @@ def release_idle_memory() -> int:
     return sum(each.release_idle_memory() for each in list(_defaults.decoders.values()))
 
 
-def choose(device: object, decoder: Decoder | None) -> tuple[_core.Decoder, int | None]:
-    """Returns the decoder for arrays on a device, and CUDA's number for that device."""
+@contextmanager
+def _naming_the_way_that_works() -> Iterator[None]:
+    try:
+        yield
+    except _core.Error as error:
+        raise _core.Error(f'{error} (in Python: device="cpu")') from None
+
+
+def cuda_ordinal(device: object) -> int | None:
+    """CUDA's number for the device of some arrays, or None for the host."""
     if str(device) == "cpu":
-        return (decoder or _defaults.get(None))._core, None
+        return None
     match = re.fullmatch(r"cuda(?::([0-9]+))?", str(device))
     if not match:
         raise ValueError(f'device must be "cpu", "cuda" or such as "cuda:1", not {device!r}')
-    wanted = None if match[1] is None else int(match[1])
-    try:
-        decoder = decoder or _defaults.get(
-            _core.current_cuda_device() if wanted is None else wanted
-        )
+    with _naming_the_way_that_works():
+        return _core.current_cuda_device() if match[1] is None else int(match[1])
+
+
+def choose(device: object, decoder: Decoder | None) -> tuple[_core.Decoder, int | None]:
+    """Returns the decoder for arrays on a device, and CUDA's number for that device."""
+    wanted = cuda_ordinal(device)
+    if wanted is None:
+        return (decoder or _defaults.get(None))._core, None
+    with _naming_the_way_that_works():
+        decoder = decoder or _defaults.get(wanted)
         ordinal = decoder._core.cuda_device()
-    except _core.Error as error:
-        raise _core.Error(f'{error} (in Python: device="cpu")') from None
-    if wanted not in (None, ordinal):
+    if str(device) != "cuda" and ordinal != wanted:
         raise ValueError(f"the decoder is on cuda:{ordinal}, so it cannot give arrays on {device}")
     return decoder._core, ordinal

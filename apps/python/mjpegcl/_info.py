@@ -15,7 +15,7 @@ class ImageInfo:
     """Where an image came from, and what became of it."""
 
     index: int
-    """Its place in the list of sources, or its frame number."""
+    """Its place in the list of sources, its frame number, or the number of its camera."""
     source: str | None
     """The path or address that it was read from. None if it was given as bytes."""
     status: Literal["clean", "damaged", "failed"]
@@ -31,6 +31,10 @@ class ImageInfo:
     mirror: bool
     route: str
     """Who decoded its Huffman codes: "device" (the GPU), "host" (CPU threads) or "libjpeg"."""
+    arrival: float | None
+    """For a frame from `Cameras`, the `time.monotonic()` at which its last byte had been read."""
+    follows_gap: bool
+    """Likewise, whether frames were dropped or lost just ahead of it, or the camera was away."""
 
 
 class DecodeError(_core.Error):
@@ -65,6 +69,8 @@ class Origin:
             crop=report.crop,
             mirror=report.mirror,
             route=report.route,
+            arrival=report.arrival,
+            follows_gap=report.follows_gap,
         )
 
     def error_for(self, report: _core.Report) -> Exception:

@@ -288,6 +288,10 @@ typedef struct mjpegcl_packet {
   uint32_t output_count; /**< Zero: the packet gets the decoder's default output. */
   /** What to make of the picture: see mjpegcl_frame_output(). The call copies them. */
   const mjpegcl_output* outputs;
+  /** Not zero from a pipe or a camera. With the automatic route, the frame then never
+   * waits for kernels to be compiled: libjpeg-turbo takes it meanwhile. */
+  int32_t is_live;
+  int32_t reserved;
 } mjpegcl_packet;
 
 /* ---- Frames */
@@ -418,6 +422,13 @@ MJPEGCL_API mjpegcl_result mjpegcl_probe(const uint8_t* data, size_t size,
 MJPEGCL_API mjpegcl_result mjpegcl_probe_packet(const mjpegcl_packet* packet,
                                                 const mjpegcl_options* options,
                                                 mjpegcl_frame_info* info);
+
+/** The packet as a file that any viewer opens, with nothing encoded again: it gets the standard
+ * Huffman tables if it uses them unstated. Call jpeg->release(jpeg->owner) when you are done. Of
+ * `options`, which may be NULL, only the limits count. */
+MJPEGCL_API mjpegcl_result mjpegcl_standalone_jpeg(const mjpegcl_packet* packet,
+                                                   const mjpegcl_options* options,
+                                                   mjpegcl_packet* jpeg);
 
 /** The size that `output` has for such a frame, or the error that it would fail with for its crop
  * or its size. Of `options`, which may be NULL, only the limits count. */

@@ -40,6 +40,10 @@ struct Packet {
   /// Only there does the comment of Intel's JPEG library mean that the rows are stored bottom-up.
   bool has_fourcc = false;
 
+  /// Set by a Reader for a pipe or a camera. If the decoder's route is automatic, the
+  /// frame then never waits for kernels to be compiled: libjpeg-turbo takes it meanwhile.
+  bool is_live = false;
+
   /// Set by a Reader or a Splitter in a packet that has no data and stands in for lost frames, at
   /// their place in the stream. A decoder turns it into one failed frame, whose error is
   /// ErrorCode::frames_lost and whose reason is the cause.

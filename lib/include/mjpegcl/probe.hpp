@@ -43,6 +43,12 @@ MJPEGCL_API FrameInfo probe(Bytes jpeg, const Limits& limits = {});
 /// As probe(), but heeds what the packet says of the orientation, the fields and hidden rows.
 MJPEGCL_API FrameInfo probe_packet(const Packet& packet, const Limits& limits = {});
 
+/// The packet as a file that any viewer opens, with nothing encoded again. It gets the standard
+/// Huffman tables if it uses them unstated, and an EOI if it lacks one; junk ahead of it goes. Two
+/// fields stay two JPEGs. Throws Error as probe() does.
+MJPEGCL_API std::vector<std::uint8_t> standalone_jpeg(const Packet& packet,
+                                                      const Limits& limits = {});
+
 /// The width and height that `output` has for such a frame. Throws Error if the output is invalid
 /// or past the limits, or if its crop leaves the picture.
 MJPEGCL_API Size output_size(const FrameInfo& info, const Output& output,

@@ -11,6 +11,12 @@ extern "C" {
 /** One thread at a time. Packets and frames stay valid after the reader is gone. */
 typedef struct mjpegcl_reader mjpegcl_reader;
 
+/** A size and a rate at which a webcam gives MJPEG. Zero: not stated. */
+typedef struct mjpegcl_webcam_mode {
+  int32_t width, height;
+  int32_t rate_numerator, rate_denominator;
+} mjpegcl_webcam_mode;
+
 typedef struct mjpegcl_reader_options {
   size_t struct_size;
   int32_t timeout_ms; /**< How long a camera may go without sending a frame. Zero: 10,000. */
@@ -27,6 +33,15 @@ typedef struct mjpegcl_reader_options {
   /** A file that has timestamps but no index, such as Matroska, is first read as far as this many
    * frames, so that its rate suits them all. */
   uint64_t survey_frames;
+  /** Not zero: ignores the container and takes every JPEG, as for a recording that was killed. */
+  int32_t recover;
+  /** Not zero: opens the input again after a hang-up, a stall or a refused connection. The stream
+   * then never ends, and the time that a camera was away is a loss. */
+  int32_t reconnect;
+  mjpegcl_webcam_mode webcam; /**< What is zero stays as the webcam has it. */
+  /** Above zero, the input is an address that gives one picture, and is asked this often. */
+  int32_t snapshot_interval_ms;
+  int32_t reserved;
 } mjpegcl_reader_options;
 
 /** Describes an input. What is not known is zero. */
@@ -53,12 +68,17 @@ typedef struct mjpegcl_track_info {
   char codec[64];
 } mjpegcl_track_info;
 
-/** `input` is "-" for standard input, an http://, https:// or rtsp:// address, or else the name of
- * a file or of a folder of JPEG files. Waits for the first packet. `options` may be NULL. */
+/** `input` is "-" for standard input, an http://, https:// or rtsp:// address, a webcam such as
+ * /dev/video0, or else the name of a file or of a folder of JPEG files. Waits for the first packet.
+ * `options` may be NULL. */
 MJPEGCL_API mjpegcl_result mjpegcl_reader_open(const char* input,
                                                const mjpegcl_reader_options* options,
                                                mjpegcl_reader** reader);
 MJPEGCL_API void mjpegcl_reader_destroy(mjpegcl_reader* reader);
+
+/** Describes the MJPEG modes of a webcam, from 0 on. MJPEGCL_END past the last. */
+MJPEGCL_API mjpegcl_result mjpegcl_get_webcam_mode(const char* input, size_t index,
+                                                   mjpegcl_webcam_mode* mode);
 
 MJPEGCL_API mjpegcl_result mjpegcl_reader_get_info(const mjpegcl_reader* reader,
                                                    mjpegcl_stream_info* info);

@@ -7,6 +7,7 @@
 
 #include <mjpegcl/decoder.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace mjpegcl {
@@ -32,7 +33,8 @@ struct Track {
 /// A value that describes an input. What is not known is unset.
 struct StreamInfo {
   std::string name{}; ///< As display_name() gives it.
-  /// "raw", "files", "rtsp", or libavformat's name, such as "avi", "mov" (MP4 too) or "matroska".
+  /// "raw", "files", "rtsp", "v4l2", or libavformat's name, such as "avi", "mov" (MP4 too) or
+  /// "matroska".
   std::string container{};
   std::vector<std::string> files{}; ///< All that are read; none for `-` or an address.
   bool is_live = false;             ///< A pipe or a camera, which may never end.
@@ -63,6 +65,17 @@ struct StreamInfo {
     if (!time_base) return std::nullopt;
     return (static_cast<double>(timestamp) - static_cast<double>(start_time)) * time_base->value();
   }
+  /// Two times that are this close count as the same, since both a time such as 0.3 s and a
+  /// timestamp in whole milliseconds are a little off.
+  [[nodiscard]] double leeway() const {
+    return std::min(time_base.value_or(Ratio{}).value(), 1e-3) / 2;
+  }
+};
+
+/// A size and a rate at which a webcam gives MJPEG.
+struct WebcamMode {
+  Size size{};
+  std::optional<Ratio> rate{};
 };
 
 struct ReaderOptions {
@@ -86,6 +99,22 @@ struct ReaderOptions {
   /// A file that has timestamps but no index, such as Matroska, is first read as far as this many
   /// frames, so that its rate suits them all. If that is all of it, its count is known too.
   std::uint64_t survey_frames = 0;
+
+  /// Ignores the container, and takes every JPEG in the input, as for a recording that was killed
+  /// before its index was written. The frames have no timestamps.
+  bool recover = false;
+
+  /// Opens the input again after a hang-up, a stall or a refused connection, with a wait that
+  /// doubles from 0.25 s to 8 s. The stream never ends, and the time that a camera was away is a
+  /// loss. Only a refused login, an unsupported stream or an invalid option ahead of the first
+  /// frame is still an Error. After that, a refused login is tried again every five minutes.
+  bool reconnect = false;
+  /// Told of each failure that `reconnect` gets past, on any thread.
+  std::function<void(const Error&)> on_trouble{};
+  /// Above zero, the input is an address that gives one picture, and is asked this often.
+  std::chrono::milliseconds snapshot_interval{};
+  /// What is not set stays as the webcam has it. A mode that it lacks is an Error.
+  WebcamMode webcam{};
 };
 
 /// One entry of a folder.
@@ -105,15 +134,19 @@ struct FolderEntry {
 /// The entries of a folder, in the order in which a Reader takes them. Throws Error.
 MJPEGCL_API std::vector<FolderEntry> list_folder(const std::string& folder);
 
+/// The MJPEG modes of a webcam such as /dev/video0, or none for any other input. Throws Error.
+MJPEGCL_API std::vector<WebcamMode> webcam_modes(const std::string& input);
+
 /// The name of an input, for messages: an address loses all that could be a password.
 MJPEGCL_API std::string display_name(std::string_view input);
 
 /// One thread at a time. Packets stay valid after the reader is gone.
 class MJPEGCL_API Reader {
 public:
-  /// `input` is `-` for standard input, an http://, https:// or rtsp:// address, or else the name
-  /// of a file or of a folder of JPEG files. The content decides how it is read.
-  /// Waits for the first packet. Throws Error, which names the input, if there is none to be had.
+  /// `input` is `-` for standard input, an http://, https:// or rtsp:// address, a webcam such
+  /// as /dev/video0, or else the name of a file or of a folder of JPEG files. The content decides
+  /// how it is read. Waits for the first packet. Throws Error, which names the input, if there is
+  /// none to be had.
   explicit Reader(const std::string& input, const ReaderOptions& options = {});
   /// One input as above, or several JPEG files, raw streams and folders as one stream.
   explicit Reader(std::span<const std::string> inputs, const ReaderOptions& options = {});

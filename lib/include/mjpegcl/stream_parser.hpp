@@ -21,6 +21,9 @@ struct TrackHeader {
   Bytes codec_data{}; ///< Read only while the parser is constructed.
 };
 
+/// Whether a packet is a frame that relies on the quantisation tables of an earlier one.
+MJPEGCL_API bool lacks_quantization_tables(Bytes packet);
+
 /// One thread at a time.
 class MJPEGCL_API StreamParser {
 public:

@@ -100,7 +100,8 @@ void Demuxer::open(const Format& format) {
 
   if (std::string_view{format.demuxer} == "mov" && result == AVERROR_INVALIDDATA) {
     throw Error{ErrorCode::invalid_data,
-                stream_->name() + ": the index (moov) of this movie is missing or broken"};
+                stream_->name() + ": the index (moov) of this movie is missing or broken; if its "
+                                  "recording was killed, --recover finds the frames"};
   }
   std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
   av_strerror(result, cause.data(), cause.size());
@@ -123,6 +124,12 @@ const Demuxed* Demuxer::peek(std::size_t count) {
     peeked_.push_back(std::move(*next));
   }
   return &peeked_[count];
+}
+
+void Demuxer::seek(const AVStream& track, std::int64_t timestamp) {
+  peeked_.clear();
+  has_ended_ = av_seek_frame(container_.get(), track.index, timestamp, AVSEEK_FLAG_BACKWARD) < 0;
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 std::optional<Demuxed> Demuxer::read_from_file() {

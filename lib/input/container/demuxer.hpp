@@ -38,6 +38,9 @@ public:
   /// The packet that read() will give after `count` others. Null if there is none.
   const Demuxed* peek(std::size_t count);
 
+  /// Goes to a packet of the track that is no later than `timestamp`, if it can.
+  void seek(const AVStream& track, std::int64_t timestamp);
+
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   [[nodiscard]] std::span<AVStream*> tracks() const {
     return {container_->streams, container_->nb_streams};

@@ -1,0 +1,57 @@
+#include "loader/camera_arrays.hpp"
+
+#include "loader/assemble.hpp"
+
+#include <bit>
+
+namespace mjpegcl::loader {
+namespace {
+
+/// The packet and then its frame own this through their destination, and their tag points to it.
+struct Slot {
+  Array array;
+  std::shared_ptr<const Destination> destination;
+};
+
+} // namespace
+
+std::uint32_t CameraArrays::add(const std::string& input, const ReaderOptions& reader,
+                                const Request& request) {
+  check_request(request, limits_);
+  const auto give_an_array = [this, request](Packet& packet) {
+    const Size size = output_size(probe_packet(packet, limits_), request.output, limits_);
+    check_size(request, size);
+    const auto slot = std::make_shared<Slot>();
+    slot->array = allocate_array(request, size, 1, decoder_);
+    slot->array.images = {{.crop = request.output.crop, .mirror = request.output.mirror}};
+    Output& output = packet.outputs.emplace_back(output_for_slot(request, slot->array, size, 0));
+    slot->destination = output.destination;
+    output.destination = {slot, slot->destination.get()};
+    packet.tag = std::bit_cast<std::uintptr_t>(slot.get());
+  };
+  return cameras_.add(input, {.prepare = give_an_array, .reader = reader});
+}
+
+std::optional<Array> CameraArrays::next(std::chrono::duration<double> timeout, const Poll& poll) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + timeout;
+  do {
+    poll();
+    const auto wait =
+        std::min<std::chrono::duration<double>>(deadline - Clock::now(), poll_interval);
+    std::optional<CameraFrame> shot =
+        cameras_.next(std::chrono::ceil<std::chrono::nanoseconds>(wait));
+    if (!shot || shot->frame.status == Status::failed) continue;
+    const Frame& frame = shot->frame;
+    Array array = std::move(std::bit_cast<Slot*>(static_cast<std::uintptr_t>(frame.tag))->array);
+    Report& report = array.images.front();
+    report.index = shot->camera;
+    report.arrival = std::chrono::duration<double>{shot->arrival.time_since_epoch()}.count();
+    report.follows_gap = shot->follows_gap;
+    report.take_outcome(frame);
+    return array;
+  } while (Clock::now() < deadline);
+  return std::nullopt;
+}
+
+} // namespace mjpegcl::loader

@@ -1,0 +1,30 @@
+// Keeps live frames from waiting for a compiler, which can take seconds.
+#pragma once
+
+#include "scheduler/engine.hpp"
+
+#include <future>
+#include <unordered_set>
+
+namespace mjpegcl::scheduler {
+
+/// The first live frame of each kind goes to libjpeg-turbo, and so do those like it that follow.
+/// Meanwhile a copy of it runs through the back end on a spare lane, and is thrown away. Building
+/// the programs would not be enough: PoCL compiles a kernel once more when it is first launched.
+///
+/// One thread at a time.
+class Rehearsals {
+public:
+  explicit Rehearsals(Engine& engine) : engine_{engine} {}
+
+  /// Leaves an examined job to libjpeg-turbo if it is live, and the back end might keep it waiting.
+  void divert_if_cold(Job& job);
+
+private:
+  Engine& engine_;
+  std::unordered_set<std::size_t> rehearsed_; ///< Kinds of job.
+  std::size_t running_kind_ = 0;
+  std::future<bool> running_; ///< Tells whether the budget had room for it.
+};
+
+} // namespace mjpegcl::scheduler
