@@ -1,10 +1,12 @@
 """The JPEGs that the Python benchmark decodes."""
 
+import bisect
 import io
+import itertools
+import multiprocessing
 import random
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from PIL import Image
@@ -12,10 +14,10 @@ from PIL import Image
 TYPICAL_BYTES = 110_000
 
 
-def photograph(scenes: Sequence[Image.Image], seed: int) -> bytes:
+def photograph(frame: bytes, seed: int) -> bytes:
     """Like one from ImageNet: about 500x400 and 110 kB, three in four of them 4:4:4."""
     draw = random.Random(seed)
-    scene = scenes[seed % len(scenes)]
+    scene = Image.open(io.BytesIO(frame))
     size = (draw.randint(440, 560), draw.randint(330, 470))
     if draw.random() < 0.25:
         size = size[::-1]
@@ -31,13 +33,13 @@ def photograph(scenes: Sequence[Image.Image], seed: int) -> bytes:
         picture.save(file, "JPEG", quality=quality, subsampling=sampling, optimize=True)
         return file.getvalue()
 
-    return min(map(encode, range(84, 101, 2)), key=lambda jpeg: abs(len(jpeg) - wanted))
+    quality = bisect.bisect(range(100), wanted, lo=85, key=lambda each: len(encode(each)))
+    return min(map(encode, (quality - 1, quality)), key=lambda jpeg: abs(len(jpeg) - wanted))
 
 
 def photographs(frames: Sequence[bytes], count: int) -> list[bytes]:
-    scenes = [Image.open(io.BytesIO(frame)).convert("RGB") for frame in frames]
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(partial(photograph, scenes), range(count)))
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
+        return list(pool.map(photograph, itertools.cycle(frames), range(count)))
 
 
 def frames_of(clip: Path) -> list[bytes]:

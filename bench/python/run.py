@@ -41,8 +41,10 @@ def measure(batches: Iterator[Any], count: int) -> tuple[float, float]:
 
 
 def steady_rate(batches: Iterator[Any], seconds: float, step: int) -> tuple[float, float]:
-    """The median of back-to-back rounds, after a warm-up that uses up what was decoded ahead."""
-    measure(batches, step)
+    """The median of back-to-back rounds, after a second in which buffers settle."""
+    warm_at = time.perf_counter() + 1
+    while time.perf_counter() < warm_at:
+        measure(batches, step)
     count = max(round(measure(batches, step)[0] * seconds / BATCH / step), 1) * step
     return statistics.median_low(measure(batches, count) for _ in range(ROUNDS))
 

@@ -86,24 +86,24 @@ public:
 
   std::vector<Array> run(std::span<Image> images) {
     const std::size_t step = std::max<std::size_t>(request_.batch_size, 1);
-    std::vector<Group> groups;
+    // If the size is known, a clip's first frames can be decoded while the rest are being read.
+    const bool overlaps = !images.empty() && images.front().clip != nullptr &&
+                          is_given(request_.output.size) && step > frames_to_a_read;
+    if (!overlaps) read_frames(images, decoder_.limits(), poll_);
     for (std::size_t first = 0; first < images.size(); first += step) {
-      groups.push_back(form_group(images.subspan(first, std::min(step, images.size() - first))));
+      const std::span members = images.subspan(first, std::min(step, images.size() - first));
+      overlaps ? start_group_while_reading(members) : start_group(members);
     }
-
-    for (Group& group : groups) {
-      skip_bad_members(group);
-      queue_members(group);
-    }
-    while (decode_queued()) {
-      for (Group& group : groups) {
-        if (skip_bad_members(group)) queue_members(group);
+    do {
+      decode_queued();
+      for (Group& group : groups_) {
+        if (skip_bad_members(group)) queue_all(group);
       }
-    }
-    fill_failed_members(groups);
+    } while (!packets_.empty());
+    fill_failed_members();
 
     std::vector<Array> arrays;
-    for (Group& group : groups) {
+    for (Group& group : groups_) {
       Array& array = arrays.emplace_back(std::move(group.array));
       for (Image* member : group.members) array.images.push_back(std::move(member->report));
       array.skipped = std::move(group.skipped);
@@ -113,9 +113,27 @@ public:
   }
 
 private:
-  [[nodiscard]] Group form_group(std::span<Image> images) const {
+  static constexpr std::size_t frames_to_a_read = 64;
+
+  void start_group_while_reading(std::span<Image> images) {
+    Group& group = groups_.emplace_back(Group{request_.output.size, {}});
+    allocate(group, images.size());
+    for (std::size_t first = 0; first < images.size(); first += frames_to_a_read) {
+      const std::span some =
+          images.subspan(first, std::min(frames_to_a_read, images.size() - first));
+      read_frames(some, decoder_.limits(), poll_);
+      for (Image& image : some) {
+        examine(image, request_, decoder_.limits());
+        group.members.push_back(&image);
+        queue(group, group.members.size() - 1);
+      }
+      send_queued();
+    }
+  }
+
+  void start_group(std::span<Image> images) {
     for (Image& image : images) examine(image, request_, decoder_.limits());
-    Group group{common_size(images, request_), {}};
+    Group& group = groups_.emplace_back(Group{common_size(images, request_), {}});
     for (Image& image : images) {
       group.members.push_back(&image);
       if (image.report.status == Status::failed || image.size == group.size) continue;
@@ -125,7 +143,8 @@ private:
                                     "give a size to resize them all to",
                                     own.height, own.width, group.size.height, group.size.width));
     }
-    return group;
+    skip_bad_members(group);
+    queue_all(group);
   }
 
   /// Returns whether it has skipped any.
@@ -138,52 +157,58 @@ private:
            }) > 0;
   }
 
-  /// Gives the group a new array, and queues the members that can be decoded.
-  void queue_members(Group& group) {
+  void allocate(Group& group, std::size_t count) {
     poll_();
     group.array = {};
-    group.array = allocate_array(request_, group.size, group.members.size(), decoder_.decoder());
-    for (std::size_t slot = 0; slot < group.members.size(); ++slot) {
-      Image& image = *group.members[slot];
-      if (image.report.status == Status::failed) continue;
-      Output& output =
-          packets_.emplace_back(image.packet)
-              .outputs.emplace_back(output_for_slot(request_, group.array, group.size, slot));
-      output.crop = image.report.crop;
-      output.mirror = image.report.mirror;
-      queued_.push_back(&image.report);
-    }
+    group.array = allocate_array(request_, group.size, count, decoder_.decoder());
   }
 
-  /// Returns false if nothing was queued.
-  bool decode_queued() {
-    if (packets_.empty()) return false;
-    const std::vector<Report> outcomes = decoder_.decode(packets_, poll_);
+  void queue(const Group& group, std::size_t slot) {
+    Image& image = *group.members[slot];
+    if (image.report.status == Status::failed) return;
+    Output& output =
+        packets_.emplace_back(image.packet)
+            .outputs.emplace_back(output_for_slot(request_, group.array, group.size, slot));
+    output.crop = image.report.crop;
+    output.mirror = image.report.mirror;
+    queued_.push_back(&image.report);
+  }
+
+  /// Gives the group a new array, and queues its members for that.
+  void queue_all(Group& group) {
+    allocate(group, group.members.size());
+    for (std::size_t slot = 0; slot < group.members.size(); ++slot) queue(group, slot);
+  }
+
+  void send_queued() {
+    order_.send(packets_, poll_);
+    packets_.clear();
+  }
+
+  void decode_queued() {
+    send_queued();
+    const std::vector<Report> outcomes = order_.finish();
     for (std::size_t at = 0; at < outcomes.size(); ++at) {
       const Report& outcome = outcomes[at];
       if (is_fatal(outcome.error)) throw Error{outcome.error, outcome.reason};
       queued_[at]->take_outcome(outcome);
     }
-    packets_.clear();
     queued_.clear();
-    return true;
   }
 
-  void fill_failed_members(std::span<const Group> groups) {
-    const Packet black = black_jpeg();
-    std::vector<Packet> fills;
-    for (const Group& group : groups) {
+  void fill_failed_members() {
+    for (const Group& group : groups_) {
       for (std::size_t slot = 0; slot < group.members.size(); ++slot) {
         if (group.members[slot]->report.status != Status::failed) continue;
-        Output& output = fills.emplace_back(black).outputs.emplace_back(
+        Output& output = packets_.emplace_back(black_).outputs.emplace_back(
             output_for_slot(request_, group.array, group.size, slot));
         output.crop.reset();
         output.size = group.size;
         output.fit = Fit::stretch;
       }
     }
-    if (fills.empty()) return;
-    for (const Report& outcome : decoder_.decode(fills, poll_)) {
+    send_queued();
+    for (const Report& outcome : order_.finish()) {
       if (outcome.status != Status::clean) throw Error{outcome.error, outcome.reason};
     }
   }
@@ -191,8 +216,11 @@ private:
   const Request& request_;
   SharedDecoder& decoder_;
   const Poll& poll_;
-  std::vector<Packet> packets_;
-  std::vector<Report*> queued_; ///< For each of the packets.
+  const Packet black_ = black_jpeg();
+  std::vector<Group> groups_;
+  std::vector<Packet> packets_;          ///< Queued, and not yet sent.
+  std::vector<Report*> queued_;          ///< For each packet since the order was last finished.
+  SharedDecoder::Order order_{decoder_}; ///< It is destroyed first, and waits for the decoder.
 };
 
 } // namespace
@@ -209,7 +237,6 @@ void check_request(const Request& request, const Limits& limits) {
 std::vector<Array> assemble(std::span<Image> images, const Request& request, SharedDecoder& decoder,
                             FileBuffers& files, const Poll& poll) {
   files.read(images, decoder.limits(), poll);
-  read_frames(images, decoder.limits(), poll);
   return Assembler{request, decoder, poll}.run(images);
 }
 

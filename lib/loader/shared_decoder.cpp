@@ -1,5 +1,7 @@
 #include "loader/shared_decoder.hpp"
 
+#include <utility>
+
 namespace mjpegcl::loader {
 
 SharedDecoder::SharedDecoder(const Options& options)
@@ -11,47 +13,50 @@ SharedDecoder::~SharedDecoder() {
   receiver_.join();
 }
 
-std::vector<Report> SharedDecoder::decode(std::span<Packet> packets, const Poll& poll) {
-  Order order{std::vector<Report>(packets.size())};
-  std::unique_lock lock{mutex_};
-  const std::uint32_t key = next_key_++;
-  orders_.emplace(key, &order);
-  lock.unlock();
-
-  // This call outlasts the decoder's use of the bytes, so the owner need not own anything.
-  const std::shared_ptr<const void> this_call{std::shared_ptr<void>{}, &order};
-  for (std::size_t place = 0; place < packets.size(); ++place) {
-    packets[place].owner = this_call;
-    packets[place].stream = key;
-    packets[place].tag = place;
-  }
-
-  std::size_t sent = 0;
-  std::exception_ptr interruption;
-  try {
-    send(packets, sent, poll);
-  } catch (...) {
-    interruption = std::current_exception();
-  }
-
-  // The bound on frames in flight keeps this wait short.
-  lock.lock();
-  order.sent = sent;
-  order.all_received.wait(lock, [&] { return order.received == sent; });
-  orders_.erase(key);
-  if (interruption) std::rethrow_exception(interruption);
-  return std::move(order.reports);
+SharedDecoder::Order::Order(SharedDecoder& owner) : owner_{owner} {
+  const std::scoped_lock lock{owner_.mutex_};
+  key_ = owner_.next_key_++;
+  owner_.orders_.emplace(key_, this);
 }
 
-void SharedDecoder::send(std::span<const Packet> packets, std::size_t& sent, const Poll& poll) {
-  std::unique_lock turn{sending_, std::defer_lock};
+SharedDecoder::Order::~Order() {
+  finish();
+  const std::scoped_lock lock{owner_.mutex_};
+  owner_.orders_.erase(key_);
+}
+
+void SharedDecoder::Order::send(std::span<Packet> packets, const Poll& poll) {
+  if (packets.empty()) return;
+  const std::shared_ptr<const void> owns_nothing{std::shared_ptr<void>{}, this};
+  for (std::size_t place = sent_; Packet & packet : packets) {
+    packet.owner = owns_nothing;
+    packet.stream = key_;
+    packet.tag = place++;
+  }
+  {
+    const std::scoped_lock lock{owner_.mutex_};
+    reports_.resize(sent_ + packets.size());
+  }
+
+  std::unique_lock turn{owner_.sending_, std::defer_lock};
   while (!turn.try_lock_until(std::chrono::system_clock::now() + poll_interval)) poll();
-  while (sent < packets.size()) {
+  while (!packets.empty()) {
     poll();
     constexpr std::size_t most_at_once = 512; // No batch is larger, and each call checks them all.
-    const std::size_t count = std::min(packets.size() - sent, most_at_once);
-    sent += decoder_.send_some(packets.subspan(sent, count), poll_interval);
+    const std::size_t taken = owner_.decoder_.send_some(
+        packets.first(std::min(packets.size(), most_at_once)), poll_interval);
+    sent_ += taken;
+    packets = packets.subspan(taken);
   }
+}
+
+/// The decoder's bound on frames in flight keeps this wait short.
+std::vector<Report> SharedDecoder::Order::finish() {
+  std::unique_lock lock{owner_.mutex_};
+  awaited_ = sent_;
+  all_received_.wait(lock, [&] { return received_ == awaited_; });
+  sent_ = received_ = awaited_ = 0;
+  return std::exchange(reports_, {});
 }
 
 /// Every frame is dropped at once, so receiving never fails for frames that are held.
@@ -63,8 +68,8 @@ void SharedDecoder::receive_all() {
     frame->storage.reset(); // The caller is to be the last owner of the destination.
     const std::scoped_lock lock{mutex_};
     Order& order = *orders_.at(frame->stream);
-    order.reports[frame->tag].take_outcome(*frame);
-    if (++order.received == order.sent) order.all_received.notify_one();
+    order.reports_[frame->tag].take_outcome(*frame);
+    if (++order.received_ == order.awaited_) order.all_received_.notify_one();
   }
 }
 

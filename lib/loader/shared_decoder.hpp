@@ -19,24 +19,38 @@ public:
   SharedDecoder& operator=(const SharedDecoder&) = delete;
   ~SharedDecoder();
 
-  /// Decodes packets whose one output has a destination, and returns a report for each that has
-  /// only what the frame says. Even if `poll` throws, the packets are done with by then.
-  std::vector<Report> decode(std::span<Packet> packets, const Poll& poll);
+  /// Packets that one thread sends, and then waits for together. Each has one output, with a
+  /// destination. Their `stream` is the order's key, and their `tag` is their place in it.
+  class Order {
+  public:
+    explicit Order(SharedDecoder& owner);
+    Order(const Order&) = delete;
+    Order& operator=(const Order&) = delete;
+    /// Waits until the decoder has finished with the packets, so they need no owners.
+    ~Order();
+
+    void send(std::span<Packet> packets, const Poll& poll);
+    /// Returns a report for each packet since the last call, with only what its frame says.
+    std::vector<Report> finish();
+
+  private:
+    friend SharedDecoder;
+
+    SharedDecoder& owner_;
+    std::uint32_t key_ = 0;
+    std::size_t sent_ = 0;
+    // The owner's mutex guards these.
+    std::vector<Report> reports_;
+    std::size_t received_ = 0;
+    std::size_t awaited_ = 0;
+    std::condition_variable all_received_;
+  };
 
   /// Not for sending or receiving.
   Decoder& decoder() { return decoder_; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
 
 private:
-  /// One call of decode(). The `stream` of its packets is its key, and their `tag` is their place.
-  struct Order {
-    std::vector<Report> reports;
-    std::size_t sent = 0; ///< Zero until all that will be sent has been.
-    std::size_t received = 0;
-    std::condition_variable all_received{};
-  };
-
-  void send(std::span<const Packet> packets, std::size_t& sent, const Poll& poll);
   void receive_all();
 
   Decoder decoder_;

@@ -128,6 +128,15 @@ def test_a_video_is_a_sequence(request, kind, frames):
         assert_array_equal(list(pool.map(video.__getitem__, range(29, -1, -1))), pixels[::-1])
 
 
+def test_a_long_list_keeps_its_order_around_bad_frames(frames, tmp_path):
+    (tmp_path / "a.mjpeg").write_bytes(
+        frames[0] + cut_short(frames[1]) + frames[2][:99] + frames[3]
+    )
+    batch = mjpegcl.open(tmp_path / "a.mjpeg", size=(6, 8), on_error="skip")[[3, 2, 1, 0] * 50]
+    assert_array_equal(batch, [by_pillow(frames[n], (6, 8)) for n in (3, 0)] * 50)
+    assert len(batch.skipped) == 100
+
+
 def test_a_time_gives_the_frame_that_is_showing(avi, clip):
     video = mjpegcl.open(avi)
     assert (video.at(1.25).info.index, video.at(1.25).info.time) == (12, pytest.approx(1.2))

@@ -168,7 +168,7 @@ std::vector<Packet> Clip::packets(std::span<const std::uint64_t> numbers) const 
       packets[places[at]] = state_->read(numbers[places[at]]);
     }
   };
-  constexpr std::size_t worth_a_thread = 16;
+  constexpr std::size_t worth_a_thread = 8;
   const std::size_t threads =
       std::min<std::size_t>(numbers.size() / worth_a_thread, std::thread::hardware_concurrency());
   std::vector<std::future<void>> helpers;
