@@ -4,6 +4,37 @@
 
 namespace mjpegcl::loader {
 
+/// A place in the queue of threads that have packets to send. Taking turns keeps the packets of an
+/// order together, so that it ends sooner.
+class SharedDecoder::Turn {
+public:
+  /// A longer order queues again for the rest, so that it starves no other. No batch is larger.
+  static constexpr std::size_t most_packets = 512;
+
+  explicit Turn(SharedDecoder& owner) : owner_{owner} {
+    const std::scoped_lock lock{owner_.mutex_};
+    owner_.turns_.push_back(this);
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  ~Turn() {
+    const std::scoped_lock lock{owner_.mutex_};
+    owner_.turns_.remove(this);
+    if (!owner_.turns_.empty()) owner_.turns_.front()->has_come_.notify_one();
+  }
+
+  /// Returns whether the turn has come within the poll interval.
+  bool await() {
+    std::unique_lock lock{owner_.mutex_};
+    return has_come_.wait_for(lock, poll_interval, [&] { return owner_.turns_.front() == this; });
+  }
+
+private:
+  SharedDecoder& owner_;
+  std::condition_variable has_come_;
+};
+
 SharedDecoder::SharedDecoder(const Options& options)
     : decoder_{options}, limits_{options.limits}, receiver_{[this] { receive_all(); }} {}
 
@@ -38,15 +69,15 @@ void SharedDecoder::Order::send(std::span<Packet> packets, const Poll& poll) {
     reports_.resize(sent_ + packets.size());
   }
 
-  std::unique_lock turn{owner_.sending_, std::defer_lock};
-  while (!turn.try_lock_until(std::chrono::system_clock::now() + poll_interval)) poll();
   while (!packets.empty()) {
-    poll();
-    constexpr std::size_t most_at_once = 512; // No batch is larger, and each call checks them all.
-    const std::size_t taken = owner_.decoder_.send_some(
-        packets.first(std::min(packets.size(), most_at_once)), poll_interval);
-    sent_ += taken;
-    packets = packets.subspan(taken);
+    std::span<Packet> some = packets.first(std::min(packets.size(), Turn::most_packets));
+    packets = packets.subspan(some.size());
+    for (Turn turn{owner_}; !some.empty();) {
+      poll();
+      const std::size_t taken = turn.await() ? owner_.decoder_.send_some(some, poll_interval) : 0;
+      sent_ += taken;
+      some = some.subspan(taken);
+    }
   }
 }
 

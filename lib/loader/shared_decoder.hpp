@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <list>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -51,15 +52,17 @@ public:
   [[nodiscard]] const Limits& limits() const { return limits_; }
 
 private:
+  class Turn;
+
   void receive_all();
 
   Decoder decoder_;
   Limits limits_;
-  std::timed_mutex sending_; ///< Keeps the packets of an order together, so that it ends sooner.
 
   std::mutex mutex_;
   std::unordered_map<std::uint32_t, Order*> orders_;
   std::uint32_t next_key_ = 0;
+  std::list<Turn*> turns_; ///< The first is sending, and the others wait.
 
   std::atomic<bool> is_closing_ = false;
   std::thread receiver_;
