@@ -102,6 +102,7 @@ public:
         command("outputs", "Resized outputs, and several from each packet", {3, 0.3},
                 [this](Session& session) { run_outputs(session, filter_, selection_.stages); });
     add_clips(outputs);
+    add_route(outputs);
     add_filter(outputs);
     add_no_stages(outputs);
 
@@ -168,11 +169,15 @@ private:
     add_list(app, "-b,--boundaries", selection_.boundaries, boundaries, "Where the timing ends");
   }
 
+  void add_route(CLI::App& app) {
+    add_choice(app, "--route", settings_.decoder.route,
+               {Route::automatic, Route::device, Route::host, Route::libjpeg}, "Our route");
+  }
+
   /// For the commands that run one decoder.
   void add_job(CLI::App& app) {
     add_clips(app);
-    add_choice(app, "--route", settings_.decoder.route,
-               {Route::automatic, Route::device, Route::host, Route::libjpeg}, "Its route");
+    add_route(app);
     add_choice(app, "--memory", settings_.decoder.memory, {Memory::device, Memory::host},
                "Where its frames arrive");
   }

@@ -158,9 +158,9 @@ void get_property(GObject* object, guint id, GValue* value, GParamSpec* spec) {
 void install_properties(GObjectClass* type) {
   static const std::array<GEnumValue, 5> routes{
       {{static_cast<gint>(Route::automatic), "The fastest for the device", "auto"},
-       {static_cast<gint>(Route::host), "CPU threads, with kernels for the rest", "host"},
+       {static_cast<gint>(Route::host), "CPU threads, then kernels", "host"},
        {static_cast<gint>(Route::device), "Kernels for everything", "device"},
-       {static_cast<gint>(Route::libjpeg), "libjpeg-turbo for everything", "libjpeg"}}};
+       {static_cast<gint>(Route::libjpeg), "CPU threads, with libjpeg-turbo", "libjpeg"}}};
   const auto flags = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
                                               GST_PARAM_MUTABLE_READY);
   const auto install = [&](Property id, GParamSpec* spec) {
@@ -170,7 +170,7 @@ void install_properties(GObjectClass* type) {
           g_param_spec_string("device", "Device",
                               "auto, gpu, cpu, or an index from `mjpegcl devices`", "auto", flags));
   install(route,
-          g_param_spec_enum("route", "Route", "Who unpacks the Huffman codes",
+          g_param_spec_enum("route", "Route", "Who does the work",
                             g_enum_register_static("MjpegclRoute", routes.data()), 0, flags));
   install(threads,
           g_param_spec_int("threads", "Threads", "CPU threads (0: one a core)", 0, 1024, 0, flags));

@@ -9,9 +9,9 @@ namespace mjpegcl::bench {
 
 /// What the main run measures.
 struct Selection {
-  std::set<std::string> contenders{"device",         "host",          "libjpeg",
-                                   "libjpeg-1",      "nvjpeg-hybrid", "nvjpeg-gpu-hybrid",
-                                   "nvjpeg-hardware"};
+  std::set<std::string> contenders{
+      "device",    "host",          "libjpeg-route",     "libjpeg",
+      "libjpeg-1", "nvjpeg-hybrid", "nvjpeg-gpu-hybrid", "nvjpeg-hardware"};
   std::set<std::string> boundaries{"device", "host", "latency"};
   std::size_t peer_setups = 2; ///< How many of each nvJPEG back end are tried.
   bool stages = true;

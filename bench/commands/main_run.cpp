@@ -16,6 +16,9 @@ std::vector<Options> chosen_routes(Options options, const Selection& selection) 
     options.route = route;
     if (selection.contenders.contains(std::string{name(route)})) routes.push_back(options);
   }
+  options.route = Route::libjpeg;
+  if (options.memory == Memory::host && selection.contenders.contains("libjpeg-route"))
+    routes.push_back(options);
   return routes;
 }
 

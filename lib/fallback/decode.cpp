@@ -5,9 +5,10 @@
 
 namespace mjpegcl::fallback {
 
-std::array<jpeg::Damage, picture::max_fields> decode(const picture::FramePlan& plan,
-                                                     const Limits& limits, picture::TapsCache& taps,
-                                                     const Frame& frame) {
+using jpeg::Damage;
+
+Damage decode(const picture::FramePlan& plan, const Limits& limits, picture::TapsCache& taps,
+              jpeg::HostHuffman* huffman, const Frame& frame) {
   const auto intermediates =
       std::make_unique_for_overwrite<std::uint8_t[]>(plan.intermediate_bytes);
   const auto planes_of = [&](const picture::Rendering& rendering) {
@@ -20,11 +21,18 @@ std::array<jpeg::Damage, picture::max_fields> decode(const picture::FramePlan& p
     return planes;
   };
 
-  std::array<jpeg::Damage, picture::max_fields> warnings{};
-  for (const picture::Rendering& rendering : plan.renderings) {
-    for (std::size_t field = 0; field < plan.field_count; ++field) {
-      warnings[field] =
-          std::max(warnings[field], render(plan, rendering, field, limits, planes_of(rendering)));
+  Damage worst = Damage::none;
+  for (std::size_t field = 0; field < plan.field_count; ++field) {
+    CodedPicture coded{plan.fields[field], limits};
+    const bool is_ours = huffman != nullptr && coded.header.libjpeg_reason.empty();
+    if (is_ours) {
+      const Damage found = huffman->decode(coded.header);
+      if (found == Damage::none) coded.blocks = huffman->blocks();
+      worst = std::max(worst, found);
+    }
+    for (const picture::Rendering& rendering : plan.renderings) {
+      const Damage warning = render(plan, rendering, field, coded, planes_of(rendering));
+      if (!is_ours) worst = std::max(worst, warning);
     }
   }
   for (const picture::Resize& step : plan.resizes) {
@@ -33,7 +41,7 @@ std::array<jpeg::Damage, picture::max_fields> decode(const picture::FramePlan& p
     resize(step, {rendered.row(source.y).data() + source.x * step.channels, rendered.pitch}, taps,
            plan.outputs[step.output].request, frame.output(step.output));
   }
-  return warnings;
+  return worst;
 }
 
 } // namespace mjpegcl::fallback

@@ -26,6 +26,18 @@ namespace fallback {
 
 using jpeg::Damage;
 
+namespace {
+
+/// How libjpeg's `struct jpeg_entropy_decoder` begins, in every version since 6b. Its header is
+/// private, and not every distribution installs it.
+struct EntropyDecoder {
+  void (*start_pass)(j_decompress_ptr info);
+  boolean (*decode_mcu)(j_decompress_ptr info, JBLOCKROW* blocks);
+};
+static_assert(LIBJPEG_TURBO_VERSION_NUMBER < 4'000'000, "hold EntropyDecoder against jpegint.h");
+
+} // namespace
+
 struct Libjpeg::State {
   jpeg_decompress_struct info{};
   jpeg_error_mgr errors{};
@@ -33,6 +45,8 @@ struct Libjpeg::State {
   std::jmp_buf escape{};
   Bytes jpeg;
   const std::uint8_t* scan = nullptr;
+  std::optional<jpeg::PackedBlocks> packed;
+  std::size_t next_block = 0;
   int max_scans = 0;
   bool reached_end = false;
   Damage damage = Damage::none;
@@ -89,6 +103,19 @@ struct Libjpeg::State {
 
   void start() {
     call([&] { jpeg_start_decompress(&info); });
+    if (packed) reinterpret_cast<EntropyDecoder*>(info.entropy)->decode_mcu = scatter_mcu;
+  }
+
+  /// Takes the place of libjpeg-turbo's Huffman decoder, which is slower than ours. The blocks come
+  /// zeroed, or are null for an MCU that is being skipped.
+  static boolean scatter_mcu(j_decompress_ptr info, JBLOCKROW* blocks) {
+    State& state = *static_cast<State*>(info->client_data);
+    const jpeg::PackedBlocks packed = state.packed.value();
+    for (int place = 0; blocks != nullptr && place < info->blocks_in_MCU; ++place) {
+      packed.scatter(state.next_block + place, *blocks[place]);
+    }
+    state.next_block += info->blocks_in_MCU;
+    return TRUE;
   }
 
   /// Nothing else checks an arithmetic scan, so it is read past the last row that is wanted.
@@ -111,13 +138,13 @@ struct Libjpeg::State {
   }
 };
 
-Libjpeg::Libjpeg(const jpeg::Header& header, int scale, const Limits& limits)
-    : state_{std::make_unique<State>()} {
+Libjpeg::Libjpeg(const CodedPicture& coded, int scale) : state_{std::make_unique<State>()} {
   State& state = *state_;
   jpeg_decompress_struct& info = state.info;
-  state.jpeg = header.jpeg;
-  state.scan = header.scan.data();
-  state.max_scans = limits.max_scans;
+  state.jpeg = coded.header.jpeg;
+  state.scan = coded.header.scan.data();
+  state.packed = coded.blocks;
+  state.max_scans = coded.limits.max_scans;
   info.client_data = &state;
   info.err = jpeg_std_error(&state.errors);
   state.errors.error_exit = [](j_common_ptr common) { std::longjmp(State::of(common).escape, 1); };
@@ -131,7 +158,7 @@ Libjpeg::Libjpeg(const jpeg::Header& header, int scale, const Limits& limits)
   state.call([&] {
     jpeg_create_decompress(&info);
     info.progress = &state.progress;
-    jpeg_mem_src(&info, header.jpeg.data(), header.jpeg.size());
+    jpeg_mem_src(&info, state.jpeg.data(), state.jpeg.size());
     jpeg_read_header(&info, TRUE);
   });
   info.scale_denom = scale;

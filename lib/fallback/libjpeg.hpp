@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jpeg/damage.hpp"
+#include "jpeg/packed_blocks.hpp"
 #include "picture/geometry.hpp"
 
 namespace mjpegcl::fallback {
@@ -19,12 +20,20 @@ struct Rows {
   }
 };
 
+/// What libjpeg-turbo is to decode.
+struct CodedPicture {
+  const jpeg::Header& header;
+  const Limits& limits;
+  /// If our Huffman decoder has read the scan, libjpeg-turbo only transforms these blocks.
+  std::optional<jpeg::PackedBlocks> blocks{};
+};
+
 /// One pass over one JPEG. A frame stands alone: a libjpeg object that is used again keeps the last
 /// frame's Huffman tables, which ruins a later frame that relies on the standard ones.
 /// Where libjpeg-turbo gives up, the functions throw Error.
 class Libjpeg {
 public:
-  Libjpeg(const jpeg::Header& header, int scale, const Limits& limits);
+  Libjpeg(const CodedPicture& coded, int scale);
   ~Libjpeg();
 
   /// Decodes a rectangle of the scaled picture. Call this or read_planes(), once.

@@ -23,8 +23,8 @@ Frame ReferenceDecoder::decode(const Packet& packet) {
       picture::allocate_on_heap(output, storage_[number]);
     });
     picture::TapsCache taps;
-    const auto warnings = fallback::decode(plan, options_.limits, taps, frame);
-    picture::set_status(frame, std::ranges::max(warnings), plan.lacks_field);
+    const jpeg::Damage damage = fallback::decode(plan, options_.limits, taps, nullptr, frame);
+    picture::set_status(frame, damage, plan.lacks_field);
   } catch (const std::exception& error) {
     picture::fail_frame(frame, error);
   }

@@ -15,9 +15,9 @@ using jpeg::Damage;
 class Renderer {
 public:
   Renderer(const picture::FramePlan& plan, const picture::Rendering& rendering, std::size_t field,
-           const Limits& limits, std::span<const Plane> targets)
+           const CodedPicture& coded, std::span<const Plane> targets)
       : plan_{plan}, rendering_{rendering}, header_{plan.fields[field]},
-        geometry_{plan.geometries[rendering.geometry]}, limits_{limits},
+        geometry_{plan.geometries[rendering.geometry]}, coded_{coded},
         conversion_{picture::conversion(plan.input_range, rendering.range, plan.matrix)} {
     for (std::size_t index = 0; index < rendering.plane_count; ++index) {
       const auto [source, first_row] = plan.field_part(rendering.rects[index], field);
@@ -47,7 +47,7 @@ private:
       const PixelFormat format = pixels == Pixels::gray ? PixelFormat::gray : rendering_.format;
       return pack_rgb_planes(planes_, rects_[0], format, targets_[0]);
     }
-    Libjpeg decoder{header_, geometry_.scale, limits_};
+    Libjpeg decoder{coded_, geometry_.scale};
     decoder.read_pixels(pixels, rects_[0], targets_[0]);
     damage_ = decoder.damage();
   }
@@ -105,7 +105,7 @@ private:
       end_row = std::max(end_row, (rects_[index].y + rects_[index].height) * down);
     }
     allocate_planes();
-    Libjpeg decoder{header_, geometry_.scale, limits_};
+    Libjpeg decoder{coded_, geometry_.scale};
     decoder.read_planes(geometry_, std::min(end_row, geometry_.height), planes_);
     damage_ = decoder.damage();
   }
@@ -115,7 +115,7 @@ private:
     const std::size_t pitch = std::size_t{4} * geometry_.width;
     const auto cmyk = std::make_unique_for_overwrite<std::uint8_t[]>(pitch * geometry_.height);
     const Rows rows{cmyk.get(), pitch};
-    Libjpeg decoder{header_, geometry_.scale, limits_};
+    Libjpeg decoder{coded_, geometry_.scale};
     decoder.read_pixels(Pixels::cmyk, {0, 0, geometry_.width, geometry_.height}, rows);
     damage_ = decoder.damage();
     allocate_planes();
@@ -138,7 +138,7 @@ private:
   const picture::Rendering& rendering_;
   const jpeg::Header& header_;
   const picture::Geometry& geometry_;
-  const Limits& limits_;
+  const CodedPicture& coded_;
   layout::Conversion conversion_;
   std::array<Rect, max_planes> rects_;   ///< What this field gives to each plane.
   std::array<Rows, max_planes> targets_; ///< Where that goes.
@@ -150,8 +150,8 @@ private:
 } // namespace
 
 Damage render(const picture::FramePlan& plan, const picture::Rendering& rendering,
-              std::size_t field, const Limits& limits, std::span<const Plane> planes) {
-  return Renderer{plan, rendering, field, limits, planes}.run();
+              std::size_t field, const CodedPicture& coded, std::span<const Plane> planes) {
+  return Renderer{plan, rendering, field, coded, planes}.run();
 }
 
 } // namespace mjpegcl::fallback

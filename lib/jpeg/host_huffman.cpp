@@ -3,6 +3,8 @@
 #include "jpeg/huffman_tables.hpp"
 #include "jpeg/unstuff.hpp"
 
+#include <bit>
+
 namespace mjpegcl::jpeg {
 namespace {
 
@@ -42,7 +44,7 @@ private:
   uint position_ = 0;
 };
 
-/// Joins the strands' blocks in order, and checks them. With no `entries` it only checks.
+/// Joins the strands' blocks in order, and checks them.
 class Joiner {
 public:
   Joiner(const Header& header, const std::uint8_t* scan, BlockEntry* entries, std::uint16_t* tokens)
@@ -77,7 +79,7 @@ public:
       if (is_leftover_data(scan_, IN_ORDER, last_block_end, spare)) return Damage::spare_bytes;
       if (spare != 0 && blocks_left_ != 0) ++spare_restarts_;
     }
-    if (entries_ != nullptr) keep(strand, count);
+    keep(strand, count);
     return Damage::none;
   }
 
@@ -185,9 +187,14 @@ Damage HostHuffman::unpack(const Header& header, BlockEntry* entries, std::uint1
   }
 }
 
-Damage HostHuffman::check(const Header& header) {
-  const Damage damage = unstuff(header);
-  return damage != Damage::none ? damage : unpack(header, nullptr, nullptr);
+Damage HostHuffman::decode(const Header& header) {
+  if (const Damage damage = unstuff(header); damage != Damage::none) return damage;
+  entries_.resize(std::max(entries_.size(), header.block_count()));
+  if (const std::size_t tokens = token_capacity(header); tokens > token_room_) {
+    tokens_ = std::make_unique_for_overwrite<std::uint16_t[]>(std::bit_ceil(tokens));
+    token_room_ = std::bit_ceil(tokens);
+  }
+  return unpack(header, entries_.data(), tokens_.get());
 }
 
 } // namespace mjpegcl::jpeg

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jpeg/damage.hpp"
+#include "jpeg/packed_blocks.hpp"
 #include "jpeg/strands.hpp"
 
 namespace mjpegcl::jpeg {
@@ -18,15 +19,19 @@ public:
   /// The second, if the first found no damage: writes an entry for each block, and their tokens.
   Damage unpack(const Header& header, layout::BlockEntry* entries, std::uint16_t* tokens);
 
-  /// Both steps, keeping nothing. This decides a frame's status on the libjpeg route, since
-  /// libjpeg-turbo is silent about some damage and warns of some harmless habits.
-  Damage check(const Header& header);
+  /// Both steps, into buffers of the decoder's.
+  Damage decode(const Header& header);
+  /// What the latest decode() has left, if it found no damage.
+  [[nodiscard]] PackedBlocks blocks() const { return {entries_.data(), tokens_.get()}; }
 
 private:
   TokenTables tables_;
   std::unique_ptr<Strand[]> strands_;
   std::vector<std::uint8_t> scan_;
   std::vector<layout::Interval> intervals_;
+  std::vector<layout::BlockEntry> entries_;
+  std::unique_ptr<std::uint16_t[]> tokens_; ///< Not a vector, since most of it is never touched.
+  std::size_t token_room_ = 0;
 };
 
 } // namespace mjpegcl::jpeg

@@ -44,8 +44,7 @@ scheduler::Workload BackEnd::workload() const {
   const int threads = engine.options.threads;
   if (!device.is_cpu()) return huffman->gpu_workload(threads);
   // Launches cost little on a CPU, so its batches can be small.
-  return {.batch_pixels = full_hd_pixels * std::clamp(2 * threads, 4, 16),
-          .compiling_stops_all = true};
+  return {.batch_pixels = full_hd_pixels * std::clamp(2 * threads, 4, 16)};
 }
 
 std::unique_ptr<scheduler::BatchDecoder> BackEnd::start_batch(std::size_t packet_bytes) {

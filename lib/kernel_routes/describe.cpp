@@ -1,11 +1,14 @@
 #include "kernel_routes/describe.hpp"
 
+#include "jpeg/packed_blocks.hpp"
+
 #include <cstddef>
 
 namespace mjpegcl::kernel_routes {
 namespace {
 
 using jpeg::divide_up;
+using jpeg::zigzag_order;
 using layout::Picture;
 
 static_assert(sizeof(Picture) % 16 == 0 && sizeof(layout::Component) % 16 == 0 &&
@@ -13,20 +16,6 @@ static_assert(sizeof(Picture) % 16 == 0 && sizeof(layout::Component) % 16 == 0 &
                           16 ==
                       0,
               "the kernels load the dequantisers 16 bytes at a time");
-
-/// T.81 figure A.6: where each coefficient of the zigzag order lies, as row * 8 + column.
-constexpr auto zigzag_order = [] {
-  std::array<std::uint8_t, layout::BLOCK_COEFFICIENTS> order{};
-  auto* next = order.begin();
-  for (int diagonal = 0; diagonal < 15; ++diagonal) {
-    for (int step = 0; step <= diagonal; ++step) {
-      const int row = diagonal % 2 == 1 ? step : diagonal - step;
-      const int column = diagonal - row;
-      if (row < 8 && column < 8) *next++ = row * 8 + column;
-    }
-  }
-  return order;
-}();
 
 /// What the renderings at one geometry need of a field.
 struct Demand {

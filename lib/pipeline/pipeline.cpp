@@ -50,6 +50,12 @@ std::optional<opencl::Device> choose_device(const Options& options, spdlog::logg
   return device;
 }
 
+/// On a CPU, libjpeg-turbo's transform and colour are faster than our kernels, and need no
+/// compiler.
+bool wants_kernels(Route route, const opencl::Device& device) {
+  return route == Route::automatic ? !device.is_cpu() : route != Route::libjpeg;
+}
+
 /// On a card, at most half of the decoder's buffers are in host memory.
 std::size_t default_budget(const opencl::Device* device) {
   const bool is_card = device != nullptr && !device->info.shares_host_memory;
@@ -65,7 +71,7 @@ Decoder::Pipeline::Pipeline(const Options& options) : engine_{checked(options)} 
   if (settled.memory == Memory::cuda && settled.device == "auto") settled.device = "cuda";
   attempt([&] { engine_.profiler.time(Stage::open_device, [&] { open_device(); }); });
   if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
-  if (device() != nullptr && options.route != Route::libjpeg) {
+  if (device() != nullptr && wants_kernels(options.route, *device())) {
     attempt([&] { start_kernel_route(); });
   }
   runtime::watch_for_exit();

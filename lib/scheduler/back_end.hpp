@@ -43,7 +43,6 @@ struct Workload {
   std::size_t batch_pixels = 0;
   std::size_t batch_host_bytes = SIZE_MAX; ///< Likewise, of outputs for host memory.
   std::size_t frames_for_each_thread = 0;  ///< In flight, however small the batches are.
-  bool compiling_stops_all = false;        ///< No batch runs while another compiles a kernel.
 };
 
 /// Any thread may call it.

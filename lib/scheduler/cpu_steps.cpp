@@ -32,19 +32,6 @@ void copy_to_destinations(Job& job) {
   jpeg::finish_streaming();
 }
 
-/// Decodes to a frame in host memory, and returns what is wrong with the packet.
-jpeg::Damage run_libjpeg(const picture::FramePlan& plan, Engine& engine, const Frame& frame,
-                         jpeg::HostHuffman& huffman) {
-  const auto warnings = fallback::decode(plan, engine.options.limits, engine.taps, frame);
-  jpeg::Damage worst = jpeg::Damage::none;
-  for (std::size_t field = 0; field < plan.field_count; ++field) {
-    const jpeg::Header& header = plan.fields[field];
-    worst =
-        std::max(worst, header.libjpeg_reason.empty() ? huffman.check(header) : warnings[field]);
-  }
-  return worst;
-}
-
 /// If the device fails, an output for an OpenCL buffer of ours may stay in host memory.
 void upload(const Frame& on_host, Frame& output, bool may_stay, Engine& engine) {
   try {
@@ -68,8 +55,9 @@ void decode_with_libjpeg(Job& job, Engine& engine, Workspace& workspace) {
   });
 
   engine.profiler.time(Stage::libjpeg, [&] {
-    picture::set_status(job.frame, run_libjpeg(job.plan, engine, on_host, workspace.huffman),
-                        job.plan.lacks_field);
+    const jpeg::Damage damage =
+        fallback::decode(job.plan, engine.options.limits, engine.taps, &workspace.huffman, on_host);
+    picture::set_status(job.frame, damage, job.plan.lacks_field);
   });
 
   for_each_live_output(job.frame, [&](Frame& output, std::size_t number) {

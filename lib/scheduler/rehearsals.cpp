@@ -75,9 +75,7 @@ void Rehearsals::divert_if_cold(Job& job) {
     running_kind_ = kind;
     running_ = std::async(std::launch::async, rehearse, std::ref(engine_), stand_in_for(job));
   }
-  const bool is_held_up = running_.valid() && back_end.workload().compiling_stops_all;
-  if (is_held_up || !rehearsed_.contains(kind))
-    job.leave_to_libjpeg("the kernels are being compiled");
+  if (!rehearsed_.contains(kind)) job.leave_to_libjpeg("the kernels are being compiled");
 }
 
 } // namespace mjpegcl::scheduler

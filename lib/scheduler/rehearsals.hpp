@@ -10,7 +10,7 @@ namespace mjpegcl::scheduler {
 
 /// The first live frame of each kind goes to libjpeg-turbo, and so do those like it that follow.
 /// Meanwhile a copy of it runs through the back end on a spare lane, and is thrown away. Building
-/// the programs would not be enough: PoCL compiles a kernel once more when it is first launched.
+/// the programs would not be enough: a driver may compile a kernel again at its first launch.
 ///
 /// One thread at a time.
 class Rehearsals {

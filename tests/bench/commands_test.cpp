@@ -43,15 +43,16 @@ protected:
   std::string clip = folder / "small.mjpeg";
 };
 
-TEST_F(Commands, MainRunMeasuresBothRoutesAtEachBoundary) {
-  const json results = run({"-c", "device,host,libjpeg-1", clip, "--html", folder / "page.html"});
+TEST_F(Commands, MainRunMeasuresEachRouteAtEachBoundary) {
+  const json results =
+      run({"-c", "device,host,libjpeg-route,libjpeg-1", clip, "--html", folder / "page.html"});
   ASSERT_EQ(results["races"].size(), 3);
   for (const json& race : results["races"]) {
     EXPECT_EQ(race["series"][0]["note"], "exact");
     EXPECT_EQ(race["series"][1]["note"], "exact");
   }
-  EXPECT_EQ(results["races"][1]["ratios"].size(), 2);
-  EXPECT_EQ(results["accountings"].size(), 4);
+  EXPECT_EQ(results["races"][1]["ratios"].size(), 3);
+  EXPECT_EQ(results["accountings"].size(), 5);
   EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("queue 0"));
 }
 
@@ -88,11 +89,12 @@ TEST_F(Commands, MatrixRunsWhatTheFilterMatches) {
 }
 
 TEST_F(Commands, OutputsAreCheckedAndSetAgainstTheFullFrame) {
-  const json results = run({"outputs", clip, "--filter", "224x224 rgb24|tile", "--batch", "4"});
+  const json results =
+      run({"outputs", clip, "--filter", "224x224 rgb24|tile", "--batch", "4", "--route", "host"});
   ASSERT_EQ(results["races"].size(), 2);
   for (const json& race : results["races"])
     EXPECT_THAT(race["series"][0]["note"], testing::StartsWith("exact"));
-  EXPECT_EQ(results["races"][1]["ratios"].back()["against"], "mjpegcl, the full frame alone");
+  EXPECT_EQ(results["races"][1]["ratios"].back()["against"], "mjpegcl, the headline job");
   EXPECT_THAT(results["accountings"].dump(), HasSubstr("\"resize\""));
 }
 

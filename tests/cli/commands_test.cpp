@@ -25,8 +25,8 @@ protected:
   }
 };
 
-TEST_F(Commands, CompareUsesTheKernelsUnlessToldNotTo) {
-  const Outcome outcome = run("compare good.mjpeg --json");
+TEST_F(Commands, CompareTellsOfPixelsRoutesAndSpeed) {
+  const Outcome outcome = run("compare good.mjpeg --json --route host");
   EXPECT_THAT(outcome, Exits(0, ""));
   const Json answer = Json::parse(outcome.out);
   expect_members(answer, R"({"frames": 3, "identical": 3, "largest_difference": 0, "psnr": null})");

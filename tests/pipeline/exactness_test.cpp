@@ -13,7 +13,7 @@ std::vector<Recipe> random_recipes(unsigned seed, std::size_t count, int max_sid
 }
 
 class Exactness : public RouteTest {};
-INSTANTIATE_TEST_SUITE_P(Routes, Exactness, kernel_routes, route_name);
+INSTANTIATE_TEST_SUITE_P(Routes, Exactness, all_routes, route_name);
 
 TEST_P(Exactness, RandomFramesInMixedBatches) {
   expect_exact(random_recipes(1, 600, 200), on_route());

@@ -100,6 +100,11 @@ TEST_P(Faults, AFailedAllocationFreesIdleBuffersAndIsTriedAgain) {
   }
 }
 
+/// `auto` runs no kernels on a CPU.
+class Auto : public testing::Test {
+  GpuDisguise disguise_;
+};
+
 /// Decodes healthy frames under `auto` on a device that does not work. Returns the last.
 Frame expect_fallback(Memory memory) {
   std::vector<LogLevel> levels;
@@ -118,7 +123,7 @@ Frame expect_fallback(Memory memory) {
   return frames.back();
 }
 
-TEST(Auto, GoesOnWithLibjpegIfTheDeviceCannotBeUsed) {
+TEST_F(Auto, GoesOnWithLibjpegIfTheDeviceCannotBeUsed) {
   for (const auto& [function, arrives_in] : {std::pair{"clCreateContext", Memory::host},
                                              {"clCreateBuffer", Memory::host},
                                              {"clBuildProgram", Memory::device},
@@ -130,13 +135,13 @@ TEST(Auto, GoesOnWithLibjpegIfTheDeviceCannotBeUsed) {
   }
 }
 
-TEST(Auto, GoesOnInHostMemoryIfTheDeviceIsLost) {
+TEST_F(Auto, GoesOnInHostMemoryIfTheDeviceIsLost) {
   const QuirkyDriver driver{{.failing_kernel = "iqzz_idct"}};
   const FailingCall fault{"clEnqueueWriteBufferRect", 0, CL_OUT_OF_RESOURCES, FailingCall::always};
   EXPECT_EQ(expect_fallback(Memory::device).memory, Memory::host);
 }
 
-TEST(Auto, ReturnsToTheDeviceAfterOneFailure) {
+TEST_F(Auto, ReturnsToTheDeviceAfterOneFailure) {
   Decoder decoder{{.log = [](LogLevel, std::string_view) {}}};
   for (int round = 0; round < 5; ++round) {
     const FailingCall fault{"clEnqueueNDRangeKernel", 0, CL_OUT_OF_RESOURCES};
@@ -145,7 +150,7 @@ TEST(Auto, ReturnsToTheDeviceAfterOneFailure) {
   }
 }
 
-TEST(Auto, NoLiveFrameWaitsForACompile) {
+TEST_F(Auto, NoLiveFrameWaitsForACompile) {
   std::promise<void> may_build;
   const QuirkyDriver driver{{.on_build = [gate = may_build.get_future().share()] { gate.wait(); }}};
   Decoder decoder;
@@ -169,7 +174,7 @@ TEST(Auto, NoLiveFrameWaitsForACompile) {
   EXPECT_NE(decode().route, Route::libjpeg);
 }
 
-TEST(Auto, IsNotForADeviceOrARouteThatWasNamed) {
+TEST_F(Auto, IsNotForADeviceOrARouteThatWasNamed) {
   const FailingCall fault{"clBuildProgram", 0, CL_BUILD_PROGRAM_FAILURE, FailingCall::always};
   EXPECT_THROW(Decoder({.device = "0"}), Error);
   EXPECT_THROW(Decoder({.route = Route::host}), Error);
@@ -222,6 +227,16 @@ TEST(KernelCache, IsUsedAndMayBeCorruptOrUnwritable) {
   // With its own cache on a full disk, a driver may not be able to hand out the binary.
   const FailingCall fault{"clGetProgramInfo", 0, CL_OUT_OF_RESOURCES, FailingCall::always};
   EXPECT_THAT(log_of_a_run(folder), HasSubstr("cannot cache"));
+}
+
+TEST(Options, TheAutomaticRouteIsTheFastestForTheDevice) {
+  const Packet packet = packet_of({});
+  Decoder decoder{{.memory = Memory::device}};
+  const bool is_gpu = decoder.configuration().device.value().type == DeviceType::gpu;
+  const Frame frame = decoder.decode(packet.data);
+  EXPECT_EQ(frame.route, is_gpu ? Route::device : Route::libjpeg);
+  EXPECT_EQ(frame.memory, Memory::device);
+  EXPECT_TRUE(same_pixels(frame, reference_frame(packet)));
 }
 
 TEST(Options, ThatMakeNoSenseAreRefused) {

@@ -55,7 +55,7 @@ TEST(Process, AForkedChildCannotUseItsParentsDecoderButCanMakeItsOwn) {
     const Packet packet = packet_of({});
     expect_success_in_a_fork([&] { expect_exact(std::span{&packet, 1}, {.route = Route::host}); });
 
-    std::optional<Decoder> parents{Options{.memory = Memory::device}};
+    std::optional<Decoder> parents{Options{.memory = Memory::device, .route = Route::host}};
     Frame frame = parents->decode(packet.data);
     ASSERT_TRUE(parents->send(packet));
     expect_success_in_a_fork([&] {
@@ -109,6 +109,7 @@ TEST(Process, TheDefaultBudgetRespectsALimitOnItsAddressSpace) {
 
     const opencl::Device device = opencl::open_device("auto").value();
     const Options options{.context = opencl::adopt(device.context(), device.device()),
+                          .route = Route::host,
                           .threads = 2,
                           .max_frames_in_flight = 40};
     const Decoder loads_the_driver{options};

@@ -224,7 +224,9 @@ TEST_P(Mutations, GiveLibjpegsPixelsOrFailWithTheSameStatus) {
       const Frame expected = libjpeg.decode(packets[frame.index].data);
       EXPECT_EQ(name(frame.status), name(expected.status)) << frame.index << expected.reason;
       if (frame.status != Status::failed) {
-        EXPECT_TRUE(same_pixels(frame, expected)) << frame.index;
+        const Frame reference = reference_frame(packets[frame.index], options);
+        EXPECT_TRUE(same_pixels(frame, reference)) << frame.index;
+        EXPECT_TRUE(same_pixels(expected, reference)) << frame.index;
       }
       ++seen[frame.route == GetParam() && frame.plane_count > 0 ? "kernels" : name(frame.status)];
     });

@@ -54,8 +54,9 @@ def test_images_and_batches_have_pillows_bytes(jpegs, download):
         np.asarray(image)
 
     options = {"size": SIZE, "random_crop": True, "random_mirror": True, "shuffle": True}
+    options["decoder"] = mjpegcl.Decoder(device="cuda:0", route="device")
     for batch in mjpegcl.batches(jpegs * 20, 50, device="cuda:0", layout="chw", **options):
-        assert {i.route for i in batch.info} <= {"device", "host"}
+        assert {i.route for i in batch.info} == {"device"}
         expected = as_described(jpegs * 20, batch, SIZE)
         assert_array_equal(download(batch), expected.transpose(0, 3, 1, 2))
 

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 
@@ -17,6 +18,7 @@ int calls_to_skip = 0;
 int times_to_fail = 0;
 cl_int failure = CL_SUCCESS;
 Quirks quirks_in_force;
+std::atomic<int> disguises = std::getenv("MJPEGCL_TEST_AS_GPU") != nullptr ? 1 : 0;
 
 Quirks quirks() {
   const std::scoped_lock lock{mutex};
@@ -64,6 +66,14 @@ QuirkyDriver::~QuirkyDriver() {
   quirks_in_force = {};
 }
 
+GpuDisguise::GpuDisguise() {
+  ++disguises;
+}
+
+GpuDisguise::~GpuDisguise() {
+  --disguises;
+}
+
 } // namespace mjpegcl::test
 
 using mjpegcl::test::injected_status;
@@ -97,7 +107,7 @@ void* __wrap__ZnamSt11align_val_t(std::size_t size, std::align_val_t alignment) 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void* value,
                        size_t* used) {
   const cl_int status = real(clGetDeviceInfo, "clGetDeviceInfo")(device, what, size, value, used);
-  if (value != nullptr && std::getenv("MJPEGCL_TEST_AS_GPU") != nullptr) {
+  if (value != nullptr && mjpegcl::test::disguises > 0) {
     if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
     if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) *static_cast<cl_bool*>(value) = CL_FALSE;
   }

@@ -48,7 +48,15 @@ public:
   ~QuirkyDriver();
 };
 
-// With MJPEGCL_TEST_AS_GPU set in the environment, a CPU device passes for a card with memory of
-// its own, so that the kernels and transfers that only cards get are tested everywhere.
+/// While one lives, a CPU device passes for a card with memory of its own, so that the kernels and
+/// transfers that only cards get are tested everywhere. MJPEGCL_TEST_AS_GPU in the environment does
+/// the same for a whole run.
+class GpuDisguise {
+public:
+  GpuDisguise();
+  GpuDisguise(const GpuDisguise&) = delete;
+  GpuDisguise& operator=(const GpuDisguise&) = delete;
+  ~GpuDisguise();
+};
 
 } // namespace mjpegcl::test

@@ -40,11 +40,12 @@ void probe_first(Input& input, const Limits& limits, Description& description) {
 }
 
 std::pair<Route, std::string> predict_route(const FrameInfo& frame, const Options& options,
-                                            Route chosen) {
+                                            const Configuration& configuration) {
+  const Route chosen = configuration.route;
   if (chosen != Route::libjpeg && !frame.libjpeg_reason.empty())
     return {Route::libjpeg, frame.libjpeg_reason};
   if (options.route != Route::automatic) return {chosen, "--route asks for it"};
-  if (chosen == Route::libjpeg) return {chosen, "there is no OpenCL device"};
+  if (!configuration.device) return {chosen, "there is no OpenCL device"};
   return {chosen, "the fastest on this device"};
 }
 
@@ -101,7 +102,7 @@ Description examine(const std::string& name, const Settings& settings, const Dec
     description.stream.frame_count = input.frames_read();
   }
   std::tie(description.route, description.reason) =
-      predict_route(description.first_frame, settings.decoder, decoder.configuration().route);
+      predict_route(description.first_frame, settings.decoder, decoder.configuration());
   return description;
 }
 

@@ -49,7 +49,7 @@ class Decoder:
 
     @property
     def device_name(self) -> str | None:
-        """That of the OpenCL device, or None if libjpeg-turbo does all the work."""
+        """That of the OpenCL device, or None if the decoder has none."""
         return self._core.device_name()
 
     def release_idle_memory(self) -> int:

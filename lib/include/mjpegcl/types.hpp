@@ -53,12 +53,12 @@ enum class Orientation {
 /// The weights that relate Y, Cb and Cr to R, G and B. JPEG's own are BT.601's.
 enum class ColorMatrix { bt601, bt709 };
 
-/// Who unpacks the Huffman codes. The pixels are the same on every route.
+/// Who does the work. The pixels are the same on every route.
 enum class Route {
   automatic, ///< The fastest for the device at hand. No frame reports this one.
-  host,      ///< CPU threads, with kernels for the rest.
+  host,      ///< CPU threads for the Huffman codes, and kernels for the rest.
   device,    ///< Kernels for everything.
-  libjpeg,   ///< libjpeg-turbo for everything.
+  libjpeg,   ///< CPU threads for everything, with libjpeg-turbo.
 };
 
 enum class Status {
