@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(LIBISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(LIBMD REQUIRED IMPORTED_TARGET libmd)
 
 add_executable(mjpegcl_cli
@@ -23,6 +23,7 @@ add_executable(mjpegcl_cli
   output/md5_writer.cpp
   output/output_file.cpp
   output/planar_layout.cpp
+  output/png.cpp
   output/presentation.cpp
   output/video_writer.cpp
   output/writer.cpp
@@ -32,8 +33,8 @@ add_executable(mjpegcl_cli
 )
 target_include_directories(mjpegcl_cli PRIVATE .)
 target_link_libraries(mjpegcl_cli PRIVATE
-  mjpegcl::input CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PNG::PNG PkgConfig::LIBMD
-  Threads::Threads)
+  mjpegcl::input CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBISAL
+  PkgConfig::LIBMD Threads::Threads)
 set_target_properties(mjpegcl_cli PROPERTIES OUTPUT_NAME mjpegcl)
 # Each runs once, and optimising their templates would take most of the program's build time.
 set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

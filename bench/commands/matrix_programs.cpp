@@ -125,6 +125,7 @@ std::vector<Case> program_cases(const Options& options) {
     add("mjpeg", "raw", {"-pix_fmt", "rgb24", "-f", "rawvideo"});
     add("mjpeg", "y4m", {"-f", "yuv4mpegpipe"});
     add("mjpeg", "ppm", {"-c:v", "ppm", "-f", "image2pipe"});
+    add("mjpeg", "png", {"-c:v", "png", "-compression_level", "1", "-f", "image2pipe"});
     add("mjpeg", "framemd5", {"-pix_fmt", "rgb24", "-f", "framemd5"});
     for (const char* container : {"avi", "mov", "mkv"})
       if (can_wrap) add(container, "y4m", {"-f", "yuv4mpegpipe"});

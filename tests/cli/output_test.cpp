@@ -60,6 +60,20 @@ TEST_F(Output, ImagesAreNumberedAsTheirFrames) {
               "P5\n64 48\n255\n" + pixels(frames[0], {.format = PixelFormat::gray}));
 }
 
+TEST_F(Output, PngHoldsEveryFormatAndSize) {
+  // Noise fills several chunks.
+  for (const Recipe& recipe : {Recipe{.width = 1, .height = 1},
+                               Recipe{.width = 700, .height = 500, .content = Content::noise}}) {
+    write("one.jpg", jpeg(recipe));
+    for (const auto& [format, stored] :
+         {std::pair{"gray", "gray"}, {"rgb24", "rgb24"}, {"rgba", "rgba"}, {"bgra", "rgba"}}) {
+      EXPECT_THAT(decode(std::string{"one.jpg -y -o one.png -p "} + format), Exits(0, ""));
+      EXPECT_TRUE(read_png("one.png") == decode(std::string{"one.jpg -o - -p "} + stored).out)
+          << format;
+    }
+  }
+}
+
 TEST_F(Output, OnePngFileTakesOnePicture) {
   EXPECT_THAT(decode("clip.mjpeg -o 100%%done.png"), Exits(1, "frame%05d.png"));
   EXPECT_TRUE(read_png("100%done.png") == pixels(frames[0]));

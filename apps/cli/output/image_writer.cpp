@@ -1,10 +1,10 @@
 #include "ordered_pool.hpp"
+#include "output/png.hpp"
 #include "output/writer.hpp"
 
 #include <mjpegcl/probe.hpp>
 
 #include <fmt/core.h>
-#include <png.h>
 
 #include <charconv>
 #include <utility>
@@ -26,35 +26,8 @@ Image encode_ppm(const Frame& frame) {
   return image;
 }
 
-png_uint_32 png_format(PixelFormat format) {
-  switch (format) {
-  case PixelFormat::gray: return PNG_FORMAT_GRAY;
-  case PixelFormat::bgr24: return PNG_FORMAT_BGR;
-  case PixelFormat::rgba: return PNG_FORMAT_RGBA;
-  case PixelFormat::bgra: return PNG_FORMAT_BGRA;
-  default: return PNG_FORMAT_RGB;
-  }
-}
-
-Image encode_png(const Frame& frame) {
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  png.width = frame.width;
-  png.height = frame.height;
-  png.format = png_format(frame.format);
-  png.flags = PNG_IMAGE_FLAG_FAST;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  const std::shared_ptr<std::uint8_t[]> bytes{std::make_unique_for_overwrite<std::uint8_t[]>(size)};
-  const Plane& plane = frame.planes[0];
-  if (png_image_write_to_memory(&png, bytes.get(), &size, 0, plane.data,
-                                static_cast<png_int_32>(plane.pitch), nullptr) == 0) {
-    throw std::runtime_error{std::string{"cannot encode a PNG: "} + png.message};
-  }
-  return {bytes, {{bytes.get(), size}}};
-}
-
-Image copy_original(const Packet& packet, const Limits& limits) {
-  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(standalone_jpeg(packet, limits));
+Image image_of(std::vector<std::uint8_t> file) {
+  const auto bytes = std::make_shared<std::vector<std::uint8_t>>(std::move(file));
   return {bytes, {*bytes}};
 }
 
@@ -124,9 +97,10 @@ public:
 
 private:
   [[nodiscard]] Image encode(const Frame& frame, const Packet& original) const {
-    if (target_.format == OutputFormat::png) return encode_png(frame);
-    return target_.format == OutputFormat::ppm ? encode_ppm(frame)
-                                               : copy_original(original, target_.limits);
+    if (target_.format == OutputFormat::png) return image_of(encode_png(frame));
+    return target_.format == OutputFormat::ppm
+               ? encode_ppm(frame)
+               : image_of(standalone_jpeg(original, target_.limits));
   }
 
   void write_file(Frame frame, const Origin& origin) {
