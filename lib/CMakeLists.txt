@@ -81,6 +81,7 @@ add_library(mjpegcl_internal OBJECT
   picture/storage.cpp
   picture/taps.cpp
   pipeline/decoder.cpp
+  pipeline/deferred_device.cpp
   pipeline/pipeline.cpp
   runtime/log.cpp
   runtime/process.cpp

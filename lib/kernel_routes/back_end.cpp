@@ -13,7 +13,7 @@ std::unique_ptr<HuffmanRoute> make_route(Route wanted, const opencl::Device& dev
 
 } // namespace
 
-BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine)
+BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine, int lane_count)
     : device{its_device}, engine{its_engine}, huffman{make_route(engine.options.route, device)},
       programs{device, engine, huffman->uploads_scans()} {
   // An app that names a device or a route hears now if the kernels do not build. Otherwise they
@@ -26,9 +26,8 @@ BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine
   if (huffman->uploads_scans() && !engine.is_automatic()) programs.get({Variant::Kind::huffman});
 
   // Enough lanes for all steps to overlap: CPU work, upload, the kernels' tails, and download.
-  const int tuned = engine.options.tuning.batches_in_flight;
-  const int count = tuned > 0 ? tuned : device.is_cpu() ? 3 : huffman->gpu_lanes();
-  for (int lane = 0; lane <= count; ++lane) // The last is the spare one.
+  if (lane_count == 0) lane_count = device.is_cpu() ? 3 : huffman->gpu_lanes();
+  for (int lane = 0; lane <= lane_count; ++lane) // The last is the spare one.
     lanes.emplace_back(device, programs, engine.profiler, lane);
 }
 

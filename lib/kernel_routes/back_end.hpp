@@ -8,8 +8,9 @@ namespace mjpegcl::kernel_routes {
 class BackEnd final : public scheduler::BackEnd {
 public:
   /// Takes the route that the engine's options name, or else the device's fastest. If the app has
-  /// named either, it builds the kernels that every frame needs, and throws if that fails.
-  BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine);
+  /// named either, it builds the kernels that every frame needs, and throws if that fails. With a
+  /// `lane_count` of zero, it has as many lanes as suit the device.
+  BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine, int lane_count);
 
   [[nodiscard]] Route route() const override { return huffman->name(); }
   [[nodiscard]] scheduler::Workload workload() const override;

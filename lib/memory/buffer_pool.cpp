@@ -22,9 +22,12 @@ struct HeapAllocation : Allocation {
 
 } // namespace
 
-BufferPool::BufferPool(std::shared_ptr<DeviceMemory> device, std::size_t budget)
-    : device_{std::move(device)},
-      max_allocation_{device_ ? device_->max_allocation() : SIZE_MAX}, budget_{budget} {}
+std::size_t BufferPool::configure(std::shared_ptr<DeviceMemory> device, std::size_t budget) {
+  const std::scoped_lock lock{mutex_};
+  device_ = std::move(device);
+  if (device_) max_allocation_ = device_->max_allocation();
+  return budget_ = std::max(budget, busy_bytes_);
+}
 
 void BufferPool::set_listener(std::function<void()> listener) {
   const std::scoped_lock lock{listener_mutex_};

@@ -34,8 +34,9 @@ public:
   };
   using Lease = std::unique_ptr<Buffer, GiveBack>;
 
-  /// Without a device there are only heap buffers.
-  BufferPool(std::shared_ptr<DeviceMemory> device, std::size_t budget);
+  /// Without a device there are only heap buffers. It may be called again to add one, while no
+  /// thread is asking for buffers. Returns the budget, which is at least what is leased.
+  std::size_t configure(std::shared_ptr<DeviceMemory> device, std::size_t budget);
 
   /// After a reservation was refused, `listener` is called when a buffer next comes back. It runs
   /// on the thread that gives the buffer back, and must not call the pool.
@@ -74,8 +75,8 @@ private:
 
   runtime::Origin origin_;
   std::shared_ptr<DeviceMemory> device_;
-  std::size_t max_allocation_;
-  std::size_t budget_;
+  std::size_t max_allocation_ = SIZE_MAX;
+  std::size_t budget_ = 0;
 
   std::mutex listener_mutex_;
   std::function<void()> listener_;

@@ -29,7 +29,8 @@ Decoder::Pipeline& Decoder::own_pipeline() const {
 }
 
 const Decoder::Pipeline& Decoder::pipeline() const {
-  return own_pipeline();
+  own_pipeline().await_device();
+  return *pipeline_;
 }
 
 bool Decoder::send(const Packet& packet) {
@@ -46,7 +47,7 @@ std::size_t Decoder::send_some(std::span<const Packet> packets, std::chrono::nan
     throw Error{ErrorCode::invalid_argument,
                 "a packet that is sent needs an owner, since its bytes are read after the call"};
   }
-  return own_pipeline().scheduler().send(packets, timeout);
+  return own_pipeline().send(packets, timeout);
 }
 
 std::optional<Frame> Decoder::receive() {
@@ -63,7 +64,7 @@ void Decoder::decode(std::span<const Packet> packets, const std::function<void(F
   }
   try {
     while (true) {
-      packets = packets.subspan(own_pipeline().scheduler().send(packets, {}));
+      packets = packets.subspan(own_pipeline().send(packets, {}));
       if (packets.empty()) break;
       consume(receive().value());
     }
@@ -99,7 +100,7 @@ std::size_t Decoder::frames_in_flight() const {
 }
 
 Configuration Decoder::configuration() const {
-  return own_pipeline().configuration();
+  return pipeline().configuration();
 }
 
 std::vector<StageRun> Decoder::take_profile() {

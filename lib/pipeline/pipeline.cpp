@@ -5,6 +5,8 @@
 
 #include <spdlog/logger.h>
 
+#include <utility>
+
 namespace mjpegcl {
 namespace {
 
@@ -17,7 +19,8 @@ const Options& checked(const Options& options) {
   require_count("the number of threads", options.threads, 1024);
   require_count("the batch size", options.batch, 16384);
   require_count("the number of frames in flight", options.max_frames_in_flight, INT_MAX);
-  require_count("the number of batches in flight", options.tuning.batches_in_flight, 64);
+  require_count("the number of batches in flight", options.tuning.batches_in_flight,
+                scheduler::most_lanes);
   require_count("the work-group size", options.tuning.work_group_size, 1024);
   if (options.route < Route::automatic || options.route > Route::libjpeg) {
     throw Error{ErrorCode::invalid_argument, "the route is unknown"};
@@ -30,22 +33,21 @@ std::string why_there_is_no_device() {
                                                    : "OpenCL finds no device"};
 }
 
-std::optional<opencl::Device> choose_device(const Options& options, spdlog::logger& log) {
+/// Whether the app has asked for no device, and for nothing in a device's memory.
+bool can_do_without_device(const Options& options) {
+  return !options.context && options.device == "auto" && options.memory == Memory::host &&
+         (options.route == Route::automatic || options.route == Route::libjpeg);
+}
+
+std::optional<opencl::Device> choose_device(const Options& options) {
   if (options.context) {
     if (opencl::driver_is_inherited()) throw Error{ErrorCode::no_device, why_there_is_no_device()};
     return opencl::Device{options.context->context, options.context->device, -1};
   }
-  const bool automatic = options.device == "auto";
-  if (automatic && options.route == Route::libjpeg && options.memory == Memory::host) return {};
-
   std::optional<opencl::Device> device = opencl::open_device(options.device);
   if (!device && (options.route == Route::host || options.route == Route::device)) {
     throw Error{ErrorCode::no_device, fmt::format("the {} route needs an OpenCL device; {}",
                                                   name(options.route), opencl::describe_devices())};
-  }
-  if (!device) {
-    log.warn("decoding with libjpeg-turbo on the CPU, to host memory: {}",
-             why_there_is_no_device());
   }
   return device;
 }
@@ -65,30 +67,24 @@ std::size_t default_budget(const opencl::Device* device) {
 
 } // namespace
 
-Decoder::Pipeline::Pipeline(const Options& options) : engine_{checked(options)} {
+Decoder::Pipeline::Pipeline(const Options& options) : given_{checked(options)}, engine_{given_} {
   Options& settled = engine_.options;
   if (settled.threads == 0) settled.threads = std::max(runtime::usable_cores(), 1);
   if (settled.memory == Memory::cuda && settled.device == "auto") settled.device = "cuda";
-  attempt([&] { engine_.profiler.time(Stage::open_device, [&] { open_device(); }); });
-  if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
-  if (device() != nullptr && wants_kernels(options.route, *device())) {
-    attempt([&] { start_kernel_route(); });
+  if (!can_do_without_device(settled)) {
+    open_device([&] { return choose_device(settled); });
+    if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
+    start_kernel_route();
+  } else if (settled.route == Route::automatic) {
+    deferred_.emplace(settled.threads);
+    is_deferred_ = true;
   }
-  runtime::watch_for_exit();
 
-  // The driver has taken its own memory by now.
-  if (settled.memory_budget == 0) settled.memory_budget = default_budget(device());
-  if (settled.tuning.batches_in_flight == 0) {
-    settled.tuning.batches_in_flight = kernels_ ? kernels_->lanes_for(settled.memory_budget) : 1;
-  }
-  engine_.device_memory = device_memory_;
-  engine_.buffers = std::make_shared<memory::BufferPool>(device_memory_, settled.memory_budget);
-  engine_.workspaces.resize(engine_.lane_thread(engine_.spare_lane()) + 1);
+  settle_engine();
+  engine_.workspaces.resize(engine_.lane_thread(scheduler::most_lanes) + 1);
   engine_.threads = std::make_unique<runtime::ThreadPool>(settled.threads);
-  engine_.use(kernels_.get());
   scheduler_ = std::make_unique<scheduler::Scheduler>(engine_);
-  engine_.log->info("the {} route on {}, with {} threads", name(engine_.back_end().route()),
-                    device() != nullptr ? device()->info.name : "the CPU", settled.threads);
+  log_route();
 }
 
 void Decoder::Pipeline::attempt(const std::function<void()>& step) {
@@ -99,16 +95,83 @@ void Decoder::Pipeline::attempt(const std::function<void()>& step) {
   }
 }
 
-void Decoder::Pipeline::open_device() {
-  if (std::optional<opencl::Device> chosen = choose_device(engine_.options, *engine_.log)) {
-    device_memory_ = std::make_shared<opencl::DeviceMemory>(std::move(*chosen));
-  }
+void Decoder::Pipeline::open_device(const Opener& open) {
+  attempt([&] {
+    std::optional<opencl::Device> opened;
+    engine_.profiler.time(Stage::open_device, [&] { opened = open(); });
+    if (opened) {
+      device_memory_ = std::make_shared<opencl::DeviceMemory>(std::move(*opened));
+    } else {
+      engine_.log->warn("decoding with libjpeg-turbo on the CPU, to host memory: {}",
+                        why_there_is_no_device());
+    }
+  });
+  runtime::watch_for_exit();
 }
 
 void Decoder::Pipeline::start_kernel_route() {
   const runtime::ExitDelay exit_delay;
-  if (exit_delay.is_too_late()) return;
-  kernels_ = std::make_unique<kernel_routes::BackEnd>(*device(), engine_);
+  if (device() == nullptr || !wants_kernels(given_.route, *device()) || exit_delay.is_too_late())
+    return;
+  attempt([&] {
+    kernels_ = std::make_unique<kernel_routes::BackEnd>(*device(), engine_,
+                                                        given_.tuning.batches_in_flight);
+  });
+}
+
+/// Gives the engine what depends on the device. The driver has taken its own memory by now.
+void Decoder::Pipeline::settle_engine() {
+  Options& settled = engine_.options;
+  settled.memory_budget = engine_.buffers->configure(
+      device_memory_, given_.memory_budget > 0 ? given_.memory_budget : default_budget(device()));
+  if (given_.tuning.batches_in_flight == 0) {
+    settled.tuning.batches_in_flight = kernels_ ? kernels_->lanes_for(settled.memory_budget) : 1;
+  }
+  engine_.device_memory = device_memory_;
+  engine_.use(kernels_.get());
+}
+
+void Decoder::Pipeline::log_route() const {
+  engine_.log->info("the {} route on {}, with {} threads", name(engine_.back_end().route()),
+                    device() != nullptr ? device()->info.name : "the CPU", engine_.options.threads);
+}
+
+std::size_t Decoder::Pipeline::send(std::span<const Packet> packets,
+                                    std::chrono::nanoseconds timeout) {
+  if (!is_deferred_) return scheduler_->send(packets, timeout);
+  constexpr std::size_t most_to_look_at = 1024; // A long list may be offered again and again.
+  packets = packets.first(std::min(packets.size(), most_to_look_at));
+  if (DeferredDevice::is_needed_by(packets)) await_device();
+
+  // If the mutex is taken, another thread may be waiting for the device, and this one must not.
+  if (const std::unique_lock lock{deferred_mutex_, std::try_to_lock}; lock && deferred_) {
+    deferred_->foresee(packets);
+    if (deferred_->is_ready()) adopt_deferred_device(false);
+  }
+  const std::size_t taken = scheduler_->send(packets, timeout);
+  if (const std::unique_lock lock{deferred_mutex_, std::try_to_lock}; lock && deferred_) {
+    deferred_->note_sent(packets.first(taken));
+  }
+  return taken;
+}
+
+void Decoder::Pipeline::await_device() {
+  if (!is_deferred_) return;
+  const std::scoped_lock lock{deferred_mutex_};
+  if (deferred_) adopt_deferred_device(true);
+}
+
+/// The caller holds the mutex.
+void Decoder::Pipeline::adopt_deferred_device(bool is_awaited) {
+  DeferredDevice deferred = std::exchange(deferred_, std::nullopt).value();
+  open_device([&] { return deferred.take(); });
+  start_kernel_route();
+  scheduler_->change_engine([&] {
+    settle_engine();
+    engine_.is_warming_up = !is_awaited;
+  });
+  is_deferred_ = false;
+  if (device() != nullptr) log_route();
 }
 
 opencl::DeviceMemory& Decoder::Pipeline::memory_to_share() const {
@@ -117,7 +180,8 @@ opencl::DeviceMemory& Decoder::Pipeline::memory_to_share() const {
 }
 
 std::size_t Decoder::Pipeline::release_idle_memory() {
-  return engine_.buffers->free_idle() + (device_memory_ ? device_memory_->free_idle() : 0);
+  const bool has_device = !is_deferred_ && device_memory_;
+  return engine_.buffers->free_idle() + (has_device ? device_memory_->free_idle() : 0);
 }
 
 Configuration Decoder::Pipeline::configuration() const {

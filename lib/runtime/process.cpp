@@ -42,6 +42,7 @@ void watch_main_thread() {
 
 [[maybe_unused]] const int on_load = [] {
   watch_main_thread();
+  std::atexit(wait_for_delays); // For an exit while the driver is still being loaded.
   return pthread_atfork(nullptr, nullptr, [] {
     ++forks;
     delays = own_delays;

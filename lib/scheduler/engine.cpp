@@ -8,7 +8,7 @@ Engine::Engine(const Options& given)
     : options{given}, log{runtime::make_logger(options)}, profiler{options.profile} {}
 
 Engine::~Engine() {
-  if (buffers) buffers->close();
+  buffers->close();
 }
 
 void Engine::use(BackEnd* back_end) {

@@ -8,6 +8,8 @@
 
 namespace mjpegcl::scheduler {
 
+inline constexpr int most_lanes = 64;
+
 /// What one thread keeps from frame to frame.
 struct Workspace {
   jpeg::HostHuffman huffman;
@@ -50,9 +52,12 @@ public:
   picture::TapsCache taps;
 
   std::shared_ptr<memory::DeviceMemory> device_memory; ///< Null without a device.
-  std::shared_ptr<memory::BufferPool> buffers;
+  std::shared_ptr<memory::BufferPool> buffers = std::make_shared<memory::BufferPool>();
   std::vector<Workspace> workspaces; ///< One for each of the pool's threads, then for each lane.
   std::unique_ptr<runtime::ThreadPool> threads;
+  /// The back end has joined a job that libjpeg-turbo began, and has yet to decode a frame. Only
+  /// the thread that forms a batch uses this.
+  bool is_warming_up = false;
 
 private:
   std::unique_ptr<BackEnd> libjpeg_ = make_libjpeg_back_end();

@@ -60,7 +60,8 @@ bool rehearse(Engine& engine, Packet packet) try {
 
 void Rehearsals::divert_if_cold(Job& job) {
   const BackEnd& back_end = engine_.back_end();
-  if (!job.packet.is_live || job.next != Job::Next::decode ||
+  const bool must_not_wait = job.packet.is_live || engine_.is_warming_up;
+  if (!must_not_wait || job.next != Job::Next::decode ||
       engine_.options.route != Route::automatic || back_end.route() == Route::libjpeg ||
       !job.plan.fields[0].libjpeg_reason.empty()) {
     return;
@@ -68,6 +69,7 @@ void Rehearsals::divert_if_cold(Job& job) {
   if (running_.valid() && running_.wait_for(std::chrono::seconds{}) == std::future_status::ready &&
       running_.get()) {
     rehearsed_.insert(running_kind_);
+    engine_.is_warming_up = false;
   }
 
   const std::size_t kind = kind_of(job.plan);

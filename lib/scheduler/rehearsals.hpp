@@ -1,4 +1,5 @@
-// Keeps live frames from waiting for a compiler, which can take seconds.
+// Keeps frames from waiting for a compiler, which can take seconds: live ones, and those of a job
+// that libjpeg-turbo is already working on.
 #pragma once
 
 #include "scheduler/engine.hpp"
@@ -8,7 +9,7 @@
 
 namespace mjpegcl::scheduler {
 
-/// The first live frame of each kind goes to libjpeg-turbo, and so do those like it that follow.
+/// The first such frame of each kind goes to libjpeg-turbo, and so do those like it that follow.
 /// Meanwhile a copy of it runs through the back end on a spare lane, and is thrown away. Building
 /// the programs would not be enough: a driver may compile a kernel again at its first launch.
 ///
@@ -17,7 +18,7 @@ class Rehearsals {
 public:
   explicit Rehearsals(Engine& engine) : engine_{engine} {}
 
-  /// Leaves an examined job to libjpeg-turbo if it is live, and the back end might keep it waiting.
+  /// Leaves an examined job to libjpeg-turbo if it must not wait, and the back end might make it.
   void divert_if_cold(Job& job);
 
 private:

@@ -59,14 +59,8 @@ void fill(std::optional<Batch>& batch, Engine& engine, Rehearsals& rehearsals, J
 
 } // namespace
 
-Scheduler::Scheduler(Engine& engine)
-    : engine_{engine},
-      lane_count_{static_cast<std::size_t>(engine.options.tuning.batches_in_flight)}, rehearsals_{
-                                                                                          engine} {
-  for (std::size_t lane = 0; lane < lane_count_; ++lane) idle_lanes_.push_back(lane);
-  for (std::size_t lane = 0; lane < lane_count_; ++lane) {
-    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
-  }
+Scheduler::Scheduler(Engine& engine) : engine_{engine}, rehearsals_{engine} {
+  change_engine([] {});
   engine_.buffers->set_listener([this] { on_memory_freed(); });
 }
 
@@ -182,6 +176,17 @@ void Scheduler::reset() {
   progress_.notify_all();
 }
 
+void Scheduler::change_engine(const std::function<void()>& change) {
+  Lock lock{mutex_};
+  is_paused_ = true;
+  progress_.wait(lock, [&] { return !forming_; });
+  is_paused_ = starved_ = false;
+  lane_needed_.notify_all();
+  progress_.notify_all();
+  change();
+  add_lanes();
+}
+
 std::size_t Scheduler::frames_in_flight() const {
   const Lock lock{mutex_};
   return in_flight_;
@@ -235,10 +240,19 @@ void Scheduler::announce_room() {
 
 // ---- The lanes' side
 
+void Scheduler::add_lanes() {
+  const auto wanted = static_cast<std::size_t>(engine_.options.tuning.batches_in_flight);
+  idle_lanes_.reserve(wanted);
+  for (; lane_count_ < wanted; ++lane_count_) {
+    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    idle_lanes_.push_back(lane_count_);
+  }
+}
+
 /// Nothing waits for a batch to fill unless the device has work already: one batch that runs, and
 /// one to follow it. So a live stream's frames go at once, and batches grow with the load.
 bool Scheduler::can_start_batch() const {
-  if (forming_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
+  if (is_paused_ || forming_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
   return queued_.size() >= batch_size_.frames || lane_count_ - idle_lanes_.size() < 2;
 }
 

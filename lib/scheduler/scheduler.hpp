@@ -33,6 +33,9 @@ public:
   /// With no timeout, waits as long as any frame is in flight.
   std::optional<Frame> receive(std::optional<std::chrono::nanoseconds> timeout);
   void reset();
+  /// Calls `change` while no batch is being formed. It may give the engine a device, another budget
+  /// and more lanes, if libjpeg-turbo has been its only back end so far.
+  void change_engine(const std::function<void()>& change);
 
   [[nodiscard]] std::size_t frames_in_flight() const;
   [[nodiscard]] std::uint64_t packets_sent() const;
@@ -56,6 +59,7 @@ private:
   Clock::time_point wait_for_held_frames(Clock::time_point now);
   void on_memory_freed();
 
+  void add_lanes();
   [[nodiscard]] bool can_start_batch() const;
   [[nodiscard]] bool needs_poller() const;
   void wake_lane();
@@ -70,7 +74,6 @@ private:
   void mark_finished(Job& job);
 
   Engine& engine_;
-  std::size_t lane_count_;
   std::optional<Rehearsals> rehearsals_; ///< For the thread that forms a batch.
 
   mutable std::mutex mutex_;
@@ -83,6 +86,7 @@ private:
   ParkedJobs parked_;
   std::unordered_map<std::uint32_t, Stream> streams_; ///< Only those with unfinished jobs.
   Jobs ready_;
+  std::size_t lane_count_ = 0;
   std::vector<std::size_t> idle_lanes_;
 
   std::uint64_t sent_ = 0;
@@ -92,6 +96,7 @@ private:
   std::size_t on_libjpeg_ = 0;
   BatchSize batch_size_; ///< Going by the last batch.
 
+  bool is_paused_ = false;      ///< For change_engine().
   bool forming_ = false;        ///< A thread works on queued or parked jobs without the mutex.
   bool has_poller_ = false;     ///< An idle lane's thread wakes up from time to time.
   bool memory_freed_ = false;   ///< Since the latest batch began to form.

@@ -19,8 +19,9 @@ std::vector<BufferPool::Lease> reserve(BufferPool& pool, std::initializer_list<s
 
 class Pool : public testing::Test {
 protected:
+  Pool() { pool->configure(nullptr, 8 * megabyte); }
   ~Pool() override { pool->close(); }
-  std::shared_ptr<BufferPool> pool = std::make_shared<BufferPool>(nullptr, 8 * megabyte);
+  std::shared_ptr<BufferPool> pool = std::make_shared<BufferPool>();
 };
 
 TEST_F(Pool, GivesAllOrNothing) {

@@ -8,8 +8,6 @@
 
 #include <fstream>
 
-#include <future>
-
 namespace mjpegcl::test {
 namespace {
 
@@ -98,86 +96,6 @@ TEST_P(Faults, AFailedAllocationFreesIdleBuffersAndIsTriedAgain) {
     const FailingCall fault{function, 0, CL_MEM_OBJECT_ALLOCATION_FAILURE, FailingCall::always};
     EXPECT_EQ(decode_with_fault(decoder, large, ErrorCode::out_of_memory, function), 1);
   }
-}
-
-/// `auto` runs no kernels on a CPU.
-class Auto : public testing::Test {
-  GpuDisguise disguise_;
-};
-
-/// Decodes healthy frames under `auto` on a device that does not work. Returns the last.
-Frame expect_fallback(Memory memory) {
-  std::vector<LogLevel> levels;
-  Decoder decoder{{.memory = memory, .batch = 2, .log = [&](LogLevel level, std::string_view) {
-                     levels.push_back(level);
-                   }}};
-  const std::vector<Packet> packets(20, packet_of({}));
-  const std::vector<Frame> frames = decoder.decode(packets);
-  for (const Frame& frame : frames) {
-    EXPECT_EQ(frame.status, Status::clean) << frame.reason;
-    EXPECT_EQ(frame.route, Route::libjpeg);
-    EXPECT_TRUE(same_pixels(frame, reference_frame(packets[0])));
-  }
-  EXPECT_THAT(levels, testing::ElementsAre(LogLevel::warning));
-  EXPECT_EQ(decoder.configuration().route, Route::libjpeg);
-  return frames.back();
-}
-
-TEST_F(Auto, GoesOnWithLibjpegIfTheDeviceCannotBeUsed) {
-  for (const auto& [function, arrives_in] : {std::pair{"clCreateContext", Memory::host},
-                                             {"clCreateBuffer", Memory::host},
-                                             {"clBuildProgram", Memory::device},
-                                             {"clEnqueueNDRangeKernel", Memory::device}}) {
-    SCOPED_TRACE(function);
-    const FailingCall fault{function, 0, CL_OUT_OF_RESOURCES, FailingCall::always};
-    EXPECT_EQ(expect_fallback(Memory::host).memory, Memory::host);
-    EXPECT_EQ(expect_fallback(Memory::device).memory, arrives_in);
-  }
-}
-
-TEST_F(Auto, GoesOnInHostMemoryIfTheDeviceIsLost) {
-  const QuirkyDriver driver{{.failing_kernel = "iqzz_idct"}};
-  const FailingCall fault{"clEnqueueWriteBufferRect", 0, CL_OUT_OF_RESOURCES, FailingCall::always};
-  EXPECT_EQ(expect_fallback(Memory::device).memory, Memory::host);
-}
-
-TEST_F(Auto, ReturnsToTheDeviceAfterOneFailure) {
-  Decoder decoder{{.log = [](LogLevel, std::string_view) {}}};
-  for (int round = 0; round < 5; ++round) {
-    const FailingCall fault{"clEnqueueNDRangeKernel", 0, CL_OUT_OF_RESOURCES};
-    EXPECT_EQ(decoder.decode(encode({})).route, Route::libjpeg);
-    EXPECT_NE(decoder.decode(encode({})).route, Route::libjpeg);
-  }
-}
-
-TEST_F(Auto, NoLiveFrameWaitsForACompile) {
-  std::promise<void> may_build;
-  const QuirkyDriver driver{{.on_build = [gate = may_build.get_future().share()] { gate.wait(); }}};
-  Decoder decoder;
-  Packet packet = packet_of({});
-  packet.is_live = true;
-  packet.outputs = {{.size = {20, 10}}};
-  const auto decode = [&] {
-    EXPECT_TRUE(decoder.send(packet));
-    std::optional<Frame> frame = decoder.try_receive(std::chrono::minutes{1});
-    EXPECT_TRUE(frame && same_pixels(*frame, reference_frame(packet)));
-    return frame.value_or(Frame{});
-  };
-  for (int count = 0; count < 10; ++count)
-    EXPECT_EQ(decode().reason, "the kernels are being compiled");
-
-  may_build.set_value();
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
-  while (decode().route == Route::libjpeg) ASSERT_LT(std::chrono::steady_clock::now(), deadline);
-  const FailingCall no_more_builds{"clBuildProgram", 0, CL_BUILD_PROGRAM_FAILURE,
-                                   FailingCall::always};
-  EXPECT_NE(decode().route, Route::libjpeg);
-}
-
-TEST_F(Auto, IsNotForADeviceOrARouteThatWasNamed) {
-  const FailingCall fault{"clBuildProgram", 0, CL_BUILD_PROGRAM_FAILURE, FailingCall::always};
-  EXPECT_THROW(Decoder({.device = "0"}), Error);
-  EXPECT_THROW(Decoder({.route = Route::host}), Error);
 }
 
 TEST_P(Faults, AFailedAllocationFailsOnlyItsFrames) {

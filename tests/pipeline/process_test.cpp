@@ -65,7 +65,8 @@ TEST(Process, AForkedChildCannotUseItsParentsDecoderButCanMakeItsOwn) {
       frame = {};
       EXPECT_THROW(Decoder({.route = Route::host}), Error);
       std::string log;
-      Decoder own{{.log = [&](LogLevel, std::string_view line) { log += line; }}};
+      Decoder own{
+          {.memory = Memory::device, .log = [&](LogLevel, std::string_view line) { log += line; }}};
       EXPECT_TRUE(same_pixels(own.decode(packet.data), reference_frame(packet)));
       EXPECT_THAT(log, testing::HasSubstr("fork"));
     });
@@ -92,6 +93,18 @@ TEST(Process, ExitsSafelyWhileAGlobalDecoderCompilesKernels) {
     static Decoder global{{.route = Route::host, .max_frames_in_flight = 4}};
     const QuirkyDriver driver{{.on_build = compile_slowly}};
     while (global.send(packet_of({}))) continue;
+    std::this_thread::sleep_for(50ms);
+    std::exit(0);
+  });
+}
+
+TEST(Process, ExitsSafelyWhileTheDeviceOpensInTheBackground) {
+  if (is_sanitized) GTEST_SKIP();
+  expect_success_in_a_new_process([] {
+    static std::atomic<bool> is_opening = false;
+    const QuirkyDriver driver{{.on_open = [] { is_opening = true, compile_slowly(); }}};
+    const Packet packet = packet_of({.width = 640, .height = 480, .quality = 100});
+    for (Decoder decoder{{.threads = 2}}; !is_opening;) decoder.decode(packet.data);
     std::this_thread::sleep_for(50ms);
     std::exit(0);
   });

@@ -121,6 +121,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
                            const cl_device_id* devices,
                            void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*),
                            void* user, cl_int* status) {
+  if (const auto on_open = quirks().on_open) on_open();
   RETURNS_OBJECT(clCreateContext, properties, count, devices, notify, user);
 }
 

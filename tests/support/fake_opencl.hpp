@@ -36,6 +36,7 @@ struct Quirks {
   bool hangs = false;
   /// No kernel allows a larger work-group than this, whatever the device allows. Zero: no limit.
   std::size_t kernel_group_limit = 0;
+  std::function<void()> on_open{};  ///< Called inside each clCreateContext().
   std::function<void()> on_build{}; ///< Called inside each clBuildProgram().
 };
 

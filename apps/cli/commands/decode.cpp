@@ -84,9 +84,12 @@ std::string closing_line(const Summary& summary, const Alterations& alterations,
     line += fmt::format(" ({} damaged; {} more failed{})", summary.damaged, summary.failed,
                         summary.describe_missing());
   }
-  line += fmt::format(" in {:.2f} s, {:.0f} frames/s, on {}; routes: {}", elapsed.count(),
-                      static_cast<double>(summary.decoded()) / elapsed.count(),
-                      describe_device(decoder), summary.routes.describe());
+  // Asking the decoder for its device would open one, after a job that was too short to need it.
+  const bool used_kernels = summary.routes.libjpeg < summary.decoded();
+  line +=
+      fmt::format(" in {:.2f} s, {:.0f} frames/s, on {}; routes: {}", elapsed.count(),
+                  static_cast<double>(summary.decoded()) / elapsed.count(),
+                  used_kernels ? describe_device(decoder) : "the CPU", summary.routes.describe());
   if (alterations.slots > alterations.pictures)
     line += "; " + counted(alterations.slots - alterations.pictures, "repeat") + " to keep time";
   if (alterations.converted != 0)

@@ -40,6 +40,12 @@ struct Configuration {
 /// Any threads may send and receive at once, such as one for each camera and one consumer.
 /// decode() needs the decoder to itself. Separate decoders share nothing.
 ///
+/// With the automatic device and route, and host memory, the first frames are decoded on the CPU.
+/// The device is opened in the background once a job has gone on for about 50 ms, so a short job
+/// never pays for it. A call that needs the device opens it at once, and waits about 0.3 s for
+/// that: configuration(), those of opencl.hpp and sharing.hpp, and sending an output for its
+/// memory.
+///
 /// A decoder does not survive fork(): in the child its calls throw Error, and destroying it does
 /// nothing. The child can make a new one, which uses libjpeg-turbo if the parent had used OpenCL.
 class MJPEGCL_API Decoder {
@@ -52,7 +58,8 @@ public:
   ~Decoder();
 
   /// Takes a packet, or returns false if the bound on frames in flight is reached: receive a frame
-  /// and send the packet again. Never blocks. Throws Error if the packet has bytes but no owner.
+  /// and send the packet again. Never waits for a frame. Throws Error if the packet has bytes but
+  /// no owner.
   [[nodiscard]] bool send(const Packet& packet);
   /// As send(), but waits up to `timeout` for another thread to receive a frame.
   [[nodiscard]] bool send(const Packet& packet, std::chrono::nanoseconds timeout);

@@ -47,7 +47,10 @@ struct Camera {
 
 class Cameras::State {
 public:
-  explicit State(Decoder& decoder) : decoder_{decoder} {}
+  explicit State(Decoder& decoder) : decoder_{decoder} {
+    // This opens the decoder's device, for which all cameras might otherwise wait later.
+    std::ignore = decoder_.configuration();
+  }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 

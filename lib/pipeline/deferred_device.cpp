@@ -1,0 +1,66 @@
+#include "pipeline/deferred_device.hpp"
+
+#include "picture/destination.hpp"
+#include "runtime/process.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace mjpegcl {
+namespace {
+
+/// A thread of the libjpeg route decodes this in about 50 ms, a fifth of the time to open a GPU.
+constexpr std::size_t long_job_bytes_a_thread = 3'000'000;
+
+/// The work in some packets, going by their size. Even the smallest costs as much as a few kB.
+std::size_t work_in(std::span<const Packet> packets) {
+  constexpr std::size_t overhead = 2'000;
+  std::size_t bytes = 0;
+  for (const Packet& packet : packets) bytes += packet.data.size() + overhead;
+  return bytes;
+}
+
+} // namespace
+
+DeferredDevice::DeferredDevice(int threads)
+    : long_job_bytes_{long_job_bytes_a_thread * std::max(threads, 2)} {}
+
+bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
+  const auto is_off_host = [](const Output& output) {
+    return (output.destination ? output.destination->memory : output.memory) != Memory::host;
+  };
+  return std::ranges::any_of(packets, [&](const Packet& packet) {
+    return is_off_host({.destination = packet.destination}) ||
+           std::ranges::any_of(packet.outputs, is_off_host);
+  });
+}
+
+void DeferredDevice::foresee(std::span<const Packet> packets) {
+  if (opening_.valid() || sent_bytes_ + work_in(packets) < long_job_bytes_) return;
+  // Asking marks the driver as this process's, so that a child that is forked meanwhile avoids it.
+  std::ignore = opencl::driver_is_inherited();
+  std::packaged_task open{
+      [](bool is_exiting) { return is_exiting ? std::nullopt : opencl::open_device("auto"); }};
+  auto opened = open.get_future();
+  std::thread{[open = std::move(open)]() mutable {
+    const runtime::ExitDelay exit_delay;
+    // If the decoder has gone, the device goes with this task, and exit() must wait for that too.
+    auto task = std::move(open);
+    task(exit_delay.is_too_late());
+  }}.detach();
+  opening_ = std::move(opened);
+}
+
+void DeferredDevice::note_sent(std::span<const Packet> packets) {
+  sent_bytes_ += work_in(packets);
+}
+
+bool DeferredDevice::is_ready() const {
+  return opening_.valid() && opening_.wait_for(std::chrono::seconds{}) == std::future_status::ready;
+}
+
+std::optional<opencl::Device> DeferredDevice::take() {
+  return opening_.valid() ? opening_.get() : opencl::open_device("auto");
+}
+
+} // namespace mjpegcl

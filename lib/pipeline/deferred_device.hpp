@@ -1,0 +1,37 @@
+// Spares a short job the time that a GPU takes to open, in which the CPU decodes hundreds of
+// frames.
+#pragma once
+
+#include "opencl/device.hpp"
+
+#include <mjpegcl/packet.hpp>
+
+#include <future>
+
+namespace mjpegcl {
+
+/// The automatic device, before a decoder has it. It is opened on a thread of its own once the job
+/// has proved long enough, and destroying this does not wait for that. One thread at a time.
+class DeferredDevice {
+public:
+  explicit DeferredDevice(int threads);
+
+  /// Whether these packets have outputs that only a device can hold.
+  static bool is_needed_by(std::span<const Packet> packets);
+
+  /// Begins to open the device if these packets, with those sent so far, make the job a long one.
+  void foresee(std::span<const Packet> packets);
+  void note_sent(std::span<const Packet> packets);
+
+  /// Whether take() would return at once.
+  [[nodiscard]] bool is_ready() const;
+  /// As opencl::open_device("auto"). Call it once.
+  std::optional<opencl::Device> take();
+
+private:
+  std::size_t long_job_bytes_;
+  std::size_t sent_bytes_ = 0;
+  std::future<std::optional<opencl::Device>> opening_;
+};
+
+} // namespace mjpegcl
