@@ -34,6 +34,19 @@ std::optional<Clip> open_indexed_clip(std::span<const std::string> names,
   return clip.has_index() ? std::optional{std::move(clip)} : std::nullopt;
 }
 
+/// The size of the inputs that are files, if all their frames are wanted.
+std::uint64_t expected_bytes(const Settings& settings) {
+  const Selection& selection = settings.selection;
+  if (selection.passes_over_frames() || selection.limit || selection.end) return 0;
+  std::uint64_t bytes = 0;
+  for (const std::string& input : settings.inputs) {
+    std::error_code is_no_file;
+    const std::uint64_t size = std::filesystem::file_size(input, is_no_file);
+    if (!is_no_file) bytes += size;
+  }
+  return bytes;
+}
+
 } // namespace
 
 std::string Origin::describe(std::uint64_t frames) const {
@@ -188,7 +201,9 @@ std::optional<std::uint64_t> Input::expected_frames() const {
 std::pair<Input, Decoder> open_side_by_side(const Settings& settings) {
   auto input = std::async(std::launch::async, [&] { return Input{settings.inputs, settings}; });
   try {
-    Decoder decoder{settings.decoder};
+    Options options = settings.decoder;
+    options.expected_bytes = expected_bytes(settings);
+    Decoder decoder{options};
     return {input.get(), std::move(decoder)};
   } catch (...) {
     stop_reading();

@@ -18,7 +18,8 @@ public:
 
   std::string verify() override { return contender_->verify(); }
 
-  [[nodiscard]] Setup setup() const override { return {.threads = contender_->setup().threads}; }
+  /// Asking a new decoder for its setup would open its device, which the next burst would pay for.
+  [[nodiscard]] Setup setup() const override { return {}; }
   [[nodiscard]] std::size_t granule() const override { return frames_; }
 
 private:

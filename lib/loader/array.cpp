@@ -1,11 +1,9 @@
 #include "loader/array.hpp"
 
+#include "memory/host_memory.hpp"
 #include "picture/format.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
 
 namespace mjpegcl::loader {
 namespace {
@@ -52,19 +50,6 @@ std::vector<std::size_t> image_shape(const Request& request, Size size) {
   return {height, width, channels};
 }
 
-std::shared_ptr<std::uint8_t> allocate_on_host(std::size_t bytes) {
-  // Faulting in a large array page by page would take longer than decoding it.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  constexpr std::size_t cache_line = 64;
-  const bool is_large = bytes >= 2 * huge_page;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, is_large ? huge_page : cache_line, bytes) != 0) {
-    throw std::bad_alloc{};
-  }
-  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-  return {static_cast<std::uint8_t*>(memory), std::free};
-}
-
 } // namespace
 
 void check_layout(const Request& request) {
@@ -96,7 +81,7 @@ Array allocate_array(const Request& request, Size size, std::size_t count, const
   if (request.output.memory == Memory::cuda) {
     array.on_gpu = cuda::allocate(decoder, array.bytes);
   } else {
-    array.on_host = allocate_on_host(array.bytes);
+    array.on_host = memory::allocate_on_host(array.bytes);
   }
   return array;
 }

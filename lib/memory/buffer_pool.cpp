@@ -1,8 +1,9 @@
 #include "memory/buffer_pool.hpp"
 
+#include "memory/host_memory.hpp"
+
 #include <algorithm>
 #include <bit>
-#include <new>
 #include <utility>
 
 // Memory is freed only after the mutex is released: a function moves the buffers to a list that it
@@ -14,10 +15,11 @@ namespace {
 constexpr std::size_t page = 4096;
 
 struct HeapAllocation : Allocation {
-  explicit HeapAllocation(std::size_t size) {
-    host = static_cast<std::uint8_t*>(operator new (size, std::align_val_t{page}));
+  explicit HeapAllocation(std::size_t size) : memory{allocate_on_host(size)} {
+    host = memory.get();
   }
-  ~HeapAllocation() override { operator delete (host, std::align_val_t{page}); }
+
+  std::shared_ptr<std::uint8_t> memory;
 };
 
 } // namespace

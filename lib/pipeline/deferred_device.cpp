@@ -9,9 +9,6 @@
 namespace mjpegcl {
 namespace {
 
-/// A thread of the libjpeg route decodes this in about 50 ms, a fifth of the time to open a GPU.
-constexpr std::size_t long_job_bytes_a_thread = 3'000'000;
-
 /// The work in some packets, going by their size. Even the smallest costs as much as a few kB.
 std::size_t work_in(std::span<const Packet> packets) {
   constexpr std::size_t overhead = 2'000;
@@ -22,8 +19,12 @@ std::size_t work_in(std::span<const Packet> packets) {
 
 } // namespace
 
-DeferredDevice::DeferredDevice(int threads)
-    : long_job_bytes_{long_job_bytes_a_thread * std::max(threads, 2)} {}
+/// Opening a GPU, pinning its buffers and closing it take about 0.6 s together. A job is long if
+/// the libjpeg route would take as much, so that no job loses much more than that to a wrong guess.
+bool DeferredDevice::is_long(std::uint64_t bytes, int threads) {
+  constexpr std::uint64_t bytes_a_thread = 40'000'000;
+  return bytes >= bytes_a_thread * threads;
+}
 
 bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
   const auto is_off_host = [](const Output& output) {
@@ -36,7 +37,7 @@ bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
 }
 
 void DeferredDevice::foresee(std::span<const Packet> packets) {
-  if (opening_.valid() || sent_bytes_ + work_in(packets) < long_job_bytes_) return;
+  if (opening_.valid() || !is_long(sent_bytes_ + work_in(packets), threads_)) return;
   // Asking marks the driver as this process's, so that a child that is forked meanwhile avoids it.
   std::ignore = opencl::driver_is_inherited();
   std::packaged_task open{

@@ -14,8 +14,10 @@ namespace mjpegcl {
 /// has proved long enough, and destroying this does not wait for that. One thread at a time.
 class DeferredDevice {
 public:
-  explicit DeferredDevice(int threads);
+  explicit DeferredDevice(int threads) : threads_{threads} {}
 
+  /// Whether a job of so many bytes of packets is worth a device.
+  static bool is_long(std::uint64_t bytes, int threads);
   /// Whether these packets have outputs that only a device can hold.
   static bool is_needed_by(std::span<const Packet> packets);
 
@@ -29,8 +31,8 @@ public:
   std::optional<opencl::Device> take();
 
 private:
-  std::size_t long_job_bytes_;
-  std::size_t sent_bytes_ = 0;
+  int threads_;
+  std::uint64_t sent_bytes_ = 0;
   std::future<std::optional<opencl::Device>> opening_;
 };
 

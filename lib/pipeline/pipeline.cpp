@@ -33,10 +33,12 @@ std::string why_there_is_no_device() {
                                                    : "OpenCL finds no device"};
 }
 
-/// Whether the app has asked for no device, and for nothing in a device's memory.
-bool can_do_without_device(const Options& options) {
-  return !options.context && options.device == "auto" && options.memory == Memory::host &&
-         (options.route == Route::automatic || options.route == Route::libjpeg);
+/// Whether the app has asked for no device and for nothing in one, and expects no long job.
+bool can_start_without_device(const Options& options) {
+  if (options.context || options.device != "auto" || options.memory != Memory::host) return false;
+  return options.route == Route::libjpeg ||
+         (options.route == Route::automatic &&
+          !DeferredDevice::is_long(options.expected_bytes, options.threads));
 }
 
 std::optional<opencl::Device> choose_device(const Options& options) {
@@ -71,7 +73,7 @@ Decoder::Pipeline::Pipeline(const Options& options) : given_{checked(options)}, 
   Options& settled = engine_.options;
   if (settled.threads == 0) settled.threads = std::max(runtime::usable_cores(), 1);
   if (settled.memory == Memory::cuda && settled.device == "auto") settled.device = "cuda";
-  if (!can_do_without_device(settled)) {
+  if (!can_start_without_device(settled)) {
     open_device([&] { return choose_device(settled); });
     if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
     start_kernel_route();

@@ -55,9 +55,8 @@ public:
   std::shared_ptr<memory::BufferPool> buffers = std::make_shared<memory::BufferPool>();
   std::vector<Workspace> workspaces; ///< One for each of the pool's threads, then for each lane.
   std::unique_ptr<runtime::ThreadPool> threads;
-  /// The back end has joined a job that libjpeg-turbo began, and has yet to decode a frame. Only
-  /// the thread that forms a batch uses this.
-  bool is_warming_up = false;
+  /// The back end has joined a job that libjpeg-turbo began, and has yet to decode a frame.
+  std::atomic<bool> is_warming_up = false;
 
 private:
   std::unique_ptr<BackEnd> libjpeg_ = make_libjpeg_back_end();

@@ -214,7 +214,8 @@ std::size_t Scheduler::frame_bound() const {
   const std::size_t batches = batch_size_.frames * (lane_count_ + 2);
   // A frame that leaves a kernel route takes libjpeg-turbo about 10 ms, and holds up its stream.
   // Admit more frames meanwhile, so that the other threads have work.
-  std::size_t for_each_thread = engine_.back_end().workload().frames_for_each_thread;
+  const BackEnd& working = engine_.is_warming_up ? engine_.libjpeg() : engine_.back_end();
+  std::size_t for_each_thread = working.workload().frames_for_each_thread;
   if (for_each_thread == 0 && on_libjpeg_ > 0) for_each_thread = 24;
   return std::max(batches,
                   std::min(for_each_thread * options.threads, batch_size_.affordable_frames));

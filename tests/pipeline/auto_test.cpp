@@ -16,9 +16,9 @@ class Auto : public testing::Test {
   GpuDisguise disguise_;
 };
 
-/// Decodes large frames, which must be exact and in order, until `is_done` says so of one.
+/// Decodes frames, which must be exact and in order, until `is_done` says so of one.
 void decode_until(Decoder& decoder, const std::function<bool(const Frame&)>& is_done) {
-  const Packet packet = packet_of({.width = 640, .height = 480, .quality = 100});
+  const Packet packet = padded_packet();
   const Frame expected = reference_frame(packet);
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
   std::optional<std::uint64_t> next_index;
@@ -52,6 +52,11 @@ TEST_F(Auto, AShortJobOpensNoDevice) {
     EXPECT_EQ(frame.route, Route::libjpeg);
   }
   EXPECT_FALSE(FailingCall::has_struck());
+}
+
+TEST_F(Auto, AJobThatIsExpectedToBeLongStartsOnTheDevice) {
+  Decoder decoder{{.threads = 2, .expected_bytes = 1'000'000'000}};
+  EXPECT_EQ(decoder.decode(encode({})).route, Route::device);
 }
 
 TEST_F(Auto, ALongJobMovesToTheDeviceWithoutWaitingForIt) {

@@ -103,7 +103,7 @@ TEST(Process, ExitsSafelyWhileTheDeviceOpensInTheBackground) {
   expect_success_in_a_new_process([] {
     static std::atomic<bool> is_opening = false;
     const QuirkyDriver driver{{.on_open = [] { is_opening = true, compile_slowly(); }}};
-    const Packet packet = packet_of({.width = 640, .height = 480, .quality = 100});
+    const Packet packet = padded_packet();
     for (Decoder decoder{{.threads = 2}}; !is_opening;) decoder.decode(packet.data);
     std::this_thread::sleep_for(50ms);
     std::exit(0);

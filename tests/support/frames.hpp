@@ -28,6 +28,13 @@ inline Packet packet_of(const Recipe& recipe) {
   return Packet::from(encode(recipe));
 }
 
+/// A small frame in a large packet. A few hundred make a long job, at little cost.
+inline Packet padded_packet() {
+  Buffer bytes = encode({});
+  bytes.resize(200'000);
+  return Packet::from(std::move(bytes));
+}
+
 /// Two fields that differ, in one packet.
 Packet two_fields(Recipe recipe, FieldOrder order);
 

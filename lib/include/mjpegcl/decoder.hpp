@@ -41,8 +41,8 @@ struct Configuration {
 /// decode() needs the decoder to itself. Separate decoders share nothing.
 ///
 /// With the automatic device and route, and host memory, the first frames are decoded on the CPU.
-/// The device is opened in the background once a job has gone on for about 50 ms, so a short job
-/// never pays for it. A call that needs the device opens it at once, and waits about 0.3 s for
+/// The device is opened in the background once a job has gone on for over half a second, so a short
+/// job never pays for it. A call that needs the device opens it at once, and waits about 0.3 s for
 /// that: configuration(), those of opencl.hpp and sharing.hpp, and sending an output for its
 /// memory.
 ///

@@ -80,6 +80,9 @@ struct Options {
   std::chrono::milliseconds held_frames_timeout{1000};
   Limits limits{};
   Tuning tuning{};
+  /// About how many bytes of packets are to come, if that is known. For a long job the automatic
+  /// device is opened at once: see Decoder.
+  std::uint64_t expected_bytes = 0;
 
   bool profile = false; ///< Records what Decoder::take_profile() returns.
   /// For compiled kernels. Unset: $XDG_CACHE_HOME/mjpegcl or ~/.cache/mjpegcl. Empty: no cache.

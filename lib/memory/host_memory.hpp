@@ -1,0 +1,25 @@
+#pragma once
+
+#include "picture/storage.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <memory>
+#include <new>
+
+namespace mjpegcl::memory {
+
+/// Memory for pixels, in huge pages if it is large. Faulting that in by ordinary pages would take
+/// about as long as decoding into it.
+inline std::shared_ptr<std::uint8_t> allocate_on_host(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const bool is_large = bytes >= 2 * huge_page;
+  const std::align_val_t alignment{is_large ? huge_page : picture::plane_alignment};
+  void* memory = operator new(bytes, alignment);
+  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+  return {static_cast<std::uint8_t*>(memory),
+          [alignment](void* owned) { operator delete(owned, alignment); }};
+}
+
+} // namespace mjpegcl::memory
