@@ -60,9 +60,8 @@ class _Sampling:
 
     def shard_length(self, total: int) -> int:
         index, count = self.shard
-        if (
-            self.drop_last
-        ):  # Every shard then has as many batches, which distributed training needs.
+        if self.drop_last:
+            # Every shard then has as many batches, which distributed training needs.
             return total // count // self.batch_size * self.batch_size
         return len(range(index, total, count))
 
