@@ -15,17 +15,17 @@ using loader::Request;
 template <typename Images>
 std::vector<Array> decode(const DecoderHandle& handle, const Images& from,
                           const std::vector<std::uint64_t>& indices, const Request& request) {
-  const std::shared_ptr<loader::SharedDecoder> decoder = handle.get();
+  loader::SharedDecoder& decoder = *handle.get();
   WithoutGil released;
-  check_request(request, decoder->limits());
+  check_request(request, decoder.limits());
   if (indices.empty() && request.batch_size > 0) {
-    return {allocate_array(request, request.output.size, 0, decoder->decoder())};
+    return {allocate_array(request, request.output.size, 0, decoder.decoder())};
   }
   std::vector<loader::Image> images;
   images.reserve(indices.size());
   for (const std::uint64_t index : indices) images.push_back(loader::image_at(from, index));
   loader::FileBuffers files;
-  return assemble(images, request, *decoder, files, released.poll());
+  return assemble(images, request, decoder, files, released.poll());
 }
 
 std::vector<Array> decode_collection(const DecoderHandle& decoder, const CollectionHandle& sources,

@@ -56,7 +56,7 @@ std::shared_ptr<const CudaHeap::Block> CudaHeap::allocate(std::size_t size) {
     ~Owner() {
       if (heap->origin_.is_inherited()) {
         // A child of fork() must not call the driver, so it leaks the block and the heap.
-        std::ignore = new std::pair{std::move(heap), std::move(block)};
+        std::ignore = new (std::nothrow) std::pair{std::move(heap), std::move(block)};
       } else if (block.front().segment != nullptr) {
         heap->give_back(block);
       }
