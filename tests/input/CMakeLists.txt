@@ -31,3 +31,6 @@ if(MJPEGCL_WITH_LIBAVFORMAT AND MJPEGCL_WITH_LIBCURL)
   target_include_directories(input-test PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(input-test PRIVATE PkgConfig::CURL)
 endif()
+
+# Its mock cameras keep real time, which a busy machine would upset.
+set_tests_properties(input PROPERTIES RUN_SERIAL ON)

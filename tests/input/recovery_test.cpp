@@ -63,7 +63,8 @@ TEST_F(Recovery, DamageIsStillTold) {
 }
 
 TEST_F(Recovery, JunkPastThePacketLimitCostsNoFrame) {
-  write("a.bin", frames[0] + std::string(9'000'000, 'x') + frames[1]);
+  const std::string junk(4'500'000, 'x');
+  write("a.bin", frames[0] + junk + junk + frames[1]);
   Reader reader{"a.bin", {.limits = {.max_packet_bytes = 100'000}, .recover = true}};
   EXPECT_EQ(contents(read_all(reader)), std::vector(&frames[0], &frames[2]));
 }
