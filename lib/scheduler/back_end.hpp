@@ -37,12 +37,14 @@ public:
                    std::size_t lane, bool alone) = 0;
 };
 
+/// About half a millisecond's work for libjpeg-turbo, in Job::pixels().
+inline constexpr std::size_t pixels_worth_a_thread = 250'000;
+
 /// How much work keeps a back end busy.
 struct Workload {
   /// A batch of this many Job::pixels() is worth its launches, and still overlaps with others.
   std::size_t batch_pixels = 0;
   std::size_t batch_host_bytes = SIZE_MAX; ///< Likewise, of outputs for host memory.
-  std::size_t frames_for_each_thread = 0;  ///< In flight, however small the batches are.
 };
 
 /// Any thread may call it.

@@ -18,7 +18,7 @@ class LibjpegBackEnd final : public BackEnd {
 public:
   [[nodiscard]] Route route() const override { return Route::libjpeg; }
   [[nodiscard]] Workload workload() const override {
-    return {.batch_pixels = std::size_t{1920} * 1080 / 8, .frames_for_each_thread = 3};
+    return {.batch_pixels = pixels_worth_a_thread};
   }
   std::unique_ptr<BatchDecoder> start_batch(std::size_t /*packet_bytes*/) override {
     return std::make_unique<LibjpegBatch>();

@@ -57,6 +57,17 @@ void fill(std::optional<Batch>& batch, Engine& engine, Rehearsals& rehearsals, J
   }
 }
 
+/// The jobs that go to the thread pool together with the first. Small ones are grouped, since
+/// waking a thread for each, and the receiver after it, would take a good part of their time.
+std::span<Job* const> first_task(std::span<Job* const> jobs) {
+  std::size_t count = 0;
+  for (std::size_t pixels = 0; count < jobs.size() && jobs[count]->next == jobs.front()->next &&
+                               pixels < pixels_worth_a_thread;) {
+    pixels += jobs[count++]->pixels();
+  }
+  return jobs.first(count);
+}
+
 } // namespace
 
 Scheduler::Scheduler(Engine& engine) : engine_{engine}, rehearsals_{engine} {
@@ -212,11 +223,13 @@ std::size_t Scheduler::frame_bound() const {
   if (options.max_frames_in_flight > 0) return options.max_frames_in_flight;
   // A batch for each lane, one that is filling and one that waits its turn.
   const std::size_t batches = batch_size_.frames * (lane_count_ + 2);
-  // A frame that leaves a kernel route takes libjpeg-turbo about 10 ms, and holds up its stream.
-  // Admit more frames meanwhile, so that the other threads have work.
-  const BackEnd& working = engine_.is_warming_up ? engine_.libjpeg() : engine_.back_end();
-  std::size_t for_each_thread = working.workload().frames_for_each_thread;
-  if (for_each_thread == 0 && on_libjpeg_ > 0) for_each_thread = 24;
+  // On the libjpeg route, each thread takes a batch of its own. A frame that leaves a kernel route
+  // takes libjpeg-turbo about 10 ms, and holds up its stream. Admit more frames meanwhile, so that
+  // the other threads have work.
+  const bool is_libjpeg_route =
+      engine_.is_warming_up || engine_.back_end().route() == Route::libjpeg;
+  std::size_t for_each_thread = on_libjpeg_ > 0 ? 24 : 0;
+  if (is_libjpeg_route) for_each_thread = 3 * (engine_.is_warming_up ? 1 : batch_size_.frames);
   return std::max(batches,
                   std::min(for_each_thread * options.threads, batch_size_.affordable_frames));
 }
@@ -313,11 +326,14 @@ void Scheduler::run_batch(Lock& lock) {
   }
 
   lock.lock();
-  for (Job* job : batch->jobs()) {
-    if (job->next == Job::Next::nothing) {
-      mark_finished(*job);
+  for (std::span jobs = batch->jobs(); !jobs.empty();) {
+    if (jobs.front()->next == Job::Next::nothing) {
+      mark_finished(*jobs.front());
+      jobs = jobs.subspan(1);
     } else {
-      finish_later(*job, lock);
+      const std::span task = first_task(jobs);
+      finish_later(task, lock);
+      jobs = jobs.subspan(task.size());
     }
   }
   idle_lanes_.push_back(lane);
@@ -391,24 +407,30 @@ void Scheduler::start(Jobs& from) {
   ++started_;
 }
 
-void Scheduler::finish_later(Job& job, Lock& lock) {
-  const int is_slow = job.next == Job::Next::libjpeg ? 1 : 0;
+/// One thread of the pool does what is left of these jobs, which all have the same next step.
+void Scheduler::finish_later(std::span<Job* const> jobs, Lock& lock) {
+  const int is_slow = jobs.front()->next == Job::Next::libjpeg ? 1 : 0;
   try {
-    engine_.threads->post([this, &job, is_slow](std::size_t thread) {
-      finish_on_cpu(job, engine_, engine_.workspaces[thread]);
-      job.release_packet();
-      const Lock own_lock{mutex_};
-      on_libjpeg_ -= is_slow;
-      mark_finished(job);
-      progress_.notify_all();
-    });
+    engine_.threads->post(
+        [this, own_jobs = std::vector(jobs.begin(), jobs.end()), is_slow](std::size_t thread) {
+          for (Job* job : own_jobs) {
+            finish_on_cpu(*job, engine_, engine_.workspaces[thread]);
+            job->release_packet();
+          }
+          const Lock own_lock{mutex_};
+          on_libjpeg_ -= is_slow;
+          for (Job* job : own_jobs) mark_finished(*job);
+          progress_.notify_all();
+        });
     on_libjpeg_ += is_slow;
   } catch (const std::bad_alloc& error) {
     lock.unlock();
-    job.fail(error);
-    job.release_packet();
+    for (Job* job : jobs) {
+      job->fail(error);
+      job->release_packet();
+    }
     lock.lock();
-    mark_finished(job);
+    for (Job* job : jobs) mark_finished(*job);
   }
 }
 

@@ -70,7 +70,7 @@ private:
   Jobs take_queued();
   void form_batch(std::optional<Batch>& batch, Lock& lock);
   void start(Jobs& from);
-  void finish_later(Job& job, Lock& lock);
+  void finish_later(std::span<Job* const> jobs, Lock& lock);
   void mark_finished(Job& job);
 
   Engine& engine_;
