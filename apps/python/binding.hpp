@@ -26,7 +26,8 @@ public:
   ProcessLocal(const ProcessLocal&) = delete;
   ProcessLocal& operator=(const ProcessLocal&) = delete;
   ~ProcessLocal() {
-    if (is_inherited()) std::ignore = new (std::nothrow) std::shared_ptr<Object>{std::move(object_)};
+    if (is_inherited())
+      std::ignore = new (std::nothrow) std::shared_ptr<Object>{std::move(object_)};
   }
 
   [[nodiscard]] bool is_inherited() const { return process_ != getpid(); }
