@@ -170,7 +170,7 @@ void Decoder::Pipeline::adopt_deferred_device(bool is_awaited) {
   start_kernel_route();
   scheduler_->change_engine([&] {
     settle_engine();
-    engine_.is_warming_up = !is_awaited;
+    engine_.is_warming_up = kernels_ && !is_awaited;
   });
   is_deferred_ = false;
   if (device() != nullptr) log_route();

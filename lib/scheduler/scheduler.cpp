@@ -221,15 +221,20 @@ std::size_t Scheduler::max_frames_in_flight() const {
 std::size_t Scheduler::frame_bound() const {
   const Options& options = engine_.options;
   if (options.max_frames_in_flight > 0) return options.max_frames_in_flight;
+  // Until the kernels take over, libjpeg-turbo gets no backlog that they would have to wait for.
+  constexpr std::size_t tasks_for_a_thread = 3;
+  if (engine_.is_warming_up) return tasks_for_a_thread * options.threads;
+
   // A batch for each lane, one that is filling and one that waits its turn.
   const std::size_t batches = batch_size_.frames * (lane_count_ + 2);
-  // On the libjpeg route, each thread takes a batch of its own. A frame that leaves a kernel route
-  // takes libjpeg-turbo about 10 ms, and holds up its stream. Admit more frames meanwhile, so that
-  // the other threads have work.
-  const bool is_libjpeg_route =
-      engine_.is_warming_up || engine_.back_end().route() == Route::libjpeg;
-  std::size_t for_each_thread = on_libjpeg_ > 0 ? 24 : 0;
-  if (is_libjpeg_route) for_each_thread = 3 * (engine_.is_warming_up ? 1 : batch_size_.frames);
+  std::size_t for_each_thread = 0;
+  if (engine_.back_end().route() == Route::libjpeg) {
+    for_each_thread = tasks_for_a_thread * batch_size_.frames;
+  } else if (on_libjpeg_ > 0) {
+    // A frame that leaves a kernel route takes libjpeg-turbo about 10 ms, and holds up its stream.
+    // Admit more frames meanwhile, so that the other threads have work.
+    for_each_thread = 24;
+  }
   return std::max(batches,
                   std::min(for_each_thread * options.threads, batch_size_.affordable_frames));
 }
