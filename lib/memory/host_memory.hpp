@@ -15,6 +15,8 @@ namespace mjpegcl::memory {
 inline std::shared_ptr<std::uint8_t> allocate_on_host(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   const bool is_large = bytes >= 2 * huge_page;
+  const std::size_t rest_of_last_page = -bytes % huge_page;
+  if (is_large && rest_of_last_page < bytes / 8) bytes += rest_of_last_page;
   const std::align_val_t alignment{is_large ? huge_page : picture::plane_alignment};
   void* memory = operator new(bytes, alignment);
   if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
