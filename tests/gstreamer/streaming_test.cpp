@@ -32,6 +32,9 @@ TEST(Element, PlaysAgainAfterAStop) {
   Pipeline pipeline{clip.source() + "mjpegcldec"};
   const Picture first = pipeline.pull();
   gst_element_set_state(pipeline.get(), GST_STATE_READY);
+  // appsink keeps the pictures that reached it before the stop.
+  while (GstSample* kept = gst_app_sink_try_pull_sample(GST_APP_SINK(pipeline.element("out")), 0))
+    gst_sample_unref(kept);
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
   const std::vector again = pipeline.pull_all();
   ASSERT_EQ(again.size(), 30);
