@@ -1,27 +1,12 @@
 #include "clips/coefficients.hpp"
 
-#include <algorithm>
+#include "jpeg/packed_blocks.hpp"
+
 #include <cstdio>
-#include <numeric>
 
 #include <jpeglib.h>
 
 namespace mjpegcl::bench {
-namespace {
-
-/// For each zigzag position, its row * 8 + column (T.81 figure A.6).
-std::array<unsigned, DCTSIZE2> zigzag_order() {
-  std::array<unsigned, DCTSIZE2> order{};
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [](unsigned position) {
-    const unsigned row = position / DCTSIZE;
-    const unsigned column = position % DCTSIZE;
-    return std::pair{row + column, (row + column) % 2 == 1 ? row : column};
-  });
-  return order;
-}
-
-} // namespace
 
 Coefficients read_coefficients(Bytes jpeg) {
   jpeg_error_mgr errors{};
@@ -34,19 +19,18 @@ Coefficients read_coefficients(Bytes jpeg) {
   jpeg_read_header(&decoder, TRUE);
   jvirt_barray_ptr* planes = jpeg_read_coefficients(&decoder);
 
-  const auto zigzag = zigzag_order();
   Coefficients result;
   auto dequantizer = result.dequantizers.begin();
   for (int index = 0; index < decoder.num_components; ++index) {
     const jpeg_component_info& component = decoder.comp_info[index];
     result.components.at(index) = {result.block_count(), component.width_in_blocks};
-    for (const unsigned position : zigzag)
+    for (const unsigned position : jpeg::zigzag_order)
       *dequantizer++ = position * sizeof(JCOEF) << 16U | component.quant_table->quantval[position];
     for (JDIMENSION row = 0; row < component.height_in_blocks; ++row) {
       const JBLOCK* blocks = *decoder.mem->access_virt_barray(
           reinterpret_cast<j_common_ptr>(&decoder), planes[index], row, 1, FALSE);
       for (const JBLOCK& block : std::span{blocks, component.width_in_blocks})
-        for (const unsigned position : zigzag) result.blocks.push_back(block[position]);
+        for (const unsigned position : jpeg::zigzag_order) result.blocks.push_back(block[position]);
     }
   }
   for (std::size_t index = decoder.num_components; index < max_planes; ++index)

@@ -16,7 +16,7 @@ class Renderer {
 public:
   Renderer(const picture::FramePlan& plan, const picture::Rendering& rendering, std::size_t field,
            const CodedPicture& coded, std::span<const Plane> targets)
-      : plan_{plan}, rendering_{rendering}, header_{plan.fields[field]},
+      : plan_{plan}, rendering_{rendering}, header_{coded.header},
         geometry_{plan.geometries[rendering.geometry]}, coded_{coded},
         conversion_{picture::conversion(plan.input_range, rendering.range, plan.matrix)} {
     for (std::size_t index = 0; index < rendering.plane_count; ++index) {

@@ -64,6 +64,7 @@ TEST(Process, AForkedChildCannotUseItsParentsDecoderButCanMakeItsOwn) {
       parents.reset();
       frame = {};
       EXPECT_THROW(Decoder({.route = Route::host}), Error);
+      EXPECT_TRUE(same_pixels(Decoder{}.decode(packet.data), reference_frame(packet)));
       std::string log;
       Decoder own{
           {.memory = Memory::device, .log = [&](LogLevel, std::string_view line) { log += line; }}};
