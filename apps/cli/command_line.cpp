@@ -141,7 +141,7 @@ void add_decoder_options(CLI::App& app, Options& options) {
   app.add_option("--device", options.device, "auto, gpu, cpu, or a number from `mjpegcl devices`");
   add_choice(app, "--route", options.route,
              named({Route::automatic, Route::host, Route::device, Route::libjpeg}),
-             "Who does the work; the pixels are the same");
+             "How the CPU and the device share the work; the pixels are the same");
   add_count(app, "--threads", options.threads, "CPU threads (one a core)", 0, 1024);
   add_count(app, "--batch", options.batch, "The most frames in a batch", 0);
   add_size(app, "--memory-budget", options.memory_budget,

@@ -170,7 +170,7 @@ void install_properties(GObjectClass* type) {
           g_param_spec_string("device", "Device",
                               "auto, gpu, cpu, or an index from `mjpegcl devices`", "auto", flags));
   install(route,
-          g_param_spec_enum("route", "Route", "Who does the work",
+          g_param_spec_enum("route", "Route", "How the CPU and the device share the work",
                             g_enum_register_static("MjpegclRoute", routes.data()), 0, flags));
   install(threads,
           g_param_spec_int("threads", "Threads", "CPU threads (0: one a core)", 0, 1024, 0, flags));
