@@ -15,6 +15,7 @@ add_library(mjpegcl_bench STATIC
   clips/picture.cpp
   clips/untuned.cpp
   commands/cameras.cpp
+  commands/conditions.cpp
   commands/ladder.cpp
   commands/main_run.cpp
   commands/make_clips.cpp
@@ -31,6 +32,7 @@ add_library(mjpegcl_bench STATIC
   contenders/destinations.cpp
   contenders/libjpeg.cpp
   contenders/library.cpp
+  contenders/packet_memory.cpp
   contenders/pixels.cpp
   contenders/programs.cpp
   contenders/rungs.cpp
@@ -53,7 +55,7 @@ target_link_libraries(mjpegcl_bench
   PRIVATE mjpegcl::input Boost::headers fmt::fmt JPEG::JPEG nlohmann_json::nlohmann_json OpenCL::OpenCL)
 
 # The ladder's kernels, behind the library's functions that they call.
-set(rungs_files layout.h common.cl bit_reader.cl iqzz.cl idct.cl)
+set(rungs_files layout.h common.cl instructions.cl bit_reader.cl iqzz.cl idct.cl)
 list(TRANSFORM rungs_files PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 foreach(file IN LISTS rungs_files ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/contenders/rungs.cl)
   file(READ ${file} text)

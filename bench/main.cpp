@@ -106,6 +106,12 @@ public:
     add_filter(outputs);
     add_no_stages(outputs);
 
+    CLI::App& conditions =
+        command("conditions", "Few threads, little memory, and damaged frames", {3, 0.4},
+                [this](Session& session) { run_conditions(session, filter_); });
+    add_job(conditions);
+    add_filter(conditions);
+
     CLI::App& matrix =
         command("matrix", "Each feature and interface beside its best peer", {2, 0.15},
                 [this](Session& session) { run_matrix(session, filter_); });

@@ -1,5 +1,5 @@
-// Reads an unstuffed scan, whose words the host has swapped. It has padded it too, so that a block
-// that begins inside it can be read to its end, whatever the bits are.
+// Reads an unstuffed scan, whose words are byte-swapped. It is padded, so that a block that begins
+// inside it can be read to its end, whatever the bits are.
 
 typedef struct {
   global const uint* words;
@@ -27,7 +27,7 @@ INLINE BitReader open_bits(global const uint* words, uint position, bool wide) {
 
 /// The next 32 bits.
 INLINE uint peek_bits(const BitReader* reader) {
-  return (uint)(upsample(reader->high, reader->low) << (reader->position & 31) >> 32);
+  return funnel_shift(reader->high, reader->low, reader->position);
 }
 
 /// `count` is less than 32.

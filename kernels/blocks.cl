@@ -3,7 +3,7 @@
 
 /// The local memory that a work-group needs for the tables of one component.
 typedef struct {
-  uint4 dequantizers[DEQUANTIZERS / 4];
+  uint4 dequantizers[BLOCK_COEFFICIENTS / 4];
   uint4 ac_table[DEVICE_HUFFMAN ? TABLE_ENTRIES / 4 : 1];
 } LocalTables;
 
@@ -13,12 +13,25 @@ typedef struct {
   global const Picture* picture;
   global const Component* component;
   global const BlockEntry* entries;
+  uint entry_count;
   local LocalTables* tables;
 } Blocks;
 
+INLINE Blocks open_blocks(global const uchar* input, global const uchar* index,
+                          global const Picture* picture, global const Component* component,
+                          global const Faults* faults, local LocalTables* tables) {
+  const Blocks blocks = {input,
+                         picture,
+                         component,
+                         AT(const BlockEntry, index, picture->entries),
+                         picture->block_count - faults->lost_blocks,
+                         tables};
+  return blocks;
+}
+
 /// The work-group fills in the tables. A barrier must follow.
 INLINE void load_tables(const Blocks* blocks) {
-  copy_to_local(blocks->tables->dequantizers, blocks->component->dequantizers, DEQUANTIZERS);
+  copy_to_local(blocks->tables->dequantizers, blocks->component->dequantizers, BLOCK_COEFFICIENTS);
   if (!DEVICE_HUFFMAN) return;
   global const uint* pair = AT(const uint, blocks->input, blocks->picture->tables) +
                             blocks->component->table_pair * PAIR_ENTRIES;
@@ -40,18 +53,22 @@ INLINE BlockEntry find_block(const Blocks* blocks, uint2 position) {
   const uint place = component->first_place + position.x +
                      (position.y - mcu_y * component->mcu_rows - mcu_x) * component->mcu_columns;
   const uint mcu = mcu_y * picture->mcus_in_row + min(mcu_x, picture->mcus_in_row - 1);
-  return blocks->entries[mcu * picture->blocks_in_mcu + place];
+  const uint number = mcu * picture->blocks_in_mcu + place;
+  BlockEntry entry = {0, 0};
+  if (number < blocks->entry_count) entry = blocks->entries[number];
+  return entry;
 }
 
 /// `room` is BLOCK_STRIDE_BYTES of the work-item's own.
 INLINE Samples decode_block(const Blocks* blocks, BlockEntry entry, uint size, local uint4* room) {
   global const uchar* scan = blocks->input + blocks->picture->scan;
   Block block = start_block(room, (local const uint*)blocks->tables->dequantizers, entry.dc);
-  if (size > 1) { // At 1/8 scale only the DC counts.
+  if (size > 1 && entry.offset != 0) { // At 1/8 scale only the DC counts.
     if (DEVICE_HUFFMAN) {
       scatter_codes(&block, open_bits((global const uint*)scan, entry.offset, false),
                     (local const uint*)blocks->tables->ac_table,
-                    AT(const uint, blocks->input, blocks->picture->tables));
+                    AT(const uint, blocks->input, blocks->picture->tables),
+                    blocks->component->long_ac_codes);
     } else {
       scatter_tokens(&block, (global const ushort*)scan + entry.offset);
     }

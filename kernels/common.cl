@@ -38,6 +38,11 @@ INLINE uint divide_by_factor(uint value, uint factor) {
   return factor == 3 ? value * 43691 >> 17 : value >> (factor >> 1);
 }
 
+INLINE uint or_lanes(int8 bits) {
+  const int4 four = bits.lo | bits.hi;
+  return four.x | four.y | four.z | four.w;
+}
+
 /// The work-group copies `count` words, a multiple of four. A barrier must follow.
 INLINE void copy_to_local(local uint4* to, global const uint* from, uint count) {
   for (uint at = get_local_id(0); at < count / 4; at += get_local_size(0)) {

@@ -15,8 +15,8 @@ INLINE uint interval_of_chunk(global const Interval* intervals, uint interval_co
 
 /// Black bars and blank slides repeat one empty MCU, and there a wrong walk can stay wrong to the
 /// end. So if such an MCU begins just past `position`, start on it.
-INLINE Crossing guess_start(const Terrain* terrain, global const Picture* picture, uint position) {
-  BitReader reader = open_bits(terrain->scan, position, false);
+INLINE SyncState guess_start(const ScanTables* scan, global const Picture* picture, uint position) {
+  BitReader reader = open_bits(scan->words, position, false);
   const uint high = peek_bits(&reader);
   drop_bits(&reader, 16);
   drop_bits(&reader, 16);
@@ -27,15 +27,15 @@ INLINE Crossing guess_start(const Terrain* terrain, global const Picture* pictur
   for (uint shift = picture->flat_length; shift-- > 0;) {
     if ((uint)(bits << shift >> 32) == flat_bits) start = shift;
   }
-  return make_crossing(start, 0);
+  return make_sync_state(start, 0);
 }
 
 kernel WORK_GROUP(WALK_GROUP) void find_blocks(global const uchar* restrict input, ulong pictures,
                                                global uchar* restrict index,
                                                global uchar* restrict scratch, local uint4* pairs) {
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
-  const Terrain terrain = open_terrain(input, picture, pairs);
-  if (get_group_id(0) * WALK_GROUP < picture->chunk_count) load_pairs(&terrain, picture, pairs);
+  const ScanTables scan = open_scan_tables(input, picture, pairs);
+  if (get_group_id(0) * WALK_GROUP < picture->chunk_count) load_pairs(&scan, picture, pairs);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint number = get_global_id(0);
@@ -47,10 +47,10 @@ kernel WORK_GROUP(WALK_GROUP) void find_blocks(global const uchar* restrict inpu
 
     // The run-up gives the walk room to fall into step before the chunk begins.
     const uint start = begin - min(depth, picture->run_up_bits);
-    const Crossing guess = depth > picture->run_up_bits ? guess_start(&terrain, picture, start) : 0;
-    const Crossing entry = walk(&terrain, start, begin, guess, false, 0).exit;
+    const SyncState guess = depth > picture->run_up_bits ? guess_start(&scan, picture, start) : 0;
+    const SyncState entry = walk(&scan, start, begin, guess, false, 0).exit;
 
-    Chunk chunk = walk(&terrain, begin, chunk_end(input, picture, interval, begin), entry, true,
+    Chunk chunk = walk(&scan, begin, chunk_end(input, picture, interval, begin), entry, true,
                        chunk_notes(scratch, picture, number, begin));
     chunk.interval = interval;
     if (depth == 0) chunk.entry = STARTS_INTERVAL;

@@ -20,22 +20,43 @@ INLINE void count_spare_restart(global Picture* picture, global Faults* faults) 
   if (found_before == 1) atomic_sub(&faults->scan, (uint)SPARE_AT_ONE_RESTART);
 }
 
-/// Whether the interval is damaged in this chunk, which is to supply up to `missing` blocks. If the
-/// interval's blocks end here, `spare` gets the number of its spare bytes.
-INLINE bool is_damaged(global const uchar* input, global const Picture* picture, const Chunk* chunk,
-                       global const uint* notes, uint missing, uint* spare) {
+/// Checks what a chunk gives to its interval, which still lacks `missing` blocks at the chunk's
+/// start. Returns false if the picture must go to libjpeg-turbo.
+INLINE bool check_chunk(global uchar* input, global Picture* picture, const ChunkBlocks* blocks,
+                        uint missing) {
+  const Chunk* chunk = blocks->chunk;
+  global Faults* faults = AT(Faults, input, picture->faults);
   global const Interval* interval = AT(const Interval, input, picture->intervals) + chunk->interval;
   const uint end = chunk_end(input, picture, chunk->interval, chunk->begin);
-  if (chunk->bad_block <= min(missing, (uint)chunk->block_count)) return true;
-  if (missing > chunk->block_count) return end == interval->end * 8;
-
   const uint last_block_end = missing < chunk->block_count
-                                  ? chunk->begin + note_offset(notes[missing])
-                                  : end + crossing_bits(chunk->exit);
+                                  ? chunk->begin + note_offset(blocks->notes[missing])
+                                  : end + sync_bits(chunk->exit);
+  const bool reads_past_end = last_block_end > interval->end * 8;
+
+  const uint bad_block = chunk->bad_block & ~HAS_BAD_SYMBOL;
+  if (bad_block <= blocks->count) {
+    if (chunk->bad_block & HAS_BAD_SYMBOL) return false;
+    // In the block that the end cuts through, the end is the cause.
+    if (bad_block < blocks->count || !reads_past_end)
+      atomic_or(&faults->concealed, (uint)RUN_PAST_BLOCK);
+  }
+  if (missing > chunk->block_count && end < interval->end * 8) return true; // More chunks follow.
+
+  const bool is_last = chunk->interval + 1 == picture->interval_count;
+  const bool is_short = missing > chunk->block_count || reads_past_end;
+  if (is_last && (is_short || blocks->first + blocks->count < picture->block_count)) {
+    if (!conceal_cut(input, picture, blocks, interval->end * 8, reads_past_end)) return false;
+  }
+  if (is_short) return is_last;
+
   const uint used = divide_up(last_block_end, 8);
-  if (used > interval->end || used + MAX_SPARE_STRETCH < interval->padding) return true;
-  *spare = count_spare_bytes(input + picture->scan, SWAPPED, used, interval->padding);
-  return is_leftover_data(input + picture->scan, SWAPPED, last_block_end, *spare);
+  if (used + MAX_SPARE_STRETCH < interval->padding) return false;
+  const uint spare = count_spare_bytes(input + picture->scan, SWAPPED, used, interval->padding);
+  if (is_leftover_data(input + picture->scan, SWAPPED, last_block_end, spare)) return false;
+  if (spare != 0 && !is_last && picture->interval_count >= MIN_INTERVALS_TO_SHOW_A_HABIT) {
+    count_spare_restart(picture, faults);
+  }
+  return true;
 }
 
 kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,
@@ -57,29 +78,29 @@ kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,
   if (before.w >= wanted) return;
   const uint missing = wanted - before.w;
 
-  global uint2* entries = AT(uint2, index, picture->entries) + interval_start + before.w;
-  const DcSums predictions = pack_dc_sums(before);
+  const ChunkBlocks blocks = {&chunk,
+                              notes,
+                              pack_dc_sums(before),
+                              AT(uint2, index, picture->entries),
+                              interval_start + before.w,
+                              min(missing, (uint)chunk.block_count)};
   const uint place_components = picture->place_components;
   const uint places = picture->blocks_in_mcu;
   const uint stride = GATHER_TEAM % places;
   uint place = (before.w + member) % places;
   uint dc_bits = 0;
-  for (uint at = member; at < min(missing, (uint)chunk.block_count); at += GATHER_TEAM) {
+  for (uint at = member; at < blocks.count; at += GATHER_TEAM) {
     const uint note = notes[at];
-    const int dc = note_dc(note, dc_sum_of(predictions, at_place(place_components, place)));
-    entries[at] = (uint2)(chunk.begin + note_offset(note) + note_dc_length(note), dc);
+    const int dc = note_dc(note, dc_sum_of(blocks.predictions, at_place(place_components, place)));
+    blocks.entries[blocks.first + at] =
+        (uint2)(chunk.begin + note_offset(note) + note_dc_length(note), dc);
     dc_bits |= dc + DC_LIMIT;
     place += place + stride < places ? stride : stride - places;
   }
 
   global Faults* faults = AT(Faults, input, picture->faults);
   if (dc_bits >= 2 * DC_LIMIT) atomic_or(&faults->range, 1U);
-  if (member != 0) return;
-  uint spare = 0;
-  if (is_damaged(input, picture, &chunk, notes, missing, &spare)) {
+  if (member == 0 && !check_chunk(input, picture, &blocks, missing)) {
     atomic_or(&faults->scan, (uint)DAMAGED_INTERVAL);
-  } else if (spare != 0 && chunk.interval + 1 < picture->interval_count &&
-             picture->interval_count >= MIN_INTERVALS_TO_SHOW_A_HABIT) {
-    count_spare_restart(picture, faults);
   }
 }

@@ -15,11 +15,16 @@ enum {
   LEVEL_SHIFT = 128, ///< T.81 A.3.1.
 };
 
-/// One dimension, in place: each result is rounded by `shift` bits and raised by `bias`.
-INLINE void transform(int8* line, int shift, int bias) {
-  const int offset = (1 << (shift - 1)) + (bias << shift);
-  const int8 sum = (line[0] + line[4]) * (1 << CONSTANT_BITS) + offset;
-  const int8 difference = (line[0] - line[4]) * (1 << CONSTANT_BITS) + offset;
+/// What a pass adds to its results, so that a shift by `shift` rounds them and leaves `bias` added.
+INLINE int pass_offset(int shift, int bias) {
+  return (1 << (shift - 1)) + (bias << shift);
+}
+
+/// One dimension, in place. The results have `offset` added, and are still to be shifted.
+INLINE void transform(int8* line, int offset) {
+  const int8 dc = line[0] * (1 << CONSTANT_BITS) + offset;
+  const int8 sum = dc + line[4] * (1 << CONSTANT_BITS);
+  const int8 difference = dc - line[4] * (1 << CONSTANT_BITS);
   const int8 outer = line[2] * 10703 + line[6] * 4433;
   const int8 inner = line[2] * 4433 - line[6] * 10704;
   const int8 even[4] = {sum + outer, difference + inner, difference - inner, sum - outer};
@@ -34,8 +39,8 @@ INLINE void transform(int8* line, int shift, int bias) {
       shared_51 - line[5] * 4176 - line[3] * 20995, shared_73 - line[7] * 4927 - line[1] * 7373};
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
-    line[at] = (even[at] + odd[at]) >> shift;
-    line[7 - at] = (even[at] - odd[at]) >> shift;
+    line[at] = even[at] + odd[at];
+    line[7 - at] = even[at] - odd[at];
   }
 }
 
@@ -55,26 +60,13 @@ INLINE void transpose(int8* rows) {
   }
 }
 
-/// Four lines of samples as words, the first line in the low byte.
-INLINE uint8 pack_columns(const int8* columns) {
-  return PACK_BYTES(as_uint8(columns[0]), as_uint8(columns[1]), as_uint8(columns[2]),
-                    as_uint8(columns[3]));
-}
-
-INLINE uint or_lanes(int8 bits) {
-  const int4 four = bits.lo | bits.hi;
-  return four.x | four.y | four.z | four.w;
-}
-
-/// Turns `count` lines of biased samples into bytes. Returns false if one was out of range.
-INLINE bool clamp_samples(int8* lines, uint count) {
-  int8 bits = 0;
-#pragma unroll
-  for (uint at = 0; at < count; ++at) {
-    bits |= lines[at];
-    lines[at] = max(min(lines[at] + (LEVEL_SHIFT - SAMPLE_BIAS), (int8)UCHAR_MAX), (int8)0);
-  }
-  return or_lanes(bits) < SAMPLE_LIMIT;
+/// Turns four lines of biased results into words of samples, the first line in the low bytes.
+/// Clears `exact` if a sample is out of range.
+INLINE uint8 pack_columns(const int8* lines, int shift, bool* exact) {
+  *exact &= or_lanes(lines[0] | lines[1] | lines[2] | lines[3]) >> shift < SAMPLE_LIMIT;
+  const int level = LEVEL_SHIFT - SAMPLE_BIAS;
+  return clamp_and_pack_8((lines[0] >> shift) + level, (lines[1] >> shift) + level,
+                          (lines[2] >> shift) + level, (lines[3] >> shift) + level);
 }
 
 /// A block after the IDCT. If it is scaled, only the first bytes of the first rows count.
@@ -89,13 +81,16 @@ INLINE Samples idct_8x8(local const Coefficient* coefficients) {
   int8 lines[8];
 #pragma unroll
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
-  transform(lines, COLUMN_SHIFT, 0);
+  transform(lines, pass_offset(COLUMN_SHIFT, 0));
+#pragma unroll
+  for (uint row = 0; row < 8; ++row) lines[row] >>= COLUMN_SHIFT;
   transpose(lines);
-  transform(lines, ROW_SHIFT, SAMPLE_BIAS);
-  const bool exact = clamp_samples(lines, 8);
+  transform(lines, pass_offset(ROW_SHIFT, SAMPLE_BIAS));
 
   // Each line is now a column, and packing them into words transposes them back.
-  const uint16 halves = (uint16)(pack_columns(lines), pack_columns(lines + 4));
+  bool exact = true;
+  const uint8 left = pack_columns(lines, ROW_SHIFT, &exact);
+  const uint16 halves = (uint16)(left, pack_columns(lines + 4, ROW_SHIFT, &exact));
   const Samples samples = {{halves.s08, halves.s19, halves.s2a, halves.s3b, halves.s4c, halves.s5d,
                             halves.s6e, halves.s7f},
                            exact};
@@ -104,9 +99,9 @@ INLINE Samples idct_8x8(local const Coefficient* coefficients) {
 
 /// A block with no AC coefficient, at any size.
 INLINE Samples idct_flat(int dc) {
-  int8 line = ((dc + 4) >> 3) + SAMPLE_BIAS;
-  const bool exact = clamp_samples(&line, 1);
-  const uint2 row = (uint)line.s0 * 0x01010101U;
+  const int sample = (dc + 4) >> 3;
+  const bool exact = (uint)(sample + SAMPLE_BIAS) < SAMPLE_LIMIT;
+  const uint2 row = (uint)CLAMP_TO_BYTE(sample + LEVEL_SHIFT) * 0x01010101U;
   const Samples samples = {{row, row, row, row, row, row, row, row}, exact};
   return samples;
 }

@@ -1,7 +1,8 @@
 // The 4x4 and 2x2 inverse DCTs of scaled decoding, with libjpeg-turbo's bytes. Each sample is the
 // mean of those that the whole transform would give in its place.
 
-/// As transform(), to `size` results, 4 or 2. The other lines become zero.
+/// One dimension, in place, to `size` results: 4 or 2. Each is rounded, shifted and raised by
+/// `bias`. The other lines become zero.
 INLINE void transform_reduced(int8* line, uint size, int full_shift, int bias) {
   const int extra = size == 4 ? 1 : 2;
   const int shift = full_shift + extra;
@@ -44,8 +45,8 @@ INLINE Samples idct_reduced(local const Coefficient* coefficients, uint size) {
 
   transpose(lines);
   transform_reduced(lines, size, ROW_SHIFT, SAMPLE_BIAS);
-  const bool exact = clamp_samples(lines, 4) && fits;
-  const uint8 words = pack_columns(lines);
+  bool exact = fits;
+  const uint8 words = pack_columns(lines, 0, &exact);
   const Samples samples = {{words.s00, words.s11, words.s22, words.s33}, exact};
   return samples;
 }

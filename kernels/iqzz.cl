@@ -16,7 +16,7 @@ INLINE void put_coefficient(Block* block, uint zigzag, int value) {
   const int coefficient = value * (int)(dequantizer & 0xFFFF);
   *(local Coefficient*)((local uchar*)block->coefficients + (dequantizer >> 16)) =
       (short)coefficient;
-  block->energy += abs(coefficient);
+  block->energy = add_magnitude(block->energy, coefficient);
 }
 
 /// A block that holds only its DC coefficient so far. `rows` has room for eight.
@@ -40,16 +40,20 @@ INLINE void scatter_tokens(Block* block, global const ushort* tokens) {
 }
 
 /// The device route: they come straight from the scan (T.81 F.2.2.2), never via global memory.
+/// `long_codes` is Component::long_ac_codes.
 INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_table,
-                          global const uint* tables) {
+                          global const uint* tables, uint long_codes) {
   uint zigzag = 0;
   do {
     const uint window = peek_bits(&reader);
-    const uint entry = resolve(ac_table[lookup_index(window)], window, tables);
+    uint entry = ac_table[lookup_index(window)];
+    if (symbol_code_length(entry) == 0)
+      entry = tables[long_codes + (window >> (32 - MAX_CODE_BITS))];
     zigzag += symbol_advance(entry);
     drop_bits(&reader, symbol_length(entry));
-    // An end of block goes to the spare bytes past the last coefficient, which costs no branch.
-    put_coefficient(block, min(zigzag, (uint)BLOCK_COEFFICIENTS), symbol_value(entry, window));
+    // A symbol that goes past the block lands on the last coefficient. For an end of block that is
+    // harmless, since its value is zero. For a run that is too long, libjpeg-turbo does the same.
+    put_coefficient(block, min(zigzag, BLOCK_COEFFICIENTS - 1U), symbol_value(entry, window));
   } while (zigzag < BLOCK_COEFFICIENTS - 1);
 }
 

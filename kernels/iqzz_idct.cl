@@ -22,8 +22,7 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global const uchar* restrict input,
     first -= divide_up(component->window_blocks, span) * span;
   }
   const uint end = faults->scan ? 0 : min(first + span, component->window_blocks);
-  const Blocks blocks = {input, picture, component, AT(const BlockEntry, index, picture->entries),
-                         &tables};
+  const Blocks blocks = open_blocks(input, index, picture, component, faults, &tables);
 
   // Each block's entry is fetched a round early, so that nothing waits for it.
   uint number = first + get_local_id(0);

@@ -2,10 +2,12 @@
 //
 // A batch lives in three buffers, and offsets into them are in bytes:
 //   input   uploaded: each picture's tables, intervals and scan, and the tables of the
-//           resizes; then all Pictures, Renderings, Resizes and Faults
+//           resizes; then all Pictures, Renderings, Resizes and Faults. The scans that the device
+//           unstuffs follow, and exist only there.
 //   index   a BlockEntry for each block and, on the device route, a Chunk for each chunk
-//   scratch the walk's notes and later, once those are gathered, the component planes; later
-//           still, what lies between the passes of the resizes. The intermediate renderings follow.
+//   scratch one after the other in time: the scans that are still stuffed, the walk's notes, the
+//           component planes, and what lies between the passes of the resizes. The intermediate
+//           renderings follow those.
 #ifndef MJPEGCL_LAYOUT_H
 #define MJPEGCL_LAYOUT_H
 
@@ -67,6 +69,11 @@ SHARED uint symbol_length(uint entry) {
 SHARED uint symbol_advance(uint entry) {
   return entry >> 24;
 }
+/// A skip by itself. Skips can be added: a length of 32 or more then sets SKIP_LENGTH_CARRY.
+SHARED uint skip_of(uint entry) {
+  return entry & skip_fields(31, 255);
+}
+enum { SKIP_LENGTH_CARRY = 32 << 10 };
 SHARED uint skip_length(uint entry) {
   return entry >> 10 & 31;
 }
@@ -81,6 +88,10 @@ SHARED bool needs_single_step(uint zigzag, uint advance) {
 /// True if a block that ended at `zigzag` had a bad code, or a run past its last coefficient.
 SHARED bool ended_badly(uint zigzag) {
   return zigzag > BLOCK_COEFFICIENTS && zigzag < ADVANCE_END_OF_BLOCK;
+}
+/// True for bits that are no code, and for a symbol that 8-bit samples cannot give.
+SHARED bool is_bad_symbol(uint entry) {
+  return (symbol_advance(entry) & ADVANCE_BAD_AC) != 0;
 }
 
 /// The entry that stands for long codes, which are in the table at entry `subtable`.
@@ -116,6 +127,9 @@ struct Interval {
   uint first_chunk; ///< On the device route.
 };
 
+/// Zeros after an unstuffed scan: enough to read a block that begins at its end, whatever its bits.
+enum { SCAN_PADDING = MAX_BLOCK_BYTES + 32 };
+
 /// The kernels read a scan as 32-bit words with their bytes swapped: byte n is at n ^ SWAPPED.
 enum { IN_ORDER = 0, SWAPPED = 3 };
 
@@ -149,8 +163,10 @@ SHARED bool is_leftover_data(GLOBAL const uchar* scan, uint order, uint end, uin
 
 /// Where the IDCT kernel finds a block. The entries are in the order of the scan.
 struct BlockEntry {
-  uint offset; ///< Of its AC coefficients: in bits of the scan or, on the host route, in tokens.
-  int dc;      ///< Quantised; only the low 16 bits count.
+  /// Of its AC coefficients: in bits of the scan or, on the host route, in tokens. Zero if it has
+  /// none, since the scan ended before it.
+  uint offset;
+  int dc; ///< Quantised; only the low 16 bits count.
 };
 
 // The host route packs each AC coefficient in a 16-bit token: the zeros before it in the top four
@@ -160,11 +176,18 @@ enum { TOKEN_RUN_SHIFT = 12, TOKEN_BIAS = 1 << MAX_VALUE_BITS, END_TOKEN = 0 };
 
 enum { CHUNK_RECORD_BYTES = 32, MAX_CHUNK_BITS = 8192 };
 
-/// Why the kernels hand a picture to libjpeg-turbo. Each is zero unless they do.
+/// What the kernels found wrong with a picture. All is zero if they found nothing.
 struct Faults {
+  // With either of these, the picture goes to libjpeg-turbo.
   uint scan;
   uint range;
+
+  uint concealed;   ///< The damage that the kernels have decoded as libjpeg-turbo does.
+  uint lost_blocks; ///< At the end of a scan that is cut short. They come out grey.
 };
+
+/// The bits of Faults::concealed.
+enum { ENDS_EARLY = 1, LACKS_INTERVALS = 2, RUN_PAST_BLOCK = 4 };
 
 // ---- Pictures
 
@@ -173,7 +196,6 @@ enum {
   // work-items in different banks.
   BLOCK_STRIDE_BYTES = 144,
   PAIR_STRIDE_BYTES = BLOCK_STRIDE_BYTES + BLOCK_COEFFICIENTS, // With room for a block's samples.
-  DEQUANTIZERS = BLOCK_COEFFICIENTS + 4,
   // The most that the magnitudes of a block's dequantised coefficients may add up to. Eight-bit
   // samples cannot give more, and up to it the IDCT cannot overflow.
   MAX_BLOCK_ENERGY = 16384,
@@ -201,12 +223,13 @@ struct Component {
 
   uint expand_x; ///< Pixels that one sample covers.
   uint expand_y;
-  uint smooth;    ///< Whether upsampling interpolates.
-  uint unused[3]; ///< The kernels load what follows 16 bytes at a time.
+  uint smooth; ///< Whether upsampling interpolates.
+  /// Added to the 16 bits that a long AC code begins, it gives the code's entry in the tables.
+  uint long_ac_codes;
+  uint unused[2]; ///< The kernels load what follows 16 bytes at a time.
 
   /// By zigzag position: the coefficient's byte offset in its block << 16 | its quantiser.
-  /// Position 64 stands for the end of a block.
-  uint dequantizers[DEQUANTIZERS];
+  uint dequantizers[BLOCK_COEFFICIENTS];
 };
 
 /// Where a rectangle of one output plane goes.
@@ -264,6 +287,12 @@ struct Picture {
   ulong notes;     ///< In scratch.
   ulong faults;    ///< In input.
 
+  ulong stuffed_scan; ///< In scratch.
+  uint stuffed_bytes; ///< Zero unless the device is to unstuff the scan.
+  /// Whether the scan's data stops at its end for libjpeg-turbo too. Only then do the kernels know
+  /// what that makes of a scan with too few blocks.
+  uint may_end_early;
+
   uint width; ///< In pixels, scaled.
   uint height;
   uint component_count;
@@ -273,8 +302,8 @@ struct Picture {
   uint blocks_in_interval;
   uint block_count;
 
-  uint interval_count;
-  uint chunk_count;
+  uint interval_count; ///< Those that the scan has, if it is cut short.
+  uint chunk_count;    ///< Until the scan is unstuffed, the most that it can have.
   uint chunk_bits;
   uint run_up_bits;
   uint note_shift; ///< No block is shorter than 1 << this many bits.

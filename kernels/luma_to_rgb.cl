@@ -25,8 +25,7 @@ kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict inpu
   global const Picture* picture = AT(const Picture, input, rendering->picture);
   global const Component* luma = picture->components;
   global Faults* faults = AT(Faults, faults_input, picture->faults);
-  const Blocks blocks = {input, picture, luma, AT(const BlockEntry, index, picture->entries),
-                         &tables};
+  const Blocks blocks = open_blocks(input, index, picture, luma, faults, &tables);
   const uint pairs = faults->scan ? 0 : luma->window_blocks / 2;
 
   uint2 position = 0;

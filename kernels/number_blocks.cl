@@ -2,23 +2,14 @@
 // block and its DC predictions. One work-group a picture, as in the repair.
 
 /// Replaces each chunk's sums by those of all chunks before it.
-INLINE void accumulate(global Chunk* chunks, Run run, local uint4* totals) {
-  const uint item = get_local_id(0);
+INLINE void accumulate(global Chunk* chunks, Share share, local uint4* totals) {
   uint4 own = 0;
 #pragma unroll 4
-  for (uint number = run.first; number < run.end; ++number) own += chunks[number].sums;
+  for (uint number = share.first; number < share.end; ++number) own += chunks[number].sums;
 
-  uint4 through_own = own;
-  for (uint distance = 1; distance < PICTURE_GROUP; distance *= 2) {
-    totals[item] = through_own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item >= distance) through_own += totals[item - distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-
-  uint4 before = through_own - own;
+  uint4 before = sum_before(own, totals);
 #pragma unroll 4
-  for (uint number = run.first; number < run.end; ++number) {
+  for (uint number = share.first; number < share.end; ++number) {
     const uint4 sums = chunks[number].sums;
     chunks[number].sums = before;
     before += sums;
@@ -37,7 +28,7 @@ kernel WORK_GROUP(PICTURE_GROUP) void number_blocks(global const uchar* restrict
                                                     global uchar* restrict scratch) {
   local uint4 totals[PICTURE_GROUP];
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
-  accumulate(AT(Chunk, index, picture->chunks), own_run(picture), totals);
+  accumulate(AT(Chunk, index, picture->chunks), own_share(picture->chunk_count), totals);
 }
 
 /// Runs after number_blocks if a picture of the batch mixes_dc(). Each block's number now tells its
@@ -48,12 +39,13 @@ kernel WORK_GROUP(PICTURE_GROUP) void sort_dc(global const uchar* restrict input
   local uint4 totals[PICTURE_GROUP];
   global const Picture* picture = AT(const Picture, input, pictures) + get_group_id(1);
   global Chunk* chunks = AT(Chunk, index, picture->chunks);
-  Run run = own_run(picture);
-  if (!mixes_dc(picture)) run.end = run.first;
+  Share share = own_share(picture->chunk_count);
+  if (!mixes_dc(picture)) share.end = share.first;
 
-  uint block = run.first < run.end ? sums_in_interval(input, picture, chunks, run.first).w : 0;
+  uint block =
+      share.first < share.end ? sums_in_interval(input, picture, chunks, share.first).w : 0;
   barrier(CLK_GLOBAL_MEM_FENCE);
-  for (uint number = run.first; number < run.end; ++number) {
+  for (uint number = share.first; number < share.end; ++number) {
     const Chunk chunk = chunks[number];
     global uint* notes = chunk_notes(scratch, picture, number, chunk.begin);
     if (chunk.entry == STARTS_INTERVAL) block = 0;
@@ -72,5 +64,5 @@ kernel WORK_GROUP(PICTURE_GROUP) void sort_dc(global const uchar* restrict input
     chunks[number].sums = chunk_sums(dc_sums, chunk.block_count);
     block += chunk.block_count;
   }
-  accumulate(chunks, run, totals);
+  accumulate(chunks, share, totals);
 }

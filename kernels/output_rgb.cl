@@ -6,7 +6,7 @@ INLINE uint16 rgb_strip(const Source* sources, const Conversion* conversion, boo
   const int16 first = upsampled_strip(sources, x, y, 0);
   const int16 second = gray ? 0 : upsampled_strip(sources + 1, x, y, zero);
   const int16 third = gray ? 0 : upsampled_strip(sources + 2, x, y, zero);
-  return rgb_coded ? pack_pixels(as_uint16(first), as_uint16(second), as_uint16(third))
+  return rgb_coded ? pack_pixels(first, second, third)
                    : ycbcr_to_pixels(conversion, first, second, third);
 }
 

@@ -93,7 +93,7 @@ INLINE void store_strip(const Line* line, uint x, uint16 strip, uint pixel_bytes
   }
 }
 
-/// Takes 16.16 fixed point to bytes. In this order the clamp is one instruction on newer GPUs.
+/// Takes 16.16 fixed point to bytes.
 INLINE uint16 to_samples(int16 fixed) {
-  return as_uint16(max(min(fixed >> 16, (int16)UCHAR_MAX), (int16)0));
+  return as_uint16(CLAMP_TO_BYTE(fixed >> 16));
 }

@@ -85,8 +85,38 @@ INLINE int16 replicated_strip(const Source* source, uint x, uint y) {
   return vload16(0, lanes);
 }
 
-INLINE int8 column_sums(global const uchar* near, global const uchar* far, bool two_rows) {
-  return two_rows ? 3 * load_8(near) + load_8(far) : load_8(near);
+/// Adds to the sums of 16 pixels what a row gives them: `weight` times their nearest sample and
+/// their next nearest, 3 to 1. The first two pixels lie on sample `first`.
+INLINE int16 add_row(int16 sums, global const uchar* row, uint first, uint last, int weight) {
+  if (CPU_DEVICE && first > 0 && first + 8 <= last) { // It loads from any address.
+    const int8 nearest = 3 * load_8(row + first);
+    return sums + weight * interleave(nearest + load_8(row + first - 1),
+                                      nearest + load_8(row + first + 1));
+  }
+
+  uint2 words = *(global const uint2*)(row + first);
+  if (first + 7 > last) { // The last sample is repeated once.
+    const ulong past_last = (ulong)UCHAR_MAX << 8 * (last - first + 1);
+    words = as_uint2(bitselect(as_ulong(words), as_ulong(words) << 8, past_last));
+  }
+  // Each pixel finds both of its samples in one of these words.
+  const uint straddling = words.x >> 24 | words.y << 8;
+  const uint by_left = weight * PACK_BYTES(1, 3, 0, 0);
+  const uint by_right = weight * PACK_BYTES(3, 1, 0, 0);
+  int pixels[STRIP_PIXELS];
+  vstore16(sums, 0, pixels);
+#pragma unroll
+  for (uint left = 0; left < 7; ++left) {
+    const uint word = left < 3 ? words.x : left == 3 ? straddling : words.y;
+    const uint shift = left == 3 ? 0 : left % 4 * 8;
+    pixels[2 * left + 1] = add_weighted_bytes(pixels[2 * left + 1], word, by_right << shift);
+    pixels[2 * left + 2] = add_weighted_bytes(pixels[2 * left + 2], word, by_left << shift);
+  }
+  const int left_edge = first > 0 ? (row + first)[-1] : words.x & UCHAR_MAX;
+  const int right_edge = first + 8 <= last ? (row + first)[8] : words.y >> 24;
+  pixels[0] = add_weighted_bytes(pixels[0] + weight * left_edge, words.x, 3 * weight);
+  pixels[15] = add_weighted_bytes(pixels[15] + weight * right_edge, words.y, 3U * weight << 24);
+  return vload16(0, pixels);
 }
 
 /// As replicated_strip(), but a smooth source weighs its nearest sample 3 to 1 against the next
@@ -104,23 +134,8 @@ INLINE int16 upsampled_strip(const Source* source, uint x, uint y, int zero) {
     return (3 * load_16(near + x) + load_16(far + x) + ((int)(1 + (y & 1)) - 4 * zero)) >> 2;
   }
 
-  const uint first = x / 2;
-  const int8 middle = column_sums(near + first, far + first, two_rows);
-  int8 left;
-  int8 right;
-  if (CPU_DEVICE && first > 0 && first + 8 <= source->last_x) { // It loads from any address.
-    left = column_sums(near + first - 1, far + first - 1, two_rows);
-    right = column_sums(near + first + 1, far + first + 1, two_rows);
-  } else {
-    const uint before = max(first, 1U) - 1;
-    const uint after = min(first + 8, source->last_x);
-    const int left_edge = two_rows ? 3 * near[before] + far[before] : near[before];
-    const int right_edge = two_rows ? 3 * near[after] + far[after] : near[after];
-    left = (int8)(left_edge, middle.s012, middle.s3456);
-    right = select((int8)(middle.s1234, middle.s567, right_edge), middle,
-                   lane_numbers().lo >= (int)(source->last_x - first));
-  }
   const int shift = two_rows ? 4 : 2;
-  return interleave((3 * middle + left + ((two_rows ? 8 : 1) - (zero << shift))) >> shift,
-                    (3 * middle + right + ((two_rows ? 7 : 2) - (zero << shift))) >> shift);
+  int16 sums = (two_rows ? interleave(8, 7) : interleave(1, 2)) - (zero << shift);
+  if (two_rows) sums = add_row(sums, far, x / 2, source->last_x, 1);
+  return add_row(sums, near, x / 2, source->last_x, two_rows ? 3 : 1) >> shift;
 }

@@ -5,13 +5,18 @@
 // (Weissenberger and Schmidt, "Accelerating JPEG Decompression on GPUs"), so all chunks are walked
 // at once from guesses, and the few wrong ones again.
 
-/// How a walk crosses the boundary of two chunks: the bits from there to the next block << 4 | that
-/// block's place in the period of table pairs.
-typedef ushort Crossing;
+/// The state of a walk at the boundary of two chunks. Two walks that have the same are in step. It
+/// is the bits from the boundary to the next block << 4 | that block's place in the period of table
+/// pairs.
+typedef ushort SyncState;
 
+#ifndef MORE
+#define MORE 2
+#endif
 enum {
   STARTS_INTERVAL = 0xFFFF, ///< The entry of a chunk whose first block is known.
-  NO_BAD_BLOCK = 0xFFFF,
+  NO_BAD_BLOCK = 0x7FFF,
+  HAS_BAD_SYMBOL = 0x8000,
 };
 
 typedef struct {
@@ -20,22 +25,24 @@ typedef struct {
   uint4 sums;
   uint begin; ///< In bits.
   uint interval;
-  Crossing entry;
-  Crossing exit;
+  SyncState entry;
+  SyncState exit;
   ushort block_count;
-  ushort bad_block; ///< The first that holds a bad code, counted from one.
+  /// The first that ended badly, counted from one. HAS_BAD_SYMBOL is added unless all such blocks
+  /// only had a run that was too long.
+  ushort bad_block;
 } Chunk;
 
 typedef char chunk_has_the_size_that_the_host_allots[sizeof(Chunk) == CHUNK_RECORD_BYTES ? 1 : -1];
 
-INLINE Crossing make_crossing(uint bits, uint place) {
-  return (Crossing)(bits << 4 | place);
+INLINE SyncState make_sync_state(uint bits, uint place) {
+  return (SyncState)(bits << 4 | place);
 }
-INLINE uint crossing_bits(Crossing crossing) {
-  return crossing >> 4;
+INLINE uint sync_bits(SyncState state) {
+  return state >> 4;
 }
-INLINE uint crossing_place(Crossing crossing) {
-  return crossing & 15;
+INLINE uint sync_place(SyncState state) {
+  return state & 15;
 }
 
 // A note on a block: its offset in the chunk, the length of its DC symbol, and the low 14 bits of
@@ -101,73 +108,90 @@ INLINE bool mixes_dc(global const Picture* picture) {
 
 /// What the walks over one picture read.
 typedef struct {
-  global const uint* scan;
+  global const uint* words;
   global const uint* tables;
   local const uint* pairs; ///< The first level of `tables`.
   uint place_pairs;
   uint place_components;
   uint period;
-} Terrain;
+} ScanTables;
 
-INLINE Terrain open_terrain(global const uchar* input, global const Picture* picture,
-                            local uint4* pairs) {
-  const Terrain terrain = {AT(const uint, input, picture->scan),
+INLINE ScanTables open_scan_tables(global const uchar* input, global const Picture* picture,
+                                   local uint4* pairs) {
+  const ScanTables scan = {AT(const uint, input, picture->scan),
                            AT(const uint, input, picture->tables),
                            (local const uint*)pairs,
                            picture->place_pairs,
                            mixes_dc(picture) ? 0 : picture->place_components,
                            picture->period};
-  return terrain;
+  return scan;
 }
 
-/// The work-group fills in the terrain's first-level tables. A barrier must follow.
-INLINE void load_pairs(const Terrain* terrain, global const Picture* picture, local uint4* pairs) {
-  copy_to_local(pairs, terrain->tables, picture->pair_count * PAIR_ENTRIES);
+/// The work-group fills in the first-level tables. A barrier must follow.
+INLINE void load_pairs(const ScanTables* scan, global const Picture* picture, local uint4* pairs) {
+  copy_to_local(pairs, scan->tables, picture->pair_count * PAIR_ENTRIES);
+}
+
+/// `step` is a skip from the start of `window`, whose advance is the zigzag position that it leads
+/// to. Adds the next skip of the block to it, if that is an ordinary one and lies in the window.
+INLINE uint lengthen_step(uint step, uint window, local const uint* ac_table) {
+  const uint longer = step + skip_of(ac_table[lookup_index(window << skip_length(step))]);
+  const bool has_ended = (step & skip_fields(0, ADVANCE_END_OF_BLOCK | BLOCK_COEFFICIENTS)) != 0;
+  const bool fits = (longer & (SKIP_LENGTH_CARRY | skip_fields(0, BLOCK_COEFFICIENTS))) == 0;
+  return !has_ended && fits ? longer : step;
 }
 
 /// Walks the blocks that begin before `end`, from `entry` past `begin`. Fills in what a walk can
 /// tell of a chunk and, if `take_notes`, a note for each block.
-INLINE Chunk walk(const Terrain* terrain, uint begin, uint end, Crossing entry, bool take_notes,
+INLINE Chunk walk(const ScanTables* scan, uint begin, uint end, SyncState entry, bool take_notes,
                   global uint* notes) {
-  BitReader reader = open_bits(terrain->scan, begin + crossing_bits(entry), true);
-  uint place = crossing_place(entry);
+  BitReader reader = open_bits(scan->words, begin + sync_bits(entry), true);
+  uint place = sync_place(entry);
   DcSums dc_sums = pack_dc_sums((uint4)0);
   uint block_count = 0;
   uint bad_block = NO_BAD_BLOCK;
+  uint bad_symbol = 0;
   uint zigzag = 0;
 
   // One flat loop whose steps are all alike, not a loop over blocks around a loop over symbols:
   // work-items that run in lockstep would each wait for the longest block.
   while (zigzag != 0 || reader.position < end) {
     const uint window = peek_bits(&reader);
-    const uint table = at_place(terrain->place_pairs, place) * 2 + min(zigzag, 1U);
-    uint symbol = terrain->pairs[table * TABLE_ENTRIES + lookup_index(window)];
-    uint length = skip_length(symbol);
-    uint advance = skip_advance(symbol);
-    if (needs_single_step(zigzag, advance)) {
-      symbol = resolve(symbol, window, terrain->tables);
-      length = symbol_length(symbol);
-      advance = symbol_advance(symbol);
-      if (ended_badly(zigzag + advance)) bad_block = min(bad_block, block_count + (zigzag == 0));
+    local const uint* dc_table = scan->pairs + at_place(scan->place_pairs, place) * PAIR_ENTRIES;
+    local const uint* ac_table = dc_table + TABLE_ENTRIES;
+    uint symbol = (zigzag == 0 ? dc_table : ac_table)[lookup_index(window)];
+    uint step = skip_of(symbol) + skip_fields(0, zigzag);
+    if (needs_single_step(0, skip_advance(step))) {
+      symbol = resolve(symbol, window, scan->tables);
+      step = skip_fields(symbol_length(symbol), zigzag + symbol_advance(symbol));
+      if (ended_badly(skip_advance(step))) {
+        bad_block = min(bad_block, block_count + (zigzag == 0));
+        if (is_bad_symbol(symbol)) bad_symbol = HAS_BAD_SYMBOL;
+      }
     }
     if (take_notes && zigzag == 0) {
-      const uint dc_sum = add_dc(&dc_sums, at_place(terrain->place_components, place),
-                                 symbol_value(symbol, window));
+      const uint dc_sum =
+          add_dc(&dc_sums, at_place(scan->place_components, place), symbol_value(symbol, window));
       notes[block_count++] = make_note(reader.position - begin, symbol_length(symbol), dc_sum);
     }
-    drop_bits(&reader, length);
-    zigzag += advance;
+    // Some work-item needs each branch of this loop at nearly every step, so all pay for them.
+    // Further look-ups in the same window need none.
+#pragma unroll
+    for (uint more = 0; more < MORE; ++more) step = lengthen_step(step, window, ac_table);
+
+    drop_bits(&reader, skip_length(step));
+    zigzag = skip_advance(step);
     if (zigzag >= BLOCK_COEFFICIENTS) {
       zigzag = 0;
-      place = next_place(place, terrain->period);
+      place = next_place(place, scan->period);
     }
   }
 
   const Chunk chunk = {.sums = chunk_sums(dc_sums, block_count),
                        .begin = begin,
                        .entry = entry,
-                       .exit = make_crossing(reader.position - end, place),
+                       .exit = make_sync_state(reader.position - end, place),
                        .block_count = (ushort)block_count,
-                       .bad_block = (ushort)bad_block};
+                       .bad_block = (ushort)(bad_block | bad_symbol)};
   return chunk;
 }

@@ -1,3 +1,4 @@
+find_package(hwy REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(spdlog REQUIRED)
@@ -32,7 +33,6 @@ add_library(mjpegcl_internal OBJECT
   fallback/resize.cpp
   interop/opencl.cpp
   interop/sharing.cpp
-  jpeg/copy_data.cpp
   jpeg/exif.cpp
   jpeg/frame_finder.cpp
   jpeg/frame_signs.cpp
@@ -40,8 +40,8 @@ add_library(mjpegcl_internal OBJECT
   jpeg/header.cpp
   jpeg/host_huffman.cpp
   jpeg/huffman_tables.cpp
-  jpeg/markers.cpp
   jpeg/parser.cpp
+  jpeg/scan_bytes.cpp
   jpeg/splitter.cpp
   jpeg/standalone.cpp
   jpeg/strands.cpp
@@ -61,7 +61,9 @@ add_library(mjpegcl_internal OBJECT
   kernel_routes/program.cpp
   kernel_routes/resize_stage.cpp
   kernel_routes/resize_tables.cpp
+  kernel_routes/stuffed_scans.cpp
   memory/buffer_pool.cpp
+  memory/packet_buffers.cpp
   opencl/cuda_memory.cpp
   opencl/device.cpp
   opencl/device_memory.cpp
@@ -103,7 +105,7 @@ target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_V
 set_source_files_properties(jpeg/strands.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # A fused multiply-add rounds differently, and the weights of a resize would not be Pillow's.
 set_source_files_properties(picture/taps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-set(dependencies JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
+set(dependencies hwy::hwy JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(mjpegcl_internal PUBLIC ${dependencies})
 
 if(MJPEGCL_STATIC)
@@ -117,7 +119,7 @@ target_compile_features(mjpegcl PUBLIC cxx_std_20)
 target_include_directories(mjpegcl PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mjpegcl PRIVATE ${dependencies})
 mjpegcl_publish_library(mjpegcl AS mjpegcl DESCRIPTION ${PROJECT_DESCRIPTION}
-                        STATIC_REQUIRES libjpeg OpenCL spdlog)
+                        STATIC_REQUIRES libhwy libjpeg OpenCL spdlog)
 
 if(PROJECT_IS_TOP_LEVEL OR MJPEGCL_INSTALL)
   add_subdirectory(input)

@@ -65,9 +65,9 @@ std::string_view name(FieldOrder order) {
 }
 
 std::string_view name(Stage stage) {
-  return pick(stage, {"parse", "unstuff", "huffman", "libjpeg", "copy", "upload", "find blocks",
-                      "repair", "number blocks", "gather", "iqzz+idct", "color", "resize",
-                      "download", "open device", "build kernels", "allocate"});
+  return pick(stage, {"parse", "unstuff", "huffman", "libjpeg", "copy", "upload", "device unstuff",
+                      "find blocks", "repair", "number blocks", "gather", "iqzz+idct", "color",
+                      "resize", "download", "open device", "build kernels", "allocate"});
 }
 
 std::string_view version() {

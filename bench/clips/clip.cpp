@@ -94,6 +94,14 @@ Packet damage(const Packet& packet, unsigned seed) {
   return with_bytes(packet, std::move(bytes));
 }
 
+Packet cut_short(const Packet& packet, unsigned seed) {
+  const std::size_t size = packet.data.size();
+  std::mt19937 random{seed};
+  const Bytes kept =
+      packet.data.first(std::uniform_int_distribution{size / 4, size - size / 16}(random));
+  return with_bytes(packet, {kept.begin(), kept.end()});
+}
+
 std::string describe(const Clip& clip) {
   std::set<std::string> sizes;
   for (const Packet& packet : clip.packets) {

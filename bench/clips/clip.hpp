@@ -33,6 +33,9 @@ Clip with_huffman_tables(Clip clip);
 /// A copy with a stretch of its scan cut out, as by a lost network packet.
 Packet damage(const Packet& packet, unsigned seed);
 
+/// A copy that ends somewhere in the last three quarters of its bytes.
+Packet cut_short(const Packet& packet, unsigned seed);
+
 /// Such as "1920x1080, 32 frames of 398 kB".
 std::string describe(const Clip& clip);
 

@@ -34,6 +34,8 @@ void run_memory(Session& session);
 void run_soak(Session& session, const SoakPlan& plan);
 /// Only the cases whose title has a match of the regular expression `filter`.
 void run_outputs(Session& session, const std::string& filter, bool stages);
+/// Likewise.
+void run_conditions(Session& session, const std::string& filter);
 /// Only the cases whose "input: job" has a match of the regular expression `filter`.
 void run_matrix(Session& session, const std::string& filter);
 

@@ -155,9 +155,9 @@ std::shared_ptr<const Ladder> prepare(const Clip& clip, const Device& device) {
     throw std::runtime_error{fmt::format("{}: frame 0: {}", clip.name, expected.reason)};
   Coefficients frame = read_coefficients(first.data);
   const cl::Program program{device.context(), rungs_source};
-  program.build(
-      fmt::format("-DGROUP={} -DCPU_DEVICE={:d}", group_size, device.info().type == DeviceType::cpu)
-          .c_str());
+  program.build(fmt::format("-DGROUP={} -DCPU_DEVICE={:d} -DNVIDIA_SM=0", group_size,
+                            device.info().type == DeviceType::cpu)
+                    .c_str());
   const cl::Buffer dequantizers{device.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                 sizeof frame.dequantizers, frame.dequantizers.data()};
   return std::make_shared<Ladder>(

@@ -4,6 +4,14 @@
 using namespace mjpegcl;
 using namespace mjpegcl::c_api;
 
+namespace {
+
+struct PacketMemoryHandle : mjpegcl_packet_memory {
+  std::shared_ptr<std::uint8_t[]> owner;
+};
+
+} // namespace
+
 mjpegcl_result mjpegcl_decoder_create(const mjpegcl_options* options, mjpegcl_decoder** decoder) {
   return guarded([&] {
     mjpegcl_decoder*& target = cleared(decoder, "decoder");
@@ -74,6 +82,19 @@ mjpegcl_result mjpegcl_decoder_release_idle_memory(mjpegcl_decoder* decoder, siz
     const std::size_t freed = required(decoder, "decoder").decoder.release_idle_memory();
     if (freed_bytes != nullptr) *freed_bytes = freed;
   });
+}
+
+mjpegcl_result mjpegcl_decoder_allocate_for_packets(mjpegcl_decoder* decoder, size_t size,
+                                                    const mjpegcl_packet_memory** memory) {
+  return guarded([&] {
+    const mjpegcl_packet_memory*& target = cleared(memory, "memory");
+    const auto bytes = required(decoder, "decoder").decoder.allocate_for_packets(size);
+    target = new PacketMemoryHandle{{bytes.get(), size}, bytes};
+  });
+}
+
+void mjpegcl_packet_memory_free(const mjpegcl_packet_memory* memory) {
+  delete static_cast<const PacketMemoryHandle*>(memory);
 }
 
 mjpegcl_result mjpegcl_frame_output(const mjpegcl_frame* frame, size_t number,

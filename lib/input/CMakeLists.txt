@@ -13,6 +13,8 @@ add_library(mjpegcl_input ${library_type}
   ../c_api/cameras.cpp
   ../c_api/clip.cpp
   ../c_api/reader.cpp
+  ../runtime/resources.cpp
+  ../runtime/thread_pool.cpp
   address.cpp
   byte_stream.cpp
   clip/clip.cpp
@@ -53,6 +55,7 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/description.cpp
     container/gap.cpp
     container/index_cursor.cpp
+    container/indexed_frames.cpp
     container/loss_detector.cpp
     container/recent_frames.cpp
     container/remains.cpp

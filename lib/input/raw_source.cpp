@@ -13,12 +13,12 @@ namespace {
 /// A raw stream, a multipart body or a JPEG file.
 class RawSource final : public Source {
 public:
-  RawSource(std::unique_ptr<ByteStream> stream, const Limits& limits)
-      : stream_{std::move(stream)}, splitter_{limits},
-        most_leading_junk_{std::max(limits.max_packet_bytes, Limits{}.max_packet_bytes)} {
+  RawSource(std::unique_ptr<ByteStream> stream, const ReaderOptions& options)
+      : stream_{std::move(stream)}, splitter_{options.limits},
+        most_leading_junk_{std::max(options.limits.max_packet_bytes, Limits{}.max_packet_bytes)} {
     const auto* file = dynamic_cast<const FileStream*>(stream_.get());
-    if (const auto size = stream_->size(); file != nullptr && size) {
-      read_ahead_.emplace(*file, *size);
+    if (file != nullptr && file->size()) {
+      read_ahead_.emplace(*file, 0, ReadAhead::Search::markers, options);
     } else {
       buffer_.resize(std::size_t{256} << 10);
     }
@@ -107,8 +107,8 @@ private:
     }
     const auto block = read_ahead_->next();
     if (!block) return 0;
-    splitter_.push(block->piece);
-    return block->size;
+    splitter_.push(block->piece.value());
+    return block->bytes.size() - block->overlap;
   }
 
   std::unique_ptr<ByteStream> stream_;
@@ -130,7 +130,7 @@ private:
 } // namespace
 
 std::unique_ptr<Source> open_raw(std::unique_ptr<ByteStream> stream, const ReaderOptions& options) {
-  return std::make_unique<RawSource>(std::move(stream), options.limits);
+  return std::make_unique<RawSource>(std::move(stream), options);
 }
 
 } // namespace mjpegcl::input

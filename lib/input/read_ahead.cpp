@@ -1,103 +1,117 @@
 #include "input/read_ahead.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-#include <mutex>
-#include <thread>
-#include <utility>
+#include "memory/host_memory.hpp"
+#include "runtime/resources.hpp"
 
-#include <sys/mman.h>
+#include <algorithm>
+#include <utility>
 
 namespace mjpegcl::input {
 namespace {
 
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-constexpr std::size_t block_bytes = 4 * huge_page_bytes;
 /// One packet keeps a whole block. Past this many, packets are copied out of their blocks, so that
 /// an app that keeps one frame in a hundred does not keep the whole file.
-constexpr std::size_t most_shared_blocks = 64;
+constexpr std::size_t most_shared_blocks = 96;
 
 std::size_t most_threads() {
-  static const std::size_t count = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
-  return count;
+  if (getenv("MJ_RT")) return atoi(getenv("MJ_RT")); // TEMP
+  return std::clamp(runtime::usable_cores() * 3 / 4, 2, 12);
 }
 
 } // namespace
 
 class ReadAhead::Pool : public std::enable_shared_from_this<Pool> {
 public:
-  Pool() { spare_.reserve(most_spare); } // So that giving back cannot fail.
+  using Memory = std::shared_ptr<std::uint8_t[]>;
 
-  std::shared_ptr<std::uint8_t[]> take(std::size_t size) {
-    if (size < block_bytes) return std::make_unique_for_overwrite<std::uint8_t[]>(size);
-    return {lend().release(),
-            [pool = shared_from_this()](std::uint8_t* memory) { pool->give_back(Memory{memory}); }};
+  explicit Pool(std::function<Memory(std::size_t)> allocate) : allocate_{std::move(allocate)} {
+    spare_.reserve(most_spare); // So that giving back cannot fail.
   }
 
-  bool is_crowded() {
-    const std::lock_guard lock{mutex_};
-    return lent_ > most_shared_blocks;
+  /// If `size` is less than a block, the memory will not be needed again.
+  Memory take(std::size_t size) {
+    if (size < block_bytes) return memory::allocate_on_host(size);
+    Memory memory = take_spare();
+    if (!memory)
+      memory = allocate_ ? allocate_(block_bytes) : memory::allocate_on_host(block_bytes);
+    ++lent_;
+    return {memory.get(), [pool = shared_from_this(), memory](const std::uint8_t* /*bytes*/) {
+              pool->give_back(memory);
+            }};
   }
+
+  [[nodiscard]] bool is_crowded() const { return lent_ > most_shared_blocks; }
 
 private:
-  struct Free {
-    void operator()(std::uint8_t* memory) const { std::free(memory); }
-  };
-  using Memory = std::unique_ptr<std::uint8_t, Free>;
-
   static constexpr std::size_t most_spare = 2 * most_shared_blocks;
 
-  Memory lend() {
+  Memory take_spare() {
     const std::lock_guard lock{mutex_};
-    if (spare_.empty()) {
-      Memory fresh{static_cast<std::uint8_t*>(std::aligned_alloc(huge_page_bytes, block_bytes))};
-      if (!fresh) throw std::bad_alloc{};
-      madvise(fresh.get(), block_bytes, MADV_HUGEPAGE); // Only a wish: 4 page faults for 2,048.
-      spare_.push_back(std::move(fresh));
-    }
+    if (spare_.empty()) return {};
     Memory memory = std::move(spare_.back());
     spare_.pop_back();
-    ++lent_;
     return memory;
   }
 
-  void give_back(Memory memory) {
-    const std::lock_guard lock{mutex_};
+  void give_back(const Memory& memory) {
     --lent_;
-    if (spare_.size() < most_spare) spare_.push_back(std::move(memory));
+    const std::lock_guard lock{mutex_};
+    if (spare_.size() < most_spare) spare_.push_back(memory);
   }
 
+  std::function<Memory(std::size_t)> allocate_;
   std::mutex mutex_;
   std::vector<Memory> spare_;
-  std::size_t lent_ = 0;
+  std::atomic<std::size_t> lent_ = 0;
 };
 
-ReadAhead::ReadAhead(const FileStream& file, std::uint64_t size)
-    : file_{file}, size_{size}, pool_{std::make_shared<Pool>()} {}
+ReadAhead::ReadAhead(const FileStream& file, std::uint64_t offset, Search search,
+                     const ReaderOptions& options)
+    : file_{file}, search_{search}, begin_{offset}, end_{file.size().value_or(0)},
+      requested_{offset}, delivered_{offset}, pool_{std::make_shared<Pool>(options.allocate)} {}
 
-void ReadAhead::request(std::launch policy) {
-  const std::size_t size = std::min<std::uint64_t>(block_bytes, size_ - requested_);
-  pending_.push_back(std::async(policy, [this, offset = requested_, size] {
+std::packaged_task<ReadAhead::Block()> ReadAhead::next_task() {
+  const std::size_t overlap = requested_ == begin_ ? 0 : overlap_bytes;
+  const std::uint64_t offset = requested_ - overlap;
+  const std::size_t size = std::min<std::uint64_t>(block_bytes, end_ - offset);
+  requested_ = offset + size;
+  return std::packaged_task<Block()>{[this, offset, overlap, size] {
     const auto memory = pool_->take(size);
-    const Bytes data{memory.get(), file_.read_at(offset, {memory.get(), size})};
-    return Block{memory, {data, pool_->is_crowded() ? nullptr : memory}, data.size()};
-  }));
-  requested_ += size;
+    const Bytes bytes{memory.get(), file_.read_at(offset, {memory.get(), size})};
+    Block block{offset, bytes, overlap, memory, !pool_->is_crowded()};
+    if (search_ == Search::markers && bytes.size() > overlap) {
+      block.piece.emplace(bytes, block.may_share ? block.memory : nullptr, overlap);
+    }
+    return block;
+  }};
+}
+
+/// The depth grows from nothing, so a short file or a look at the first frame starts no thread.
+void ReadAhead::fill_queue() {
+  while (pending_.size() <= depth_ && requested_ < end_) {
+    const auto task = std::make_shared<std::packaged_task<Block()>>(next_task());
+    pending_.push_back(task->get_future());
+    if (depth_ == 0) {
+      (*task)();
+      continue;
+    }
+    if (!threads_) threads_.emplace(std::min<std::uint64_t>(most_threads(), end_ / block_bytes));
+    threads_->post([task](std::size_t /*thread*/) { (*task)(); });
+  }
+  // A little more than a block for each thread, since they do not end in turn.
+  depth_ = std::min(depth_ + 1, most_threads() * 4 / 3);
 }
 
 std::optional<ReadAhead::Block> ReadAhead::next() {
-  if (delivered_ >= size_) return {};
-  // The depth grows from nothing, so a short file or a look at the first frame starts no thread.
-  if (pending_.empty()) request(std::launch::deferred);
-  while (pending_.size() <= depth_ && requested_ < size_) request(std::launch::async);
-  depth_ = std::min(depth_ + 1, most_threads());
-
+  if (delivered_ >= end_) return {};
+  fill_queue();
   auto oldest = std::move(pending_.front());
   pending_.pop_front();
   // If this block fails or comes up short, as in a file that shrank, those after it do not fit on.
-  const std::uint64_t offset = std::exchange(delivered_, size_);
+  delivered_ = end_;
   Block block = oldest.get();
-  if (block.size == block_bytes) delivered_ = offset + block.size;
+  if (block.bytes.size() == block_bytes) delivered_ = block.end();
+  if (block.bytes.size() <= block.overlap) return {};
   return block;
 }
 

@@ -4,7 +4,7 @@
 
 namespace mjpegcl::jpeg {
 
-/// What can be wrong with a scan. We only detect it; recovery is libjpeg-turbo's.
+/// What can be wrong with a scan.
 enum class Damage { none, ends_early, bad_code, bad_restart, spare_bytes };
 
 constexpr std::string_view describe(Damage damage) {

@@ -141,7 +141,7 @@ Damage HostHuffman::unstuff(const Header& header) {
   if (!could_be_whole(header)) return Damage::ends_early;
   scan_.resize(std::max(scan_.size(), unstuffed_capacity(header)));
   intervals_.resize(header.interval_count());
-  return jpeg::unstuff(header, ScanFor::host, scan_.data(), intervals_.data());
+  return jpeg::unstuff(header, ScanFor::host, scan_.data(), intervals_.data()).damage;
 }
 
 // As on the device (see walk.cl), a strand that starts inside an interval starts early on a guess,

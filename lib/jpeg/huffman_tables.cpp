@@ -108,7 +108,7 @@ void lengthen_skips(const uint* table, uint bits, const ShortSkips& shorter, uin
     const uint endings = 1U << (bits - symbol_length(entry));
     const auto lengthen = [entry](uint rest) {
       const bool joins = !needs_single_step(symbol_advance(entry), skip_advance(rest));
-      return entry + (joins ? 1 : 0) * (rest & skip_fields(31, 255));
+      return entry + (joins ? 1 : 0) * skip_of(rest);
     };
     // The endings come once for each value that the symbol can have.
     for (std::size_t at = 0; at < with_this_code.size(); at += endings) {
@@ -147,6 +147,13 @@ void build_tables(std::span<const TablePair> pairs, std::uint32_t* tables) {
     lengthen_skips(first_level, ac_table);
     first_level += PAIR_ENTRIES;
   }
+}
+
+std::uint32_t long_ac_codes(std::span<const TablePair> pairs, std::size_t pair) {
+  const std::size_t later_pairs = pairs.size() - pair;
+  const std::size_t subtable = table_entries(pairs.first(pair)) + later_pairs * PAIR_ENTRIES +
+                               long_codes(pairs[pair].dc).windows;
+  return subtable - long_codes(pairs[pair].ac).first_window; // It may wrap around.
 }
 
 Code find_code(const HuffmanSpec& table, std::uint8_t symbol) {

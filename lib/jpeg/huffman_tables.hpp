@@ -10,6 +10,9 @@ std::size_t table_entries(std::span<const TablePair> pairs);
 
 void build_tables(std::span<const TablePair> pairs, std::uint32_t* tables);
 
+/// What layout::Component::long_ac_codes is for a component that uses this one of the pairs.
+std::uint32_t long_ac_codes(std::span<const TablePair> pairs, std::size_t pair);
+
 struct Code {
   std::uint32_t bits = 0;
   int length = 0; ///< Zero if the table lacks the symbol.

@@ -1,6 +1,8 @@
 // Marker codes (T.81 table B.1), and the search for the next one.
 #pragma once
 
+#include "jpeg/scan_bytes.hpp"
+
 #include <mjpegcl/types.hpp>
 
 namespace mjpegcl::jpeg {
@@ -54,6 +56,9 @@ inline std::string_view as_text(Bytes bytes) {
 
 /// The position of the first FF at or after `from` that a marker code follows: neither a stuffed
 /// 00 nor more FF fill. `bytes.size()` if there is none.
-std::size_t find_marker(Bytes bytes, std::size_t from);
+inline std::size_t find_marker(Bytes bytes, std::size_t from) {
+  if (from >= bytes.size()) return bytes.size();
+  return find_marker(&bytes[from], bytes.data() + bytes.size()) - bytes.data();
+}
 
 } // namespace mjpegcl::jpeg

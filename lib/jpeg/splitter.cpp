@@ -1,3 +1,4 @@
+#include <mjpegcl/error.hpp>
 #include <mjpegcl/splitter.hpp>
 
 #include "jpeg/frame_finder.hpp"
@@ -12,12 +13,17 @@ class Splitter::State {
 public:
   explicit State(const Limits& limits) : finder_{limits.max_packet_bytes} {}
 
-  void push(Bytes data, const std::shared_ptr<const void>& owner,
+  void push(Bytes data, std::size_t overlap, const std::shared_ptr<const void>& owner,
             const std::vector<bool>* marked_pages) {
-    const std::uint64_t offset = std::exchange(pushed_, pushed_ + data.size());
-    // What began in an earlier piece is completed in the carry, in steps, so that little of what
+    if (overlap > data.size() || overlap > pushed_) {
+      throw Error{ErrorCode::invalid_argument, "a piece overlaps more bytes than there are"};
+    }
+    const std::uint64_t offset = pushed_ - overlap;
+    pushed_ = offset + data.size();
+    // What began before this piece is completed in the carry, in steps, so that little of what
     // follows it is copied.
-    for (Bytes rest = data; finder_.needed_from() < offset;) {
+    if (finder_.needed_from() < offset) carry_tail();
+    for (Bytes rest = data.subspan(overlap); finder_.needed_from() < offset;) {
       if (rest.empty()) return;
       const std::size_t step = std::min(rest.size(), std::max(least_step, carry_->size() / 8));
       carry(finder_.needed_from() - carry_offset_, rest.first(step));
@@ -25,10 +31,12 @@ public:
       split_carry(false);
     }
     split({.bytes = data, .offset = offset, .marked_pages = marked_pages}, owner);
-    carry(carry_->size(), data.subspan(finder_.needed_from() - offset));
+    tail_ = {data.subspan(finder_.needed_from() - offset), owner};
+    if (!owner) carry_tail();
   }
 
   void finish() {
+    carry_tail();
     carry(finder_.needed_from() - carry_offset_, {});
     split_carry(true);
   }
@@ -42,6 +50,12 @@ public:
 
 private:
   using Buffer = std::vector<std::uint8_t>;
+
+  /// What is still needed of the latest piece. It is copied only if the next does not repeat it.
+  struct Tail {
+    Bytes bytes;
+    std::shared_ptr<const void> owner;
+  };
 
   static constexpr std::size_t least_step = 4096;
   static constexpr std::size_t most_reserved = std::size_t{16} << 20;
@@ -72,6 +86,10 @@ private:
     carry_is_lent_ = split({.bytes = *carry_, .offset = carry_offset_, .is_last = is_last}, carry_);
   }
 
+  void carry_tail() {
+    if (const auto tail = std::exchange(tail_, std::nullopt)) carry(carry_->size(), tail->bytes);
+  }
+
   /// Drops the first `done` bytes of the carry, and appends `more`.
   void carry(std::size_t done, Bytes more) {
     const auto needed = carry_->begin() + static_cast<std::ptrdiff_t>(done);
@@ -89,6 +107,7 @@ private:
 
   jpeg::FrameFinder finder_;
   std::uint64_t pushed_ = 0;
+  std::optional<Tail> tail_; ///< While it is set, the carry is out of date.
   std::shared_ptr<Buffer> carry_ = std::make_shared<Buffer>();
   std::uint64_t carry_offset_ = 0;
   bool carry_is_lent_ = false; ///< Packets point into it, so it must not change.
@@ -97,8 +116,9 @@ private:
   std::size_t latest_size_ = 0;
 };
 
-Splitter::Piece::Piece(Bytes data, std::shared_ptr<const void> owner)
-    : data_{data}, owner_{std::move(owner)}, marked_pages_{jpeg::mark_pages(data)} {}
+Splitter::Piece::Piece(Bytes data, std::shared_ptr<const void> owner, std::size_t overlap)
+    : data_{data}, owner_{std::move(owner)}, overlap_{overlap}, marked_pages_{
+                                                                    jpeg::mark_pages(data)} {}
 
 Splitter::Splitter(const Limits& limits) : state_{std::make_unique<State>(limits)} {}
 Splitter::Splitter(Splitter&&) noexcept = default;
@@ -106,11 +126,11 @@ Splitter& Splitter::operator=(Splitter&&) noexcept = default;
 Splitter::~Splitter() = default;
 
 void Splitter::push(Bytes data) {
-  state_->push(data, nullptr, nullptr);
+  state_->push(data, 0, nullptr, nullptr);
 }
 
 void Splitter::push(const Piece& piece) {
-  state_->push(piece.data_, piece.owner_, &piece.marked_pages_);
+  state_->push(piece.data_, piece.overlap_, piece.owner_, &piece.marked_pages_);
 }
 
 void Splitter::finish() {

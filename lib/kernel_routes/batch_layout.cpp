@@ -1,6 +1,6 @@
 #include "kernel_routes/batch_layout.hpp"
 
-#include "jpeg/copy_data.hpp"
+#include "jpeg/scan_bytes.hpp"
 
 namespace mjpegcl::kernel_routes {
 

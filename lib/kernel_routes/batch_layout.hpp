@@ -20,9 +20,10 @@ struct Extents {
   // Bytes.
   std::size_t data = 0; ///< Of input, ahead of the records.
   std::size_t index = 0;
-  // The notes are dead before the planes are written, and so are the planes before the passes of
-  // the resizes, unless one of those reads them. What is dead gives its room in scratch to the
-  // next.
+  std::size_t unstuffed_scans = 0; ///< Of input, after all that is uploaded.
+  // These four use the same room in scratch, one after the other. But the planes stay while the
+  // resizes run, if one of those reads them.
+  std::size_t stuffed_scans = 0;
   std::size_t notes = 0;
   std::size_t planes = 0;
   std::size_t resize_passes = 0;
@@ -43,11 +44,17 @@ struct Extents {
     return resize_offset(resizes) + slot * sizeof(layout::Faults);
   }
   [[nodiscard]] std::size_t input() const { return faults_offset(slots); }
+  [[nodiscard]] std::size_t unstuffed_scans_offset() const {
+    return jpeg::round_up(input(), picture::plane_alignment);
+  }
+  [[nodiscard]] std::size_t device_input() const {
+    return unstuffed_scans_offset() + unstuffed_scans;
+  }
   [[nodiscard]] std::size_t resize_passes_offset() const {
     return resizes_read_planes ? planes : 0;
   }
   [[nodiscard]] std::size_t intermediates_offset() const {
-    return std::max({notes, planes, resize_passes_offset() + resize_passes});
+    return std::max({stuffed_scans, notes, planes, resize_passes_offset() + resize_passes});
   }
   [[nodiscard]] std::size_t scratch() const { return intermediates_offset() + intermediates; }
 };
@@ -65,6 +72,13 @@ struct Chunking {
   std::uint32_t note_shift = 0;
 };
 
+/// A scan that is uploaded from the app's pinned memory as it is.
+struct StuffedScan {
+  const std::uint8_t* buffer = nullptr; ///< That it lies in.
+  std::size_t offset = 0;               ///< In scratch.
+  bool follows_previous = false;        ///< Whether it shares the transfer of the slot before it.
+};
+
 /// One JPEG of a batch: a frame, or one of its two fields. The offsets are as in layout::Picture.
 struct Slot {
   Job* job = nullptr;
@@ -74,6 +88,7 @@ struct Slot {
 
   bool builds_tables = false; ///< Else it uses those of the slot before it.
   Chunking chunking{};
+  std::optional<StuffedScan> stuffed{}; ///< If set, `scan` counts from unstuffed_scans_offset().
   std::size_t tables = 0;
   std::size_t intervals = 0;
   std::size_t scan = 0;

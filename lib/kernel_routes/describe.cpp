@@ -1,5 +1,6 @@
 #include "kernel_routes/describe.hpp"
 
+#include "jpeg/huffman_tables.hpp"
 #include "jpeg/packed_blocks.hpp"
 
 #include <cstddef>
@@ -81,6 +82,7 @@ void describe_components(const Slot& slot, std::size_t geometry, Picture& pictur
     component.mcu_rows = coded.sampling.vertical;
     component.first_place = place;
     component.table_pair = coded.table_pair;
+    component.long_ac_codes = long_ac_codes(header.pairs(), coded.table_pair);
     component.expand_x = plane.subsampling.horizontal;
     component.expand_y = plane.subsampling.vertical;
     component.smooth = plane.smooth ? 1 : 0;
@@ -90,20 +92,19 @@ void describe_components(const Slot& slot, std::size_t geometry, Picture& pictur
       component.dequantizers[zigzag] =
           zigzag_order[zigzag] * sizeof(std::int16_t) << 16 | quantizer;
     }
-    component.dequantizers[zigzag_order.size()] = zigzag_order.size() * sizeof(std::int16_t) << 16;
     place += coded.blocks_in_mcu();
   }
 }
 
 } // namespace
 
-Picture describe(const Slot& slot, std::size_t geometry) {
+Picture describe(const Slot& slot, const Extents& extents, std::size_t geometry) {
   const picture::FramePlan& plan = slot.job->plan;
   const jpeg::Header& header = slot.header();
   Picture picture{};
   picture.tables = slot.tables;
   picture.intervals = slot.intervals;
-  picture.scan = slot.scan;
+  picture.scan = slot.scan + (slot.stuffed ? extents.unstuffed_scans_offset() : 0);
   picture.entries = slot.entries;
   picture.chunks = slot.chunks;
   picture.notes = slot.notes;

@@ -1,4 +1,4 @@
-// The device route: the CPU only unstuffs each scan, and kernels find the blocks in it.
+// The device route: kernels find the blocks in each scan. The CPU only unstuffs it, if even that.
 #include "jpeg/huffman_tables.hpp"
 #include "jpeg/unstuff.hpp"
 #include "kernel_routes/huffman_route.hpp"
@@ -14,9 +14,11 @@ Chunking choose_chunking(const jpeg::Header& header, std::size_t batch_bytes) {
   const std::size_t run_up =
       std::clamp<std::size_t>(5 * mcu_bits, 1024, layout::MAX_CHUNK_BITS / 2);
   // A small batch leaves most of a GPU idle, and then short chunks are done sooner.
-  constexpr std::size_t chunks_to_fill_a_gpu = 32768;
-  const std::size_t chunk =
-      std::clamp<std::size_t>(batch_bytes * 8 / chunks_to_fill_a_gpu, 512, 2 * run_up);
+  static const std::size_t chunks_to_fill_a_gpu =
+      getenv("MJ_FILL") ? atoi(getenv("MJ_FILL")) : 32768;                         // TEMP
+  static const std::size_t mult = getenv("MJ_MULT") ? atoi(getenv("MJ_MULT")) : 2; // TEMP
+  const std::size_t chunk = std::clamp<std::size_t>(batch_bytes * 8 / chunks_to_fill_a_gpu, 512,
+                                                    std::min<std::size_t>(8192, mult * run_up));
 
   const bool has_tiny_blocks = std::ranges::any_of(header.pairs(), [](const auto& pair) {
     return shortest_code(pair.dc) + shortest_code(pair.ac) < 4;
@@ -25,27 +27,43 @@ Chunking choose_chunking(const jpeg::Header& header, std::size_t batch_bytes) {
           has_tiny_blocks ? 1U : 2U};
 }
 
-/// Numbers the chunks of each interval, and returns how many there are in all.
-///
 /// Some cameras pad a scan with zeros to a fixed size. No walk falls into step in those, so they
 /// are cut off; if that takes real data, the frame only goes to libjpeg-turbo. Zeros are likely to
 /// be real where they spell an end of block: FFmpeg's black frames hold nothing else.
-std::uint32_t cut_into_chunks(const jpeg::Header& header, std::span<layout::Interval> intervals,
-                              std::uint32_t chunk_bits) {
+std::size_t padding_to_keep(const jpeg::Header& header) {
   const bool zeros_end_blocks = std::ranges::any_of(header.pairs(), [](const auto& pair) {
     return !pair.ac.symbols().empty() && pair.ac.symbols().front() == 0;
   });
   const std::size_t blocks = header.mcus_in_interval() * header.blocks_in_mcu();
-  const std::size_t kept_padding =
-      jpeg::max_blocks_in_mcu * layout::MAX_BLOCK_BYTES + (zeros_end_blocks ? blocks : 0);
+  return jpeg::max_blocks_in_mcu * layout::MAX_BLOCK_BYTES + (zeros_end_blocks ? blocks : 0);
+}
 
+/// Unstuffs the slot's scan into the input, and numbers the chunks of its intervals.
+bool unstuff_on_host(const Slot& slot, std::uint8_t* input, layout::Picture& picture) {
+  auto* intervals = at<layout::Interval>(input, slot.intervals);
+  auto [damage, interval_count, may_end_early] =
+      unstuff(slot.header(), jpeg::ScanFor::kernels, input + slot.scan, intervals);
+  if (damage != Damage::none && !may_end_early) return false;
+
+  const std::size_t kept_padding = padding_to_keep(slot.header());
   std::uint32_t chunks = 0;
-  for (layout::Interval& interval : intervals) {
-    interval.end = std::min<std::size_t>(interval.end, interval.padding + kept_padding);
+  for (layout::Interval& interval : std::span{intervals, interval_count}) {
+    if (interval.end > interval.padding + kept_padding) {
+      interval.end = interval.padding + kept_padding;
+      may_end_early = false;
+    }
     interval.first_chunk = chunks;
-    chunks += jpeg::divide_up((interval.end - interval.begin) * 8, chunk_bits);
+    chunks += jpeg::divide_up((interval.end - interval.begin) * 8, picture.chunk_bits);
   }
-  return chunks;
+  picture.interval_count = interval_count;
+  picture.chunk_count = chunks;
+  picture.may_end_early = may_end_early ? 1 : 0;
+  return true;
+}
+
+std::size_t most_chunks(const Slot& slot) {
+  const jpeg::Header& header = slot.header();
+  return header.scan.size() * 8 / slot.chunking.chunk_bits + header.interval_count();
 }
 
 /// An empty block is a DC difference of zero and an end of block, which both have the symbol 0.
@@ -72,6 +90,11 @@ void describe_flat_pattern(const jpeg::Header& header, layout::Picture& picture)
 void describe_scan(const Slot& slot, layout::Picture& picture) {
   const jpeg::Header& header = slot.header();
   picture.interval_count = header.interval_count();
+  if (slot.stuffed) {
+    picture.stuffed_scan = slot.stuffed->offset;
+    picture.stuffed_bytes = header.scan.size();
+  }
+  picture.chunk_count = most_chunks(slot);
   picture.chunk_bits = slot.chunking.chunk_bits;
   picture.run_up_bits = slot.chunking.run_up_bits;
   picture.note_shift = slot.chunking.note_shift;
@@ -103,22 +126,22 @@ public:
                       ? take(extents.data, table_entries(header.pairs()) * sizeof(std::uint32_t))
                       : previous->tables;
     slot.intervals = take(extents.data, header.interval_count() * sizeof(layout::Interval));
-    slot.scan = take(extents.data, unstuffed_capacity(header));
+    slot.scan =
+        take(slot.stuffed ? extents.unstuffed_scans : extents.data, unstuffed_capacity(header));
 
     slot.chunking = choose_chunking(header, batch_bytes);
     const std::size_t bits = header.scan.size() * 8;
-    const std::size_t chunks = bits / slot.chunking.chunk_bits + header.interval_count();
+    const std::size_t chunks = most_chunks(slot);
     slot.entries = take(extents.index, header.block_count() * sizeof(layout::BlockEntry));
     slot.chunks = take(extents.index, chunks * layout::CHUNK_RECORD_BYTES);
     slot.notes =
         take(extents.notes, ((bits >> slot.chunking.note_shift) + chunks) * sizeof(std::uint32_t));
   }
 
-  Damage stage(const Slot& slot, std::uint8_t* input, layout::Picture& picture,
-               scheduler::Workspace& workspace, runtime::Profiler& profiler) const override {
+  bool stage(const Slot& slot, std::uint8_t* input, layout::Picture& picture,
+             scheduler::Workspace& workspace, runtime::Profiler& profiler) const override {
     const jpeg::Header& header = slot.header();
-    const std::span intervals{at<layout::Interval>(input, slot.intervals), header.interval_count()};
-    Damage damage = Damage::none;
+    bool is_sound = true;
     profiler.time(Stage::unstuff, [&] {
       if (slot.builds_tables) {
         workspace.table.resize(table_entries(header.pairs()));
@@ -126,11 +149,9 @@ public:
         stream_table(workspace.table, input, slot.tables);
       }
       describe_scan(slot, picture);
-      damage = unstuff(header, jpeg::ScanFor::kernels, input + slot.scan, intervals.data());
-      if (damage != Damage::none) return;
-      picture.chunk_count = cut_into_chunks(header, intervals, picture.chunk_bits);
+      if (!slot.stuffed) is_sound = unstuff_on_host(slot, input, picture);
     });
-    return damage;
+    return is_sound;
   }
 
   void enqueue(Lane& lane, const BatchBuffers& buffers, const Extents& extents,
@@ -144,6 +165,7 @@ public:
     };
     constexpr std::size_t one_group = 1;
     const auto pairs = cl::Local(grid.table_pairs * layout::PAIR_ENTRIES * sizeof(cl_uint));
+    if (extents.stuffed_scans > 0) launch(Stage::unstuff_on_device, "unstuff", one_group);
     launch(Stage::find_blocks, "find_blocks", grid.chunks, pairs);
     launch(Stage::repair, "repair", one_group, pairs);
     launch(Stage::number_blocks, "number_blocks", one_group);

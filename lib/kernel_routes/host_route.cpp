@@ -23,16 +23,16 @@ public:
     slot.scan = take(extents.data, token_capacity(slot.header()) * sizeof(std::uint16_t));
   }
 
-  Damage stage(const Slot& slot, std::uint8_t* input, layout::Picture& /*picture*/,
-               scheduler::Workspace& workspace, runtime::Profiler& profiler) const override {
+  bool stage(const Slot& slot, std::uint8_t* input, layout::Picture& /*picture*/,
+             scheduler::Workspace& workspace, runtime::Profiler& profiler) const override {
     Damage damage = Damage::none;
     profiler.time(Stage::unstuff, [&] { damage = workspace.huffman.unstuff(slot.header()); });
-    if (damage != Damage::none) return damage;
+    if (damage != Damage::none) return false;
     profiler.time(Stage::huffman, [&] {
       damage = workspace.huffman.unpack(slot.header(), at<layout::BlockEntry>(input, slot.entries),
                                         at<std::uint16_t>(input, slot.scan));
     });
-    return damage;
+    return damage == Damage::none;
   }
 
   void enqueue(Lane& /*lane*/, const BatchBuffers& /*buffers*/, const Extents& /*extents*/,

@@ -24,9 +24,9 @@ public:
   virtual void allot(Slot& slot, Extents& extents, const Slot* previous,
                      std::size_t batch_bytes) const = 0;
   /// The CPU's work: writes the slot's codes to `input`, and what it learns of them to `picture`.
-  virtual jpeg::Damage stage(const Slot& slot, std::uint8_t* input, layout::Picture& picture,
-                             scheduler::Workspace& workspace,
-                             runtime::Profiler& profiler) const = 0;
+  /// Returns false if it finds damage that is for libjpeg-turbo.
+  virtual bool stage(const Slot& slot, std::uint8_t* input, layout::Picture& picture,
+                     scheduler::Workspace& workspace, runtime::Profiler& profiler) const = 0;
   /// Launches what must run before the IDCT can find each block.
   virtual void enqueue(Lane& lane, const BatchBuffers& buffers, const Extents& extents,
                        const PictureGrid& grid) const = 0;

@@ -2,11 +2,24 @@
 
 #include "jpeg/unstuff.hpp"
 #include "kernel_routes/describe.hpp"
+#include "kernel_routes/stuffed_scans.hpp"
 
 namespace mjpegcl::kernel_routes {
 
 using memory::BufferKind;
 using Next = Job::Next;
+
+namespace {
+
+/// Where a scan has several kinds of damage, this is the one that the host's decoder meets first.
+jpeg::Damage concealed_damage(const layout::Faults& faults) {
+  if (faults.concealed == 0) return jpeg::Damage::none;
+  const bool has_bad_run = (faults.concealed & layout::RUN_PAST_BLOCK) != 0;
+  const bool lacks_intervals = (faults.concealed & layout::LACKS_INTERVALS) != 0;
+  return has_bad_run && !lacks_intervals ? jpeg::Damage::bad_code : jpeg::Damage::ends_early;
+}
+
+} // namespace
 
 KernelBatch::KernelBatch(BackEnd& back_end, std::size_t packet_bytes)
     : back_end_{back_end}, packet_bytes_{packet_bytes} {}
@@ -22,6 +35,9 @@ void KernelBatch::add(Job& job) {
   for (std::size_t field = 0; field < job.plan.field_count; ++field) {
     const Slot* previous = slots_.empty() ? nullptr : &slots_.back();
     Slot slot = allot_slot(extents_, job, field, previous);
+    if (back_end_.huffman->uploads_scans()) {
+      allot_stuffed_scan(slot, extents_, previous, *back_end_.engine.packet_buffers);
+    }
     back_end_.huffman->allot(slot, extents_, previous, packet_bytes_);
     slots_.push_back(slot);
   }
@@ -38,7 +54,7 @@ KernelBatch::Requests KernelBatch::requests(std::size_t host_bytes) const {
   const bool has_link = !slots_.empty() && !back_end_.device.info.shares_host_memory;
   Requests wanted;
   wanted[input_pinned] = {BufferKind::pinned, extents_.input()};
-  wanted[input_device] = {BufferKind::device, has_link ? extents_.input() : 0};
+  wanted[input_device] = {BufferKind::device, has_link ? extents_.device_input() : 0};
   wanted[index] = {BufferKind::device, extents_.index};
   wanted[scratch] = {BufferKind::device, extents_.scratch()};
   wanted[host_outputs_device] = {BufferKind::device, has_link ? host_bytes : 0};
@@ -112,19 +128,20 @@ void KernelBatch::stage_slot(const Slot& slot, std::uint8_t* input,
   };
   const std::size_t geometries = slot.job->plan.geometries.size();
   for (std::size_t geometry = 0; geometry < geometries; ++geometry) {
-    picture_of(geometry) = describe(slot, geometry);
+    picture_of(geometry) = describe(slot, extents_, geometry);
   }
 
   bool is_sound = false;
   try {
-    is_sound = back_end_.huffman->stage(slot, input, picture_of(0), workspace,
-                                        back_end_.engine.profiler) == jpeg::Damage::none;
+    is_sound =
+        back_end_.huffman->stage(slot, input, picture_of(0), workspace, back_end_.engine.profiler);
   } catch (const std::bad_alloc&) {
     is_sound = false; // The libjpeg route tries again, and reports it if it has no memory either.
   }
 
   const std::size_t faults = extents_.faults_offset(slot.number);
-  *at<layout::Faults>(input, faults) = {.scan = is_sound ? 0U : 1U, .range = 0};
+  *at<layout::Faults>(input, faults) = {
+      .scan = is_sound ? 0U : 1U, .range = 0, .concealed = 0, .lost_blocks = 0};
   for (std::size_t geometry = 0; geometry < geometries; ++geometry) {
     layout::Picture& picture = picture_of(geometry);
     if (!is_sound) {
@@ -144,6 +161,7 @@ void KernelBatch::enqueue(Lane& lane, const BatchBuffers& buffers, const ColorSt
 
   lane.queue.upload(buffers.input, extents_.input());
   if (grid.has_work) {
+    upload_stuffed_scans(lane.queue, slots_, buffers.scratch);
     back_end_.huffman->enqueue(lane, buffers, extents_, grid);
     enqueue_idct(lane, buffers, grid);
     if (to_host) lane.queue.upload(buffers.host_outputs, 0);
@@ -180,14 +198,16 @@ void KernelBatch::enqueue_idct(Lane& lane, const BatchBuffers& buffers,
 }
 
 void KernelBatch::read_faults(std::uint8_t* input) {
+  jpeg::Damage damage = jpeg::Damage::none; // Of the job's fields so far.
   for (const Slot& slot : slots_) {
     const layout::Faults faults = *at<layout::Faults>(input, extents_.faults_offset(slot.number));
     // If the scan is damaged, the libjpeg route says how, in place of either reason.
     if (faults.scan != 0) slot.job->leave_to_libjpeg("the kernels could not find its blocks");
     if (faults.range != 0) slot.job->leave_to_libjpeg("a value is out of the IDCT's exact range");
-  }
-  for (const Slot& slot : slots_) {
-    if (slot.job->next == Next::decode) slot.job->set_decoded(back_end_.route());
+    damage = std::max(slot.field == 0 ? jpeg::Damage::none : damage, concealed_damage(faults));
+    if (slot.field + 1 == slot.job->plan.field_count && slot.job->next == Next::decode) {
+      slot.job->set_decoded(back_end_.route(), damage);
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <fstream> // TEMP
 
 namespace mjpegcl::kernel_routes {
 namespace {
@@ -17,7 +18,16 @@ namespace {
 constexpr std::size_t nvidia_register_cap = 80;
 
 void add(ProgramSource& source, std::initializer_list<const char*> files) {
-  for (const char* file : files) source.text += kernel_file(file);
+  for (const char* file : files) { // TEMP
+    if (getenv("MJ_K")) {
+      std::ifstream in{std::string(getenv("MJ_K")) + "/" + file};
+      if (in) {
+        source.text.append(std::istreambuf_iterator<char>(in), {});
+        continue;
+      }
+    }
+    source.text += kernel_file(file);
+  }
 }
 
 void define(ProgramSource& source, std::string_view name, std::size_t value) {
@@ -27,11 +37,14 @@ void define(ProgramSource& source, std::string_view name, std::size_t value) {
 ProgramSource common_source(const opencl::Device& device) {
   // No warnings: some drivers print them on the app's standard error.
   ProgramSource source{.text = {}, .flags = "-cl-std=CL1.2 -w", .kernels = {}};
-  add(source, {"layout.h", "common.cl"});
+  add(source, {"layout.h", "common.cl", "instructions.cl"});
   define(source, "CPU_DEVICE", device.is_cpu());
   if (device.has_nvidia_options)
     source.flags += fmt::format(" -cl-nv-maxrregcount={}", nvidia_register_cap);
   define(source, "REGISTERS_CAPPED", device.has_nvidia_options);
+  define(source, "NVIDIA_SM",
+         getenv("MJ_SM") ? atoi(getenv("MJ_SM")) : device.nvidia_capability);    // TEMP
+  if (getenv("MJ_FLAGS")) source.flags += std::string(" ") + getenv("MJ_FLAGS"); // TEMP
   return source;
 }
 
@@ -43,17 +56,14 @@ void add_huffman(ProgramSource& source, const opencl::Device& device, std::size_
                                                     : device.has_nvidia_options ? 512
                                                                                 : 256,
                                                     largest_group);
-  add(source,
-      {"bit_reader.cl", "walk.cl", "find_blocks.cl", "repair.cl", "number_blocks.cl", "gather.cl"});
+  add(source, {"picture_group.cl", "unstuff.cl", "bit_reader.cl", "walk.cl", "find_blocks.cl",
+               "repair.cl", "number_blocks.cl", "cut_short.cl", "gather.cl"});
   define(source, "WALK_GROUP", walk);
   define(source, "PICTURE_GROUP", picture);
   define(source, "GATHER_GROUP", gather);
   define(source, "GATHER_TEAM", gather_team);
-  source.kernels = {{"find_blocks", walk},
-                    {"repair", picture},
-                    {"number_blocks", picture},
-                    {"sort_dc", picture},
-                    {"gather", gather}};
+  source.kernels = {{"unstuff", picture},       {"find_blocks", walk}, {"repair", picture},
+                    {"number_blocks", picture}, {"sort_dc", picture},  {"gather", gather}};
 }
 
 void add_block_decoding(ProgramSource& source, bool reads_scans, bool scaled, std::size_t group) {
@@ -100,7 +110,7 @@ Programs::Programs(const opencl::Device& device, scheduler::Engine& engine, bool
     : device_{device}, engine_{engine}, reads_scans_{reads_scans} {}
 
 std::size_t Programs::idct_group(std::size_t largest_group) const {
-  constexpr std::size_t table_bytes = 4 * layout::TABLE_ENTRIES + 4 * layout::DEQUANTIZERS;
+  constexpr std::size_t table_bytes = 4 * layout::TABLE_ENTRIES + 4 * layout::BLOCK_COEFFICIENTS;
   const std::size_t largest =
       std::min((device_.local_memory - table_bytes) / layout::PAIR_STRIDE_BYTES, largest_group);
   const std::size_t tuned = engine_.options.tuning.work_group_size;

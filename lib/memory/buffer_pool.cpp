@@ -19,7 +19,7 @@ struct HeapAllocation : Allocation {
     host = memory.get();
   }
 
-  std::shared_ptr<std::uint8_t> memory;
+  std::shared_ptr<std::uint8_t[]> memory;
 };
 
 } // namespace

@@ -147,11 +147,14 @@ Device::Device(cl::Context in_context, cl::Device handle, int index)
                               device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front())},
       local_memory{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()}, has_nvidia_options{has_extension(
                                                                     "cl_nv_compiler_options")} {
-  cl_uint registers = 0;
-  if (has_nvidia_options && clGetDeviceInfo(device(), CL_DEVICE_REGISTERS_PER_BLOCK_NV,
-                                            sizeof registers, &registers, nullptr) == CL_SUCCESS) {
-    registers_in_group = registers;
-  }
+  if (!has_nvidia_options) return;
+  const auto attribute = [&](cl_device_info name) -> std::size_t {
+    cl_uint value = 0;
+    return clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS ? value : 0;
+  };
+  registers_in_group = attribute(CL_DEVICE_REGISTERS_PER_BLOCK_NV);
+  nvidia_capability = 10 * attribute(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                      attribute(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
 }
 
 bool Device::has_extension(std::string_view name) const {

@@ -28,8 +28,10 @@ struct Device {
   std::size_t sub_buffer_alignment; ///< In bytes.
   std::size_t max_work_group;       ///< Along the first dimension.
   std::size_t local_memory;
-  bool has_nvidia_options;            ///< The extension cl_nv_compiler_options.
-  std::size_t registers_in_group = 0; ///< Only NVIDIA's driver states them.
+  bool has_nvidia_options; ///< The extension cl_nv_compiler_options.
+  // Only NVIDIA's driver states these two.
+  std::size_t registers_in_group = 0;
+  std::size_t nvidia_capability = 0; ///< The compute capability, such as 90 for 9.0.
 
   /// PoCL before 6 miscounts the users of a kernel that two queues of the process launch at once,
   /// and aborts. There, hold this from the first launch until the last has run; elsewhere it locks

@@ -18,9 +18,13 @@ void Queue::upload(const Mirror& mirror, std::size_t bytes) {
     queue_.enqueueUnmapMemObject(pinned.buffer(), pinned.host, nullptr, record(Stage::upload));
     pinned.host = nullptr;
   } else if (bytes > 0) {
-    queue_.enqueueWriteBuffer(mirror.for_kernels(), CL_FALSE, 0, bytes, pinned.host, nullptr,
-                              record(Stage::upload, bytes));
+    upload({pinned.host, bytes}, mirror.for_kernels(), 0);
   }
+}
+
+void Queue::upload(Bytes bytes, const cl::Buffer& buffer, std::size_t offset) {
+  queue_.enqueueWriteBuffer(buffer, CL_FALSE, offset, bytes.size(), bytes.data(), nullptr,
+                            record(Stage::upload, bytes.size()));
 }
 
 void Queue::download(const Mirror& mirror, std::size_t offset, std::size_t bytes) {

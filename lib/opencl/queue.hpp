@@ -26,7 +26,9 @@ public:
 
   /// Hands a mirror to the kernels, with the first `bytes` as the host wrote them.
   void upload(const Mirror& mirror, std::size_t bytes);
-  /// Hands it back to the host, with these bytes as the kernels wrote them.
+  /// Copies pinned bytes, which must stay as they are until finish(), to a card's buffer.
+  void upload(Bytes bytes, const cl::Buffer& buffer, std::size_t offset);
+  /// Hands a mirror back to the host, with these bytes as the kernels wrote them.
   void download(const Mirror& mirror, std::size_t offset, std::size_t bytes);
 
   /// Rounds `items` up to whole work-groups.

@@ -1,20 +1,17 @@
 #include "picture/storage.hpp"
 
 #include "jpeg/header.hpp"
+#include "memory/host_memory.hpp"
 
 namespace mjpegcl::picture {
 namespace {
 
 struct HeapStorage : Storage {
-  struct alignas(plane_alignment) Line {
-    std::array<std::uint8_t, plane_alignment> bytes;
-  };
-
   explicit HeapStorage(std::size_t capacity)
-      : size{capacity}, lines{std::make_unique_for_overwrite<Line[]>(size / sizeof(Line) + 1)} {}
+      : size{capacity}, bytes{memory::allocate_on_host(size)} {}
 
   std::size_t size;
-  std::unique_ptr<Line[]> lines;
+  std::shared_ptr<std::uint8_t[]> bytes;
 };
 
 } // namespace
@@ -36,7 +33,7 @@ void allocate_on_heap(Frame& output, std::shared_ptr<Storage>& reuse) {
   }
   output.memory = Memory::host;
   output.storage = reuse;
-  const auto* base = reinterpret_cast<std::uint8_t*>(static_cast<HeapStorage&>(*reuse).lines.get());
+  const std::uint8_t* base = static_cast<HeapStorage&>(*reuse).bytes.get();
   for (Plane& plane : planes_of(output)) plane.data = base + plane.offset;
 }
 

@@ -95,6 +95,10 @@ std::size_t Decoder::release_idle_memory() {
   return own_pipeline().release_idle_memory();
 }
 
+std::shared_ptr<std::uint8_t[]> Decoder::allocate_for_packets(std::size_t bytes) {
+  return own_pipeline().allocate_for_packets(bytes);
+}
+
 std::size_t Decoder::frames_in_flight() const {
   return own_pipeline().scheduler().frames_in_flight();
 }

@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.hpp"
 
+#include "memory/host_memory.hpp"
 #include "picture/checks.hpp"
 #include "runtime/resources.hpp"
 
@@ -184,6 +185,17 @@ opencl::DeviceMemory& Decoder::Pipeline::memory_to_share() const {
 std::size_t Decoder::Pipeline::release_idle_memory() {
   const bool has_device = !is_deferred_ && device_memory_;
   return engine_.buffers->free_idle() + (has_device ? device_memory_->free_idle() : 0);
+}
+
+std::shared_ptr<std::uint8_t[]> Decoder::Pipeline::allocate_for_packets(std::size_t bytes) {
+  const bool uploads_scans = !is_deferred_ && engine_.back_end().route() == Route::device &&
+                             !device()->info.shares_host_memory;
+  try {
+    if (uploads_scans && bytes > 0) return engine_.packet_buffers->allocate(*device_memory_, bytes);
+  } catch (const Error& error) {
+    engine_.log->info("packets get ordinary memory: {}", error.what());
+  }
+  return memory::allocate_on_host(bytes);
 }
 
 Configuration Decoder::Pipeline::configuration() const {

@@ -20,6 +20,7 @@ public:
   /// As Scheduler::send().
   std::size_t send(std::span<const Packet> packets, std::chrono::nanoseconds timeout);
   std::size_t release_idle_memory();
+  std::shared_ptr<std::uint8_t[]> allocate_for_packets(std::size_t bytes);
 
   /// Waits for the device, if it has been deferred. The next three need that to have been done.
   void await_device();

@@ -1,7 +1,7 @@
 #include "scheduler/cpu_steps.hpp"
 
 #include "fallback/decode.hpp"
-#include "jpeg/copy_data.hpp"
+#include "jpeg/scan_bytes.hpp"
 #include "picture/destination.hpp"
 #include "picture/status.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jpeg/host_huffman.hpp"
+#include "memory/packet_buffers.hpp"
 #include "runtime/log.hpp"
 #include "runtime/profiler.hpp"
 #include "runtime/thread_pool.hpp"
@@ -53,6 +54,7 @@ public:
 
   std::shared_ptr<memory::DeviceMemory> device_memory; ///< Null without a device.
   std::shared_ptr<memory::BufferPool> buffers = std::make_shared<memory::BufferPool>();
+  std::shared_ptr<memory::PacketBuffers> packet_buffers = std::make_shared<memory::PacketBuffers>();
   std::vector<Workspace> workspaces; ///< One for each of the pool's threads, then for each lane.
   std::unique_ptr<runtime::ThreadPool> threads;
   /// The back end has joined a job that libjpeg-turbo began, and has yet to decode a frame.

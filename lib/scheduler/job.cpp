@@ -59,8 +59,8 @@ void Job::leave_to_libjpeg(std::string_view reason) {
   });
 }
 
-void Job::set_decoded(Route route) {
-  picture::set_status(frame, jpeg::Damage::none, plan.lacks_field);
+void Job::set_decoded(Route route, jpeg::Damage damage) {
+  picture::set_status(frame, damage, plan.lacks_field);
   next = Next::nothing;
   for_each_live_output(frame, [&](Frame& output, std::size_t number) {
     output.route = route;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jpeg/damage.hpp"
 #include "picture/frame_plan.hpp"
 
 #include <list>
@@ -24,8 +25,8 @@ struct Job {
   void examine(const Engine& engine);
 
   void leave_to_libjpeg(std::string_view reason);
-  /// Tells that the back end has written the outputs.
-  void set_decoded(Route route);
+  /// Tells that the back end has written the outputs, and what damage it has concealed in them.
+  void set_decoded(Route route, jpeg::Damage damage);
   void fail(const std::exception& error);
   void fail_output(std::size_t number, const std::exception& error);
   /// Lets go of the packet's bytes and destinations, which may run the caller's deleters.

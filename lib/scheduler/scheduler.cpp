@@ -1,6 +1,6 @@
 #include "scheduler/scheduler.hpp"
 
-#include "jpeg/copy_data.hpp"
+#include "jpeg/scan_bytes.hpp"
 #include "scheduler/cpu_steps.hpp"
 
 #include <fmt/core.h>

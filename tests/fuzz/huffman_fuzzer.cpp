@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   std::vector<std::uint8_t> words(unstuffed_capacity(header));
   std::vector<layout::Interval> intervals(header.interval_count());
-  if (unstuff(header, jpeg::ScanFor::kernels, words.data(), intervals.data()) !=
+  if (unstuff(header, jpeg::ScanFor::kernels, words.data(), intervals.data()).damage !=
       jpeg::Damage::none) {
     std::abort();
   }

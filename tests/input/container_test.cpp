@@ -55,6 +55,24 @@ TEST_P(EachContainer, TellsOfTheFramesThatACutFileLacks) {
   EXPECT_EQ(reader.missing_frames(), 2);
 }
 
+TEST_P(EachContainer, IsReadAheadIntoTheAppsMemoryWithTheSameBytes) {
+  // Past the first frames, some lie across two blocks of the reader's, and one is larger than a
+  // block.
+  std::vector<std::string> large = clip(70);
+  for (std::size_t index = 0; index < large.size(); ++index) {
+    const std::size_t size = index == 66 ? 9'000'000 : index < 30 ? 9 : index % 3 * 600'001;
+    large[index] += random_bytes(size, index);
+  }
+  mux(path, {.packets = large, .has_audio = path != "clip.mp4"});
+  std::atomic<int> blocks = 0;
+  Reader reader{path, {.allocate = [&](std::size_t size) {
+                  ++blocks;
+                  return std::shared_ptr<std::uint8_t[]>{new std::uint8_t[size]};
+                }}};
+  EXPECT_TRUE(contents(read_all(reader)) == large);
+  EXPECT_EQ(blocks > 0, path != "clip.mkv"); // Matroska has no index of its frames.
+}
+
 TEST_P(EachContainer, ComesThroughAPipe) {
   const std::string file =
       read_file(mux(path, {.packets = frames, .options = "movflags=faststart"}));

@@ -25,11 +25,13 @@ std::vector<Packet> split_in_pieces(std::string_view stream, std::size_t size,
                                     const Limits& limits) {
   Splitter splitter{limits};
   for (std::size_t at = 0; at < stream.size(); at += size) {
-    const auto piece = std::make_shared<std::string>(stream.substr(at, size));
-    if (at / size % 2 == 0) {
-      splitter.push({bytes_of(*piece), piece});
-    } else {
+    const std::size_t kind = at / size % 4;
+    const std::size_t overlap = kind < 2 ? 0 : std::min(at, kind * size / 2);
+    const auto piece = std::make_shared<std::string>(stream.substr(at - overlap, overlap + size));
+    if (kind == 0) {
       splitter.push(bytes_of(*piece));
+    } else {
+      splitter.push({bytes_of(*piece), piece, overlap});
     }
   }
   splitter.finish();
@@ -246,6 +248,19 @@ TEST(Splitter, KeepsOneByteMoreThanTheLimit) {
   Splitter endless{limits};
   endless.push(bytes_of(without_eoi(frame) + std::string(4096, '\1')));
   EXPECT_EQ(take(endless).size(), 1);
+}
+
+TEST(Splitter, SharesAFrameThatBeginsInTheOverlapOfAPiece) {
+  const auto stream = std::make_shared<std::string>(join(clip(2)));
+  const Bytes bytes = bytes_of(*stream);
+  const std::size_t second = clip(2)[0].size();
+  Splitter splitter;
+  EXPECT_THROW(splitter.push({bytes, stream, 1}), Error);
+  splitter.push({bytes.first(second + 300), stream});
+  splitter.push({bytes.subspan(second - 10), stream, 310});
+  const std::vector<Packet> packets = take(splitter);
+  ASSERT_EQ(contents(packets), clip(2));
+  EXPECT_EQ(packets[1].data.data(), &bytes[second]);
 }
 
 TEST(Splitter, SharesAPieceWithTheFramesInIt) {

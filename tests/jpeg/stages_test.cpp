@@ -7,6 +7,9 @@
 
 #include <gmock/gmock.h>
 
+#define HWY_WANT_AVX3_DL
+#include <hwy/targets.h>
+
 namespace mjpegcl::test {
 namespace {
 
@@ -52,7 +55,16 @@ Buffer stuffed(const Buffer& data) {
   return bytes;
 }
 
-TEST(FindMarker, PassesOverStuffingAndFill) {
+/// Runs its test with each instruction set that the CPU has.
+class AnyCpu : public testing::TestWithParam<std::int64_t> {
+protected:
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+};
+INSTANTIATE_TEST_SUITE_P(Targets, AnyCpu, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& test) { return std::string{hwy::TargetName(test.param)}; });
+
+TEST_P(AnyCpu, FindMarkerPassesOverStuffingAndFill) {
   std::mt19937 random{31};
   for (int round = 0; round < 300; ++round) {
     const Buffer data = stuffed(dense_bytes(random));
@@ -62,22 +74,21 @@ TEST(FindMarker, PassesOverStuffingAndFill) {
   }
 }
 
-TEST(CopyData, DropsStuffingAndStopsAtAMarkerOnAnyCpu) {
+TEST_P(AnyCpu, CopyDataDropsStuffingAndStopsAtAMarker) {
   std::mt19937 random{32};
   for (int round = 0; round < 1000; ++round) {
     const Buffer data = dense_bytes(random);
     const Buffer tail = round % 3 == 0 ? Buffer{} : inserted(Buffer(random() % 99, 1), 0, {0xFF});
     const Buffer scan = inserted(tail, 0, stuffed(data));
     Buffer out(scan.size() + 200 + jpeg::cache_line);
-    jpeg::Cursor cursor{scan.data(), scan.data() + scan.size(), out.data(), out.data()};
-    const auto copy = round % 2 == 0 ? jpeg::copy_data : jpeg::copy_data_portably;
-    while (!copy(cursor)) cursor.full = cursor.out + 1 + random() % 200;
+    jpeg::CopyState cursor{scan.data(), scan.data() + scan.size(), out.data(), out.data()};
+    while (!jpeg::copy_data(cursor)) cursor.full = cursor.out + 1 + random() % 200;
     EXPECT_EQ(Buffer(out.data(), cursor.out), data);
     EXPECT_EQ(cursor.end - cursor.in, tail.size());
   }
 }
 
-TEST(Stream, CopiesAnySizeAtAnyAlignment) {
+TEST_P(AnyCpu, StreamCopiesAnySizeAtAnyAlignment) {
   std::mt19937 random{34};
   for (int round = 0; round < 300; ++round) {
     const Buffer data = inserted(dense_bytes(random), 0, {9});
@@ -89,16 +100,16 @@ TEST(Stream, CopiesAnySizeAtAnyAlignment) {
   }
 }
 
-TEST(Unstuff, GivesTheKernelsTheSameBytesInSwappedWords) {
+TEST_P(AnyCpu, UnstuffGivesTheKernelsTheSameBytesInSwappedWords) {
   const Buffer jpeg =
       encode({.width = 200, .quality = 100, .restart_interval = 9, .content = Content::noise});
   const jpeg::Header header = jpeg::parse_header(jpeg, {});
   std::vector<layout::Interval> intervals(header.interval_count());
   Buffer bytes(unstuffed_capacity(header));
   Buffer words(bytes.size());
-  ASSERT_EQ(unstuff(header, jpeg::ScanFor::host, bytes.data(), intervals.data()),
+  ASSERT_EQ(unstuff(header, jpeg::ScanFor::host, bytes.data(), intervals.data()).damage,
             jpeg::Damage::none);
-  ASSERT_EQ(unstuff(header, jpeg::ScanFor::kernels, words.data(), intervals.data()),
+  ASSERT_EQ(unstuff(header, jpeg::ScanFor::kernels, words.data(), intervals.data()).damage,
             jpeg::Damage::none);
   for (std::size_t at = 0; at < intervals.back().end; ++at) {
     ASSERT_EQ(words[at ^ layout::SWAPPED], bytes[at]);

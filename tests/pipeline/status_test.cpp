@@ -52,6 +52,7 @@ struct Case {
   const char* what;
   Buffer jpeg;
   const char* reason = "";
+  bool kernels_conceal_it = false;
 };
 
 class Statuses : public RouteTest {};
@@ -108,9 +109,11 @@ TEST_P(Statuses, DamageGetsLibjpegsPixelsAndAReason) {
   const Buffer all_ones{0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
   const Buffer progressive = encode({.progressive = true});
   const std::vector<Case> cases{
-      {"cut in half", erased(plain(), plain().size() / 2, SIZE_MAX), "ends early"},
+      {"cut in half", erased(plain(), plain().size() / 2, SIZE_MAX), "ends early", true},
+      {"cut at a restart marker", erased(restarted(), restart, SIZE_MAX), "ends early", true},
+      {"cut after a restart marker", erased(restarted(), restart + 2, SIZE_MAX), "ends early"},
       {"no scan data", erased(plain(), scan_position(plain()), SIZE_MAX), "ends early"},
-      {"the last bytes lost", erased(plain(), plain().size() - 6, 4), "ends early"},
+      {"the last bytes lost", erased(plain(), plain().size() - 6, 4), "ends early", true},
       {"an interval cut short", erased(restarted(), restart - 20, 20), "ends early"},
       {"a bad code", inserted(plain(), scan_position(plain()), all_ones), "bad code"},
       {"a lost interval", erased(restarted(), restart, interval), "restart marker"},
@@ -126,7 +129,8 @@ TEST_P(Statuses, DamageGetsLibjpegsPixelsAndAReason) {
     for (const Case& test : cases) {
       const Frame frame = decoder.decode(test.jpeg);
       EXPECT_EQ(name(frame.status), "damaged") << test.what;
-      EXPECT_EQ(name(frame.route), "libjpeg") << test.what;
+      const bool stays = GetParam() == Route::device && test.kernels_conceal_it;
+      EXPECT_EQ(name(frame.route), stays ? "device" : "libjpeg") << test.what;
       EXPECT_EQ(frame.memory, memory) << test.what;
       EXPECT_THAT(frame.reason, HasSubstr(test.reason)) << test.what;
       EXPECT_TRUE(same_pixels(frame, reference_frame({.data = test.jpeg}))) << test.what;
@@ -193,6 +197,39 @@ TEST_P(Statuses, OtherProcessesAreCleanOnTheLibjpegRoute) {
   }
 }
 
+void expect_same_verdict(const Frame& frame, const Frame& expected) {
+  EXPECT_EQ(name(frame.status), name(expected.status)) << frame.index << expected.reason;
+  if (frame.status == Status::damaged) {
+    EXPECT_EQ(frame.reason, expected.reason) << frame.index;
+  }
+}
+
+TEST(CutFrames, TheKernelsConcealThemAsLibjpegDoes) {
+  std::mt19937 random{12};
+  std::vector<Packet> packets;
+  while (packets.size() < 1500) {
+    const Buffer jpeg = encode(random_recipe(random, 150));
+    const std::size_t scan = scan_position(jpeg);
+    const std::size_t at = scan + random() % (jpeg.size() - scan);
+    // Every third has lost a stretch in the middle, and the others their end.
+    packets.push_back(
+        Packet::from(erased(jpeg, at, random() % 3 == 0 ? jpeg.size() / 8 : SIZE_MAX)));
+  }
+  for (const int scale : {1, 8}) {
+    Decoder libjpeg{{.scale = scale, .route = Route::libjpeg}};
+    std::map<std::string, int> concealed;
+    Decoder{{.scale = scale, .route = Route::device}}.decode(packets, [&](const Frame& frame) {
+      const Packet& packet = packets[frame.index];
+      expect_same_verdict(frame, libjpeg.decode(packet.data));
+      if (frame.route != Route::device || frame.status != Status::damaged) return;
+      EXPECT_TRUE(same_pixels(frame, reference_frame(packet, {.scale = scale}))) << frame.index;
+      ++concealed[frame.reason];
+    });
+    EXPECT_GT(concealed["the scan ends early"], 600);
+    EXPECT_GT(concealed["the scan has a bad code"], 5);
+  }
+}
+
 Packet mutant(std::mt19937& random) {
   Buffer jpeg = encode(random_recipe(random, 120));
   const std::size_t from = random() % 3 == 0 ? 0 : scan_position(jpeg);
@@ -222,7 +259,7 @@ TEST_P(Mutations, GiveLibjpegsPixelsOrFailWithTheSameStatus) {
     std::map<std::string_view, int> seen;
     Decoder{on_route(options)}.decode(packets, [&](const Frame& frame) {
       const Frame expected = libjpeg.decode(packets[frame.index].data);
-      EXPECT_EQ(name(frame.status), name(expected.status)) << frame.index << expected.reason;
+      expect_same_verdict(frame, expected);
       if (frame.status != Status::failed) {
         const Frame reference = reference_frame(packets[frame.index], options);
         EXPECT_TRUE(same_pixels(frame, reference)) << frame.index;

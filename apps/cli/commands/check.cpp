@@ -82,6 +82,10 @@ ExitStatus check(Settings settings) {
   settings.decoder.format = PixelFormat::yuv;
   settings.decoder.memory = Memory::device;
   Decoder decoder{settings.decoder};
+  if (!getenv("MJ_NOPIN")) // TEMP
+    settings.reader.allocate = [&](std::size_t bytes) {
+      return decoder.allocate_for_packets(bytes);
+    };
   const std::vector<ArchiveItem> items = walk_archive(settings.inputs);
   std::vector<Verdict> verdicts;
   verdicts.reserve(items.size());

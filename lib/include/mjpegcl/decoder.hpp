@@ -38,7 +38,7 @@ struct Configuration {
 };
 
 /// Any threads may send and receive at once, such as one for each camera and one consumer.
-/// decode() needs the decoder to itself. Separate decoders share nothing.
+/// decode() needs the decoder to itself. Separate decoders have no threads or buffers in common.
 ///
 /// With the automatic device and route, and host memory, the first frames are decoded on the CPU.
 /// The device is opened in the background once a job has gone on for over half a second, so a short
@@ -91,6 +91,12 @@ public:
   /// Frees the buffers that are kept for reuse, and returns how many bytes they had. Later frames
   /// allocate what they need again.
   std::size_t release_idle_memory();
+
+  /// Memory to read or receive packets into. A graphics card fetches large packets from it by
+  /// itself, which spares the CPU nearly all of its work on them. Getting it takes about 0.4 ms a
+  /// megabyte, so fill it with many packets and use it again. It is ordinary memory if no card is
+  /// in use yet. It does not count toward the budget, and may outlive the decoder.
+  [[nodiscard]] std::shared_ptr<std::uint8_t[]> allocate_for_packets(std::size_t bytes);
 
   /// Frames sent and not yet received.
   [[nodiscard]] std::size_t frames_in_flight() const;

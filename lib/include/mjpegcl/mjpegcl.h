@@ -345,8 +345,9 @@ MJPEGCL_API void mjpegcl_frame_free(const mjpegcl_frame* frame);
 /* ---- The decoder */
 
 /** Any threads may send and receive at once. Decoding by mjpegcl_decoder_decode(), and destroying,
- * need the decoder to themselves. Separate decoders share nothing. In a child of fork(), an
- * inherited decoder only gives errors. A new one works, on the CPU if the parent had used OpenCL.
+ * need the decoder to themselves. Separate decoders have no threads or buffers in common. In a
+ * child of fork(), an inherited decoder only gives errors. A new one works, on the CPU if the
+ * parent had used OpenCL.
  */
 typedef struct mjpegcl_decoder mjpegcl_decoder;
 
@@ -385,6 +386,20 @@ MJPEGCL_API mjpegcl_result mjpegcl_decoder_reset(mjpegcl_decoder* decoder);
 /** Frees the buffers that are kept for reuse. `freed_bytes` may be NULL. */
 MJPEGCL_API mjpegcl_result mjpegcl_decoder_release_idle_memory(mjpegcl_decoder* decoder,
                                                                size_t* freed_bytes);
+
+/** Memory to read or receive packets into. A graphics card fetches large packets from it by itself,
+ * which spares the CPU nearly all of its work on them. Getting it takes about 0.4 ms a megabyte, so
+ * fill it with many packets and use it again. It is ordinary memory if no card is in use yet. It
+ * does not count toward the budget, and may outlive the decoder. */
+typedef struct mjpegcl_packet_memory {
+  uint8_t* data;
+  size_t size;
+} mjpegcl_packet_memory;
+
+MJPEGCL_API mjpegcl_result mjpegcl_decoder_allocate_for_packets(
+    mjpegcl_decoder* decoder, size_t size, const mjpegcl_packet_memory** memory);
+/** Once every packet in it has been released. */
+MJPEGCL_API void mjpegcl_packet_memory_free(const mjpegcl_packet_memory* memory);
 
 /** The device in use. MJPEGCL_ERROR_NO_DEVICE if libjpeg-turbo does all the work. */
 MJPEGCL_API mjpegcl_result mjpegcl_decoder_get_device(const mjpegcl_decoder* decoder,

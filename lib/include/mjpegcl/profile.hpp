@@ -15,6 +15,7 @@ enum class Stage {
   copy, ///< Into a host destination.
   // On the device, timed by OpenCL profiling events.
   upload,
+  unstuff_on_device, ///< For packets in memory from Decoder::allocate_for_packets().
   find_blocks,
   repair,
   number_blocks,

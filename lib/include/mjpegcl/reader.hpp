@@ -91,6 +91,10 @@ struct ReaderOptions {
   /// passwords. An app that has set it up for itself keeps it by saying false.
   bool silence_libavformat = true;
 
+  /// Gives the memory that a long file is read into, some megabytes at a time and on any thread.
+  /// Pass on Decoder::allocate_for_packets() to spare the CPU a copy. Unset: ordinary memory.
+  std::function<std::shared_ptr<std::uint8_t[]>(std::size_t)> allocate{};
+
   /// The Track::number to read. Zero: the first Motion JPEG track that is no cover picture.
   int track = 0;
   /// The longest that opening a live input waits, after its first frame, for more frames to

@@ -32,12 +32,15 @@ public:
   class MJPEGCL_API Piece {
   public:
     /// Frames that lie wholly in `data` share `owner`. Without an owner they are copied.
-    Piece(Bytes data, std::shared_ptr<const void> owner);
+    /// The first `overlap` bytes repeat the end of the piece before. That spares a frame which
+    /// begins among them from being copied together.
+    Piece(Bytes data, std::shared_ptr<const void> owner, std::size_t overlap = 0);
 
   private:
     friend Splitter;
     Bytes data_;
     std::shared_ptr<const void> owner_;
+    std::size_t overlap_;
     std::vector<bool> marked_pages_;
   };
 
@@ -48,6 +51,7 @@ public:
 
   /// Takes the next bytes of the stream, any number of them, and copies what it needs.
   void push(Bytes data);
+  /// Throws Error if the piece overlaps by more bytes than it has, or than were pushed before it.
   void push(const Piece& piece);
   /// Ends the stream, which releases a last frame that has no EOI.
   void finish();

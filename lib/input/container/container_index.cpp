@@ -144,8 +144,8 @@ private:
     std::optional<Demuxed> frame = next_frame();
     while (frame && frame->packet->pts < packet.timestamp) frame = next_frame();
     if (!frame || frame->packet->pts != packet.timestamp) return false;
-    packet.data = frame->data();
-    packet.owner = frame->packet;
+    packet.data = frame->data;
+    packet.owner = frame->owner;
     packet.tag = frame->begin;
     return true;
   }

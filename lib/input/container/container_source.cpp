@@ -37,6 +37,7 @@ public:
     parser_ = StreamParser{header_of(*video_), options.field_order, options.limits};
     choose_what_to_read();
     preview_first_frames();
+    demuxer_.read_ahead(losses_->layout().index, options);
   }
 
   std::optional<Packet> next() override {
@@ -84,7 +85,7 @@ private:
     for (std::size_t count = 0; count < most_packets; ++count) {
       const Demuxed* ahead = demuxer_.peek(count);
       if (ahead == nullptr) return;
-      if (ahead->packet->stream_index == video_->index && !parser_.preview(ahead->data())) return;
+      if (ahead->packet->stream_index == video_->index && !parser_.preview(ahead->data)) return;
     }
   }
 
@@ -93,7 +94,7 @@ private:
     if (!read) return finish();
     const AVPacket& packet = *read->packet;
     const AVStream& track = *demuxer_.tracks()[packet.stream_index];
-    Sample sample{{.data = read->data(), .owner = read->packet, .tag = read->begin}, read->end};
+    Sample sample{{.data = read->data, .owner = read->owner, .tag = read->begin}, read->end};
     const std::int64_t stated_time = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
 
     // A frame that an edit list cuts out is no part of the video. In a fragmented movie, the same

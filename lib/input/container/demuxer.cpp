@@ -7,6 +7,7 @@ extern "C" {
 }
 
 #include <array>
+#include <utility>
 
 namespace mjpegcl::input {
 namespace {
@@ -38,13 +39,26 @@ auto Demuxer::serve(const Call& call) noexcept -> decltype(call()) {
 
 int Demuxer::read_bytes(void* opaque, std::uint8_t* buffer, int size) {
   auto& self = *static_cast<Demuxer*>(opaque);
-  return self.serve([&] {
-    constexpr int longest_read = 4 << 20;
-    const std::size_t count =
-        self.stream_->read({buffer, static_cast<std::size_t>(std::min(size, longest_read))});
-    if (size > self.io_->buffer_size) self.count_toward_packet(count);
-    return count == 0 ? AVERROR_EOF : static_cast<int>(count);
-  });
+  return self.serve([&] { return self.fill({buffer, static_cast<std::size_t>(size)}); });
+}
+
+/// A read that is larger than libavformat's own buffer goes straight into a packet.
+int Demuxer::fill(std::span<std::uint8_t> buffer) {
+  const auto size = static_cast<int>(buffer.size());
+  const bool is_for_packet = size > io_->buffer_size;
+  if (is_for_packet && indexed_frames_) {
+    skipped_ = indexed_frames_->frame_ending_with(stream_->position(), size);
+    if (skipped_ != nullptr) {
+      stream_->seek(stream_->position() + size);
+      follows_skip_ = true;
+      return size;
+    }
+  }
+  // After one frame that was skipped, little is needed but the header of the next.
+  const std::size_t most = std::exchange(follows_skip_, false) && !is_for_packet ? 256 : 4 << 20;
+  const std::size_t count = stream_->read(buffer.first(std::min(buffer.size(), most)));
+  if (is_for_packet) count_toward_packet(count);
+  return count == 0 ? AVERROR_EOF : static_cast<int>(count);
 }
 
 std::int64_t Demuxer::seek_bytes(void* opaque, std::int64_t offset, int whence) {
@@ -57,8 +71,8 @@ std::int64_t Demuxer::seek_bytes(void* opaque, std::int64_t offset, int whence) 
   });
 }
 
-/// Reads larger than the buffer go straight into a packet, so this is where one can be stopped
-/// from growing. A packet a little past the limit is left for the decoder to fail by itself.
+/// Stops a packet from growing without bound. One that is a little past the limit is left for the
+/// decoder to fail by itself.
 void Demuxer::count_toward_packet(std::size_t bytes) {
   constexpr std::size_t leeway = std::size_t{16} << 20;
   packet_bytes_ += bytes;
@@ -126,6 +140,12 @@ const Demuxed* Demuxer::peek(std::size_t count) {
   return &peeked_[count];
 }
 
+void Demuxer::read_ahead(std::span<const IndexEntry> index, const ReaderOptions& options) {
+  if (const auto* file = dynamic_cast<const FileStream*>(stream_.get())) {
+    indexed_frames_.emplace(*file, index, options);
+  }
+}
+
 void Demuxer::seek(const AVStream& track, std::int64_t timestamp) {
   peeked_.clear();
   has_ended_ = av_seek_frame(container_.get(), track.index, timestamp, AVSEEK_FLAG_BACKWARD) < 0;
@@ -140,6 +160,7 @@ std::optional<Demuxed> Demuxer::read_from_file() {
   constexpr int most_failures = 16;
   for (int failures = 0; !has_ended_;) {
     packet_bytes_ = 0;
+    skipped_ = nullptr;
     const int result = av_read_frame(container_.get(), packet.get());
     if (failure_) std::rethrow_exception(failure_);
     if (result == AVERROR(ENOMEM)) throw std::bad_alloc{};
@@ -154,15 +175,26 @@ std::optional<Demuxed> Demuxer::read_from_file() {
   return {};
 }
 
-Demuxed Demuxer::locate(std::shared_ptr<AVPacket> packet) const {
-  const auto size = static_cast<std::uint64_t>(packet->size);
+Demuxed Demuxer::locate(std::shared_ptr<AVPacket> packet) {
+  const auto size = static_cast<std::size_t>(packet->size);
+  Demuxed demuxed{.packet = packet, .data = {packet->data, size}, .owner = packet};
   if (packet->pos < 0 || container_->packet_size != 0) {
-    const std::uint64_t end = avio_tell(io_.get());
-    return {std::move(packet), end - std::min(end, size), end};
+    demuxed.end = avio_tell(io_.get());
+    demuxed.begin = demuxed.end - std::min<std::uint64_t>(demuxed.end, size);
+  } else {
+    // In Matroska the position is that of the block's track number, timestamp and flags.
+    demuxed.begin = packet->pos + (kind() == "matroska" ? 4 : 0);
+    demuxed.end = demuxed.begin + size;
   }
-  // In Matroska the position is that of the block's track number, timestamp and flags.
-  const std::uint64_t begin = packet->pos + (kind() == "matroska" ? 4 : 0);
-  return {std::move(packet), begin, begin + size};
+  if (skipped_ != nullptr && indexed_frames_) {
+    // In a damaged file, a packet may end with a listed frame and yet begin somewhere else.
+    const bool is_that_frame = demuxed.begin == skipped_->offset && size == skipped_->size;
+    Packet bytes = is_that_frame ? indexed_frames_->take(*skipped_)
+                                 : Packet::from(stream_->reread(demuxed.begin, size));
+    demuxed.data = bytes.data;
+    demuxed.owner = std::move(bytes.owner);
+  }
+  return demuxed;
 }
 
 std::string_view Demuxer::kind() const {

@@ -1,6 +1,7 @@
 // libavformat, reading from a ByteStream.
 #pragma once
 
+#include "input/container/indexed_frames.hpp"
 #include "input/sniff.hpp"
 
 extern "C" {
@@ -18,10 +19,8 @@ struct Demuxed {
   /// between the two also hold the fragments' headers and some padding.
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
-
-  [[nodiscard]] Bytes data() const {
-    return {packet->data, static_cast<std::size_t>(packet->size)};
-  }
+  Bytes data{}; ///< Use these, since the packet's own may not have been filled in.
+  std::shared_ptr<const void> owner{};
 };
 
 /// libavformat never learns a name that it could interpret, and may open nothing by itself. All
@@ -37,6 +36,10 @@ public:
   std::optional<Demuxed> read();
   /// The packet that read() will give after `count` others. Null if there is none.
   const Demuxed* peek(std::size_t count);
+
+  /// Has the frames that `index` lists read ahead, if the stream is a file. It must outlive all
+  /// reading, and libavformat must pass those frames on without a look at them.
+  void read_ahead(std::span<const IndexEntry> index, const ReaderOptions& options);
 
   /// Goes to a packet of the track that is no later than `timestamp`, if it can.
   void seek(const AVStream& track, std::int64_t timestamp);
@@ -59,7 +62,8 @@ private:
 
   void open(const Format& format);
   std::optional<Demuxed> read_from_file();
-  [[nodiscard]] Demuxed locate(std::shared_ptr<AVPacket> packet) const;
+  Demuxed locate(std::shared_ptr<AVPacket> packet);
+  int fill(std::span<std::uint8_t> buffer);
   void count_toward_packet(std::size_t bytes);
 
   /// Runs our side of a callback from libavformat, which no exception may pass through.
@@ -69,6 +73,9 @@ private:
   static std::int64_t seek_bytes(void* opaque, std::int64_t offset, int whence);
 
   std::unique_ptr<ByteStream> stream_;
+  std::optional<IndexedFrames> indexed_frames_;
+  const IndexEntry* skipped_ = nullptr; ///< The frame that the packet at hand lacks the bytes of.
+  bool follows_skip_ = false;           ///< Whether the latest read was stepped over.
   std::size_t max_packet_bytes_;
   std::size_t packet_bytes_ = 0; ///< Read so far for the packet at hand.
   std::exception_ptr failure_;   ///< From a callback.

@@ -32,7 +32,7 @@ void search_ahead(Demuxer& demuxer, const Visit& visit) {
   for (std::size_t count = 0; bytes < longest_search; ++count) {
     const Demuxed* next = demuxer.peek(count);
     if (next == nullptr || visit(*next->packet)) return;
-    bytes += sizeof(AVPacket) + next->data().size();
+    bytes += sizeof(AVPacket) + next->data.size();
   }
 }
 

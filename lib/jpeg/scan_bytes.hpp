@@ -1,4 +1,4 @@
-// The inner loops of unstuffing: all that the host does for each byte on the device route.
+// The loops over every byte of a scan, in the widest vectors that the CPU has.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,8 @@ namespace mjpegcl::jpeg {
 
 inline constexpr std::size_t cache_line = 64;
 
-struct Cursor {
+/// How far a copy has come.
+struct CopyState {
   const std::uint8_t* in;
   const std::uint8_t* end;
   std::uint8_t* out;
@@ -17,13 +18,13 @@ struct Cursor {
 
 /// Copies bytes, less the 00 after each FF. Returns true once it is at the end, or at an FF with
 /// anything else after it, and false if the output is full first.
-bool copy_data(Cursor& cursor);
+bool copy_data(CopyState& state);
 
-/// The same on any CPU. copy_data() leaves it what wider instructions cannot do.
-bool copy_data_portably(Cursor& cursor);
+/// Where the first FF is that a marker code follows, or `end`.
+const std::uint8_t* find_marker(const std::uint8_t* begin, const std::uint8_t* end);
 
-/// Copies whole, aligned cache lines past the CPU's caches, swapping the bytes of each 32-bit word.
-/// The host then need not read the lines first, nor the device fetch them from a core.
+/// Copies whole cache lines past the CPU's caches, and swaps the bytes of each 32-bit word. The
+/// host then need not read the lines first, nor the device fetch them from a core.
 void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t lines);
 /// As memcpy, but likewise past the caches if there is enough to copy.
 void stream(const void* from, void* to, std::size_t bytes);

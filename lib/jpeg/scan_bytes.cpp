@@ -1,0 +1,150 @@
+// Highway includes this file once for each instruction set, and picks one when the program runs.
+#include "jpeg/scan_bytes.hpp"
+
+#include "jpeg/markers.hpp"
+
+#include <cstring>
+
+#define HWY_WANT_AVX3_DL
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "jpeg/scan_bytes.cpp"
+#include <hwy/foreach_target.h>
+// These must follow it.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace mjpegcl::jpeg::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using ByteLanes = hn::CappedTag<std::uint8_t, cache_line>;
+
+/// One core's own prefetcher does not keep enough lines in flight, and stops at each page.
+HWY_INLINE void prefetch_ahead(const std::uint8_t* at, const std::uint8_t* end) {
+  constexpr std::ptrdiff_t distance = 4096;
+  if (end - at > distance) __builtin_prefetch(at + distance, 0, 2);
+}
+
+/// Whether a marker begins at `at`: an FF, and then neither a stuffed 00 nor more FF fill.
+HWY_INLINE auto begins_marker(ByteLanes lanes, const std::uint8_t* at) {
+  const auto prefix = Set(lanes, marker::prefix);
+  const auto code = LoadU(lanes, at + 1);
+  return AndNot(Or(Eq(code, prefix), Eq(code, Zero(lanes))), Eq(LoadU(lanes, at), prefix));
+}
+
+bool copy_data(CopyState& state) {
+  const ByteLanes lanes;
+  const auto step = static_cast<std::ptrdiff_t>(Lanes(lanes));
+  auto [in, end, out, full] = state;
+  bool at_marker = false;
+  while (in < end && out < full && !at_marker) {
+    // Copies up to the next FF, or a whole vector if there is none in it.
+    std::ptrdiff_t prefix = *in == marker::prefix ? 0 : -1;
+    if (end - in >= step) [[likely]] {
+      prefetch_ahead(in, end);
+      const auto bytes = LoadU(lanes, in);
+      StoreU(bytes, lanes, out);
+      const auto prefixes = Eq(bytes, Set(lanes, marker::prefix));
+      if (AllFalse(lanes, prefixes)) [[likely]] {
+        in += step;
+        out += step;
+        continue;
+      }
+      prefix = FindFirstTrue(lanes, prefixes);
+    } else if (*out = *in; prefix < 0) {
+      ++in;
+      ++out;
+      continue;
+    }
+    at_marker = end - in <= prefix + 1 || in[prefix + 1] != 0;
+    in += prefix + (at_marker ? 0 : 2);
+    out += prefix + (at_marker ? 0 : 1);
+  }
+  state = {in, end, out, full};
+  return at_marker || in == end;
+}
+
+const std::uint8_t* find_marker(const std::uint8_t* at, const std::uint8_t* end) {
+  const ByteLanes lanes;
+  for (const auto step = static_cast<std::ptrdiff_t>(Lanes(lanes)); end - at > step; at += step) {
+    prefetch_ahead(at, end);
+    const auto markers = begins_marker(lanes, at);
+    if (!AllFalse(lanes, markers)) return at + FindFirstTrue(lanes, markers);
+  }
+  for (; end - at > 1; ++at) {
+    if (at[0] == marker::prefix && at[1] != marker::prefix && at[1] != 0) return at;
+  }
+  return end;
+}
+
+void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t lines) {
+  const hn::CappedTag<std::uint32_t, cache_line / 4> words;
+  const auto* in = reinterpret_cast<const std::uint32_t*>(from);
+  auto* out = reinterpret_cast<std::uint32_t*>(to);
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(to) % cache_line == 0;
+  // For each byte, the one of its 16 that it comes from.
+  const auto order =
+      Add(Mul(And(Iota(words, 0), Set(words, 3)), Set(words, 0x04040404)), Set(words, 0x00010203));
+  for (std::size_t at = 0; at < lines * cache_line / 4; at += Lanes(words)) {
+    const auto swapped = TableLookupBytes(LoadU(words, in + at), order);
+    if (is_aligned) {
+      Stream(swapped, words, out + at);
+    } else {
+      StoreU(swapped, words, out + at);
+    }
+  }
+}
+
+/// `to` is aligned.
+void stream_lines(const std::uint8_t* from, std::uint8_t* to, std::size_t lines) {
+  const ByteLanes lanes;
+  for (std::size_t at = 0; at < lines * cache_line; at += Lanes(lanes)) {
+    Stream(LoadU(lanes, from + at), lanes, to + at);
+  }
+}
+
+} // namespace
+} // namespace mjpegcl::jpeg::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mjpegcl::jpeg {
+
+HWY_EXPORT(copy_data);
+HWY_EXPORT(find_marker);
+HWY_EXPORT(stream_swapped);
+HWY_EXPORT(stream_lines);
+
+bool copy_data(CopyState& state) {
+  return HWY_DYNAMIC_DISPATCH(copy_data)(state);
+}
+
+const std::uint8_t* find_marker(const std::uint8_t* begin, const std::uint8_t* end) {
+  return HWY_DYNAMIC_DISPATCH(find_marker)(begin, end);
+}
+
+void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t lines) {
+  HWY_DYNAMIC_DISPATCH(stream_swapped)(from, to, lines);
+}
+
+void stream(const void* from, void* to, std::size_t bytes) {
+  const auto* in = static_cast<const std::uint8_t*>(from);
+  auto* out = static_cast<std::uint8_t*>(to);
+  std::size_t done = 0;
+  if (bytes >= 16 * cache_line) {
+    done = -reinterpret_cast<std::uintptr_t>(out) % cache_line;
+    std::memcpy(out, in, done);
+    const std::size_t lines = (bytes - done) / cache_line;
+    HWY_DYNAMIC_DISPATCH(stream_lines)(in + done, out + done, lines);
+    done += lines * cache_line;
+  }
+  std::memcpy(out + done, in + done, bytes - done);
+}
+
+void finish_streaming() {
+  hwy::FlushStream();
+}
+
+} // namespace mjpegcl::jpeg
+#endif
