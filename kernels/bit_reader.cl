@@ -33,7 +33,12 @@ INLINE uint peek_bits(const BitReader* reader) {
 /// `count` is less than 32.
 INLINE void drop_bits(BitReader* reader, uint count) {
   const uint position = reader->position + count;
-  if ((position ^ reader->position) & 32) {
+  if (LATE && !reader->wide) {
+    const bool moves = (position ^ reader->position) & 32;
+    reader->high = moves ? reader->low : reader->high;
+    reader->low = moves ? reader->ahead.x : reader->low;
+    reader->ahead.x = reader->words[position / 32 + 2];
+  } else if ((position ^ reader->position) & 32) {
     const uint word = position / 32 + 2;
     reader->high = reader->low;
     reader->low = reader->ahead.x;
@@ -42,6 +47,7 @@ INLINE void drop_bits(BitReader* reader, uint count) {
       reader->ahead.x = reader->words[word];
     } else if (word % 4 == 0) {
       reader->ahead = *(global const uint4*)(reader->words + word);
+      fetch_early(reader->words + word + AHEAD);
     }
   }
   reader->position = position;

@@ -59,8 +59,31 @@ INLINE BlockEntry find_block(const Blocks* blocks, uint2 position) {
   return entry;
 }
 
-/// `room` is BLOCK_STRIDE_BYTES of the work-item's own.
-INLINE Samples decode_block(const Blocks* blocks, BlockEntry entry, uint size, local uint4* room) {
+INLINE void fetch_codes_early(const Blocks* blocks, BlockEntry entry) {
+  global const uchar* codes = blocks->input + blocks->picture->scan +
+                              (DEVICE_HUFFMAN ? entry.offset / 8 : entry.offset * 2);
+  fetch_early(codes);
+  fetch_early(codes + 32);
+}
+
+INLINE Samples transform_block(const Block* block, uint size) {
+  const int dc = block->coefficients[0];
+  if (block->energy == abs(dc) || block->energy > MAX_BLOCK_ENERGY) {
+    Samples flat = idct_flat(dc);
+    flat.exact &= block->energy <= MAX_BLOCK_ENERGY;
+    return flat;
+  }
+#if SCALED
+  if (size == 4) return idct_reduced(block->coefficients, 4);
+  if (size == 2) return idct_reduced(block->coefficients, 2);
+#endif
+  return idct_8x8(block->coefficients);
+}
+
+/// `room` is BLOCK_STRIDE_BYTES of the work-item's own. The codes of the block at `next` are
+/// fetched while this one is transformed.
+INLINE Samples decode_block(const Blocks* blocks, BlockEntry entry, BlockEntry next, uint size,
+                            local uint4* room) {
   global const uchar* scan = blocks->input + blocks->picture->scan;
   Block block = start_block(room, (local const uint*)blocks->tables->dequantizers, entry.dc);
   if (size > 1 && entry.offset != 0) { // At 1/8 scale only the DC counts.
@@ -74,15 +97,8 @@ INLINE Samples decode_block(const Blocks* blocks, BlockEntry entry, uint size, l
     }
   }
 
-  const int dc = block.coefficients[0];
-  if (block.energy == abs(dc) || block.energy > MAX_BLOCK_ENERGY) {
-    Samples flat = idct_flat(dc);
-    flat.exact &= block.energy <= MAX_BLOCK_ENERGY;
-    return flat;
-  }
-#if SCALED
-  if (size == 4) return idct_reduced(block.coefficients, 4);
-  if (size == 2) return idct_reduced(block.coefficients, 2);
-#endif
-  return idct_8x8(block.coefficients);
+  fetch_codes_early(blocks, next);
+  const Samples samples = transform_block(&block, size);
+  if (samples.exact || size != 8 || !blocks->component->overflows_as_x86) return samples;
+  return idct_as_x86_simd(block.coefficients);
 }

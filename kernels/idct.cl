@@ -20,18 +20,22 @@ INLINE int pass_offset(int shift, int bias) {
   return (1 << (shift - 1)) + (bias << shift);
 }
 
+/// If `wraps`, only the low 16 bits of the sum count.
+INLINE int8 add_inputs(int8 first, int8 second, bool wraps) {
+  return wraps ? convert_int8(convert_short8(first + second)) : first + second;
+}
+
 /// One dimension, in place. The results have `offset` added, and are still to be shifted.
-INLINE void transform(int8* line, int offset) {
-  const int8 dc = line[0] * (1 << CONSTANT_BITS) + offset;
-  const int8 sum = dc + line[4] * (1 << CONSTANT_BITS);
-  const int8 difference = dc - line[4] * (1 << CONSTANT_BITS);
+INLINE void transform(int8* line, int offset, bool sums_wrap) {
+  const int8 sum = add_inputs(line[0], line[4], sums_wrap) * (1 << CONSTANT_BITS) + offset;
+  const int8 difference = add_inputs(line[0], -line[4], sums_wrap) * (1 << CONSTANT_BITS) + offset;
   const int8 outer = line[2] * 10703 + line[6] * 4433;
   const int8 inner = line[2] * 4433 - line[6] * 10704;
   const int8 even[4] = {sum + outer, difference + inner, difference - inner, sum - outer};
 
   // The odd part's products are multiplied out, which suits multiply-add and loses no bit.
-  const int8 sum_73 = line[7] + line[3];
-  const int8 sum_51 = line[5] + line[1];
+  const int8 sum_73 = add_inputs(line[7], line[3], sums_wrap);
+  const int8 sum_51 = add_inputs(line[5], line[1], sums_wrap);
   const int8 shared_73 = sum_51 * 9633 - sum_73 * 6436;
   const int8 shared_51 = sum_73 * 9633 + sum_51 * 6437;
   const int8 odd[4] = {
@@ -81,11 +85,11 @@ INLINE Samples idct_8x8(local const Coefficient* coefficients) {
   int8 lines[8];
 #pragma unroll
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
-  transform(lines, pass_offset(COLUMN_SHIFT, 0));
+  transform(lines, pass_offset(COLUMN_SHIFT, 0), false);
 #pragma unroll
   for (uint row = 0; row < 8; ++row) lines[row] >>= COLUMN_SHIFT;
   transpose(lines);
-  transform(lines, pass_offset(ROW_SHIFT, SAMPLE_BIAS));
+  transform(lines, pass_offset(ROW_SHIFT, SAMPLE_BIAS), false);
 
   // Each line is now a column, and packing them into words transposes them back.
   bool exact = true;

@@ -2,6 +2,21 @@
 // find by itself. Each has a plain body for all other devices. NVIDIA_SM is the compute capability,
 // such as 90 for an H100, or zero.
 
+#ifndef PF
+#define PF 1
+#endif
+#ifndef WIDE
+#define WIDE true
+#endif
+#ifndef AHEAD
+#define AHEAD 16
+#endif
+#ifndef GU
+#define GU 4
+#endif
+#ifndef LATE
+#define LATE 0
+#endif
 /// The upper word of `high` and `low`, shifted left together by `count` modulo 32.
 INLINE uint funnel_shift(uint high, uint low, uint count) {
 #if NVIDIA_SM >= 35
@@ -35,6 +50,15 @@ INLINE int add_weighted_bytes(int sum, uint bytes, uint weights) {
     sum += (bytes >> shift & 255) * (weights >> shift & 255);
   }
   return sum;
+#endif
+}
+
+/// Asks for the line at `address`, and does not wait for it.
+INLINE void fetch_early(global const void* address) {
+#if NVIDIA_SM > 0 && PF == 1
+  __asm__ volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#elif NVIDIA_SM > 0 && PF == 2
+  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 

@@ -44,16 +44,20 @@ INLINE void scatter_tokens(Block* block, global const ushort* tokens) {
 INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_table,
                           global const uint* tables, uint long_codes) {
   uint zigzag = 0;
+  uint window = peek_bits(&reader);
+  uint entry = ac_table[lookup_index(window)];
   do {
-    const uint window = peek_bits(&reader);
-    uint entry = ac_table[lookup_index(window)];
     if (symbol_code_length(entry) == 0)
       entry = tables[long_codes + (window >> (32 - MAX_CODE_BITS))];
     zigzag += symbol_advance(entry);
     drop_bits(&reader, symbol_length(entry));
+    const int value = symbol_value(entry, window);
+    // The next symbol is looked up now, so that its wait overlaps with that for the dequantiser.
+    window = peek_bits(&reader);
+    entry = ac_table[lookup_index(window)];
     // A symbol that goes past the block lands on the last coefficient. For an end of block that is
     // harmless, since its value is zero. For a run that is too long, libjpeg-turbo does the same.
-    put_coefficient(block, min(zigzag, BLOCK_COEFFICIENTS - 1U), symbol_value(entry, window));
+    put_coefficient(block, min(zigzag, BLOCK_COEFFICIENTS - 1U), value);
   } while (zigzag < BLOCK_COEFFICIENTS - 1);
 }
 

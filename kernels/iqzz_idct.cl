@@ -30,6 +30,7 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global const uchar* restrict input,
   BlockEntry next = {0, 0};
   if (number < end) next = find_block(&blocks, position = block_position(component, number));
   if (first < end) load_tables(&blocks);
+  fetch_codes_early(&blocks, next);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint size = SCALED ? component->block_size : 8;
@@ -39,7 +40,7 @@ kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global const uchar* restrict input,
     number += IDCT_GROUP;
     if (number < end) next = find_block(&blocks, position = block_position(component, number));
 
-    const Samples samples = decode_block(&blocks, entry, size, rooms[get_local_id(0)]);
+    const Samples samples = decode_block(&blocks, entry, next, size, rooms[get_local_id(0)]);
     store_samples(&samples, scratch + component->plane + offset, component->pitch, size);
     if (!samples.exact) atomic_or(&faults->range, 1U);
   }

@@ -226,7 +226,8 @@ struct Component {
   uint smooth; ///< Whether upsampling interpolates.
   /// Added to the 16 bits that a long AC code begins, it gives the code's entry in the tables.
   uint long_ac_codes;
-  uint unused[2]; ///< The kernels load what follows 16 bytes at a time.
+  uint overflows_as_x86; ///< Whether idct_overflow.cl may take a block that is out of range.
+  uint unused;           ///< The kernels load what follows 16 bytes at a time.
 
   /// By zigzag position: the coefficient's byte offset in its block << 16 | its quantiser.
   uint dequantizers[BLOCK_COEFFICIENTS];

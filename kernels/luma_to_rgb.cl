@@ -37,6 +37,7 @@ kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict inpu
     right = find_block(&blocks, position + (uint2)(1, 0));
   }
   if (get_group_id(0) * IDCT_GROUP < pairs) load_tables(&blocks);
+  fetch_codes_early(&blocks, left);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_global_id(0) >= pairs) return;
 
@@ -44,7 +45,7 @@ kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict inpu
   local uint4* left_rows = room + BLOCK_STRIDE_BYTES / 16;
 #pragma unroll 1
   for (uint side = 0; side < 2; ++side) {
-    const Samples samples = decode_block(&blocks, side == 0 ? left : right, 8, room);
+    const Samples samples = decode_block(&blocks, side == 0 ? left : right, right, 8, room);
     if (!samples.exact) atomic_or(&faults->range, 1U);
     local uint4* rows = side == 0 ? left_rows : room;
 #pragma unroll
@@ -65,14 +66,23 @@ kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict inpu
   const Source cb = open_source(scratch, picture, 1);
   const Source cr = open_source(scratch, picture, 2);
   global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
+  // Each row's chroma is loaded a row early, so that nothing waits for it.
+  uint y = max(position.y * 8, target.y);
+  const uint end = min(position.y * 8 + 8, target.y + target.height);
+  if (y >= end) return;
+  StripSamples next_cb = load_strip(&cb, x, y);
+  StripSamples next_cr = load_strip(&cr, x, y);
 #pragma unroll 1
-  for (uint y = max(position.y * 8, target.y);
-       y < min(position.y * 8 + 8, target.y + target.height); ++y) {
+  for (; y < end; ++y) {
+    const StripSamples cb_samples = next_cb;
+    const StripSamples cr_samples = next_cr;
+    next_cb = load_strip(&cb, x, min(y + 1, end - 1));
+    next_cr = load_strip(&cr, x, min(y + 1, end - 1));
     const Line line = open_line(&target, buffer, y - target.y);
     store_strip(&line, x,
                 ycbcr_to_pixels(&conversion, widen_16(luma_strip(room, y % 8)),
-                                upsampled_strip(&cb, x, y, CHROMA_ZERO),
-                                upsampled_strip(&cr, x, y, CHROMA_ZERO)),
+                                interpolate(&cb, &cb_samples, x, y, CHROMA_ZERO),
+                                interpolate(&cr, &cr_samples, x, y, CHROMA_ZERO)),
                 PIXEL_BYTES);
   }
 }

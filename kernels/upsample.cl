@@ -85,21 +85,51 @@ INLINE int16 replicated_strip(const Source* source, uint x, uint y) {
   return vload16(0, lanes);
 }
 
-/// Adds to the sums of 16 pixels what a row gives them: `weight` times their nearest sample and
-/// their next nearest, 3 to 1. The first two pixels lie on sample `first`.
-INLINE int16 add_row(int16 sums, global const uchar* row, uint first, uint last, int weight) {
-  if (CPU_DEVICE && first > 0 && first + 8 <= last) { // It loads from any address.
-    const int8 nearest = 3 * load_8(row + first);
-    return sums + weight * interleave(nearest + load_8(row + first - 1),
-                                      nearest + load_8(row + first + 1));
-  }
+/// The samples that a strip of a smooth source, or of one that is not subsampled, is made from.
+/// A row of them is 16 samples or, if each covers two pixels, 8 samples and then the one to their
+/// left and the one to their right. Those two are zero at the edges of the picture.
+typedef struct {
+  uint4 near;
+  uint4 far; ///< The next nearest row, if a sample covers two.
+} StripSamples;
 
-  uint2 words = *(global const uint2*)(row + first);
-  if (first + 7 > last) { // The last sample is repeated once.
-    const ulong past_last = (ulong)UCHAR_MAX << 8 * (last - first + 1);
+INLINE uint4 load_row_samples(const Source* source, uint row, uint x) {
+  if (source->expand_x == 1) return *(global const uint4*)(source_row(source, row) + x);
+  global const uchar* first = source_row(source, row) + x / 2;
+  return (uint4)(*(global const uint2*)first, x > 0 ? first[-1] : 0,
+                 x / 2 + 8 <= source->last_x ? first[8] : 0);
+}
+
+INLINE uint far_row(const Source* source, uint y) {
+  return y & 1 ? min(y / 2 + 1, source->last_y) : max(y / 2, 1U) - 1;
+}
+
+INLINE StripSamples load_strip(const Source* source, uint x, uint y) {
+  const bool two_rows = source->expand_y == 2;
+  const StripSamples samples = {load_row_samples(source, two_rows ? y / 2 : y, x),
+                                two_rows ? load_row_samples(source, far_row(source, y), x)
+                                         : (uint4)0};
+  return samples;
+}
+
+/// Adds to the sums of the 16 pixels at `x` what a row gives them: `weight` times their nearest
+/// sample and their next nearest, 3 to 1.
+INLINE int16 add_row(int16 sums, uint4 row, const Source* source, uint x, int weight) {
+  const uint last = source->last_x - x / 2;
+  uint2 words = row.xy;
+  if (last < 7) { // The picture's last sample is repeated once.
+    const ulong past_last = (ulong)UCHAR_MAX << 8 * (last + 1);
     words = as_uint2(bitselect(as_ulong(words), as_ulong(words) << 8, past_last));
   }
-  // Each pixel finds both of its samples in one of these words.
+  const int left_edge = x > 0 ? row.z : words.x & UCHAR_MAX;
+  const int right_edge = last > 7 ? row.w : words.y >> 24;
+  if (CPU_DEVICE) {
+    const int8 own = convert_int8(as_uchar8(words));
+    return sums + weight * interleave(3 * own + (int8)(left_edge, own.s012, own.s3456),
+                                      3 * own + (int8)(own.s1234, own.s567, right_edge));
+  }
+
+  // Each of the inner pixels finds both of its samples in one of three words.
   const uint straddling = words.x >> 24 | words.y << 8;
   const uint by_left = weight * PACK_BYTES(1, 3, 0, 0);
   const uint by_right = weight * PACK_BYTES(3, 1, 0, 0);
@@ -112,30 +142,31 @@ INLINE int16 add_row(int16 sums, global const uchar* row, uint first, uint last,
     pixels[2 * left + 1] = add_weighted_bytes(pixels[2 * left + 1], word, by_right << shift);
     pixels[2 * left + 2] = add_weighted_bytes(pixels[2 * left + 2], word, by_left << shift);
   }
-  const int left_edge = first > 0 ? (row + first)[-1] : words.x & UCHAR_MAX;
-  const int right_edge = first + 8 <= last ? (row + first)[8] : words.y >> 24;
   pixels[0] = add_weighted_bytes(pixels[0] + weight * left_edge, words.x, 3 * weight);
   pixels[15] = add_weighted_bytes(pixels[15] + weight * right_edge, words.y, 3U * weight << 24);
   return vload16(0, pixels);
 }
 
-/// As replicated_strip(), but a smooth source weighs its nearest sample 3 to 1 against the next
-/// nearest. The rounding alternates between even and odd pixels, so that it adds no bias.
-/// `zero` is subtracted, which costs nothing here.
-INLINE int16 upsampled_strip(const Source* source, uint x, uint y, int zero) {
-  if (!source->smooth) return replicated_strip(source, x, y) - zero;
-
+/// A smooth source weighs its nearest sample 3 to 1 against the next nearest. The rounding
+/// alternates between even and odd pixels, so that it adds no bias. `zero` is subtracted, which
+/// costs nothing here.
+INLINE int16 interpolate(const Source* source, const StripSamples* samples, uint x, uint y,
+                         int zero) {
   const bool two_rows = source->expand_y == 2;
-  const uint near_y = two_rows ? y / 2 : y;
-  const uint far_y = y & 1 ? min(near_y + 1, source->last_y) : max(near_y, 1U) - 1;
-  global const uchar* near = source_row(source, near_y);
-  global const uchar* far = source_row(source, far_y);
   if (source->expand_x == 1) {
-    return (3 * load_16(near + x) + load_16(far + x) + ((int)(1 + (y & 1)) - 4 * zero)) >> 2;
+    const int16 near = widen_16(samples->near);
+    if (!two_rows) return near - zero;
+    return (3 * near + widen_16(samples->far) + ((int)(1 + (y & 1)) - 4 * zero)) >> 2;
   }
-
   const int shift = two_rows ? 4 : 2;
   int16 sums = (two_rows ? interleave(8, 7) : interleave(1, 2)) - (zero << shift);
-  if (two_rows) sums = add_row(sums, far, x / 2, source->last_x, 1);
-  return add_row(sums, near, x / 2, source->last_x, two_rows ? 3 : 1) >> shift;
+  if (two_rows) sums = add_row(sums, samples->far, source, x, 1);
+  return add_row(sums, samples->near, source, x, two_rows ? 3 : 1) >> shift;
+}
+
+/// Pixels `x` to `x` + 15 of row `y` of any source, less `zero`.
+INLINE int16 upsampled_strip(const Source* source, uint x, uint y, int zero) {
+  if (!source->smooth) return replicated_strip(source, x, y) - zero;
+  const StripSamples samples = load_strip(source, x, y);
+  return interpolate(source, &samples, x, y, zero);
 }

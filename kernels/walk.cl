@@ -145,7 +145,9 @@ INLINE uint lengthen_step(uint step, uint window, local const uint* ac_table) {
 /// tell of a chunk and, if `take_notes`, a note for each block.
 INLINE Chunk walk(const ScanTables* scan, uint begin, uint end, SyncState entry, bool take_notes,
                   global uint* notes) {
-  BitReader reader = open_bits(scan->words, begin + sync_bits(entry), true);
+  BitReader reader = open_bits(scan->words, begin + sync_bits(entry), WIDE);
+  fetch_early(scan->words + begin / 32 + 8);
+  fetch_early(scan->words + begin / 32 + 16);
   uint place = sync_place(entry);
   DcSums dc_sums = pack_dc_sums((uint4)0);
   uint block_count = 0;

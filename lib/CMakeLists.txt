@@ -27,12 +27,14 @@ add_library(mjpegcl_internal OBJECT
   cuda/readers.cpp
   fallback/convert.cpp
   fallback/decode.cpp
+  fallback/idct_probe.cpp
   fallback/libjpeg.cpp
   fallback/reference_decoder.cpp
   fallback/render.cpp
   fallback/resize.cpp
   interop/opencl.cpp
   interop/sharing.cpp
+  jpeg/coefficient_reader.cpp
   jpeg/exif.cpp
   jpeg/frame_finder.cpp
   jpeg/frame_signs.cpp
@@ -42,6 +44,7 @@ add_library(mjpegcl_internal OBJECT
   jpeg/huffman_tables.cpp
   jpeg/parser.cpp
   jpeg/scan_bytes.cpp
+  jpeg/scan_reader.cpp
   jpeg/splitter.cpp
   jpeg/standalone.cpp
   jpeg/strands.cpp
@@ -91,6 +94,7 @@ add_library(mjpegcl_internal OBJECT
   runtime/thread_pool.cpp
   scheduler/batch.cpp
   scheduler/cpu_steps.cpp
+  scheduler/draft.cpp
   scheduler/engine.cpp
   scheduler/job.cpp
   scheduler/libjpeg_back_end.cpp

@@ -1,6 +1,6 @@
 #include "clips/coefficients.hpp"
 
-#include "jpeg/packed_blocks.hpp"
+#include "jpeg/zigzag.hpp"
 
 #include <cstdio>
 

@@ -21,19 +21,30 @@ Damage decode(const picture::FramePlan& plan, const Limits& limits, picture::Tap
     return planes;
   };
 
+  // A frame that has left a kernel route has a reason. It is most likely damaged.
+  const bool is_suspect = !frame.reason.empty();
   Damage worst = Damage::none;
   for (std::size_t field = 0; field < plan.field_count; ++field) {
-    CodedPicture coded{plan.fields[field], limits};
-    const bool is_ours = huffman != nullptr && coded.header.libjpeg_reason.empty();
-    if (is_ours) {
-      const Damage found = huffman->decode(coded.header);
-      if (found == Damage::none) coded.blocks = huffman->blocks();
-      worst = std::max(worst, found);
+    const auto render_all = [&](const CodedPicture& coded) {
+      Damage warning = Damage::none;
+      for (const picture::Rendering& rendering : plan.renderings) {
+        warning = std::max(warning, render(plan, rendering, field, coded, planes_of(rendering)));
+      }
+      return warning;
+    };
+    const jpeg::Header& header = plan.fields[field];
+    if (huffman == nullptr || !header.libjpeg_reason.empty()) {
+      worst = std::max(worst, render_all({header, limits}));
+      continue;
     }
-    for (const picture::Rendering& rendering : plan.renderings) {
-      const Damage warning = render(plan, rendering, field, coded, planes_of(rendering));
-      if (!is_ours) worst = std::max(worst, warning);
+    Damage found = huffman->unstuff(header);
+    if (found == Damage::none && is_suspect) found = huffman->judge(header);
+    if (found == Damage::none) {
+      render_all({header, limits, huffman});
+      found = huffman->judge(header);
     }
+    if (found != Damage::none) render_all({header, limits});
+    worst = std::max(worst, found);
   }
   for (const picture::Resize& step : plan.resizes) {
     const Plane rendered = planes_of(plan.renderings[step.rendering])[step.plane];

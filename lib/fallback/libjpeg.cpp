@@ -1,12 +1,13 @@
 #include "fallback/libjpeg.hpp"
 
+#include "jpeg/coefficient_reader.hpp"
+#include "jpeg/scan_bytes.hpp"
 #include "layout.h"
 
 #include <fmt/core.h>
 
 #include <csetjmp>
 #include <cstdio>
-#include <cstring>
 #include <vector>
 
 #include <jpeglib.h>
@@ -45,8 +46,7 @@ struct Libjpeg::State {
   std::jmp_buf escape{};
   Bytes jpeg;
   const std::uint8_t* scan = nullptr;
-  std::optional<jpeg::PackedBlocks> packed;
-  std::size_t next_block = 0;
+  std::optional<jpeg::CoefficientReader> coefficients;
   int max_scans = 0;
   bool reached_end = false;
   Damage damage = Damage::none;
@@ -103,20 +103,18 @@ struct Libjpeg::State {
 
   void start() {
     call([&] { jpeg_start_decompress(&info); });
-    if (packed) reinterpret_cast<EntropyDecoder*>(info.entropy)->decode_mcu = scatter_mcu;
+    if (coefficients) reinterpret_cast<EntropyDecoder*>(info.entropy)->decode_mcu = read_mcu;
   }
 
   /// Takes the place of libjpeg-turbo's Huffman decoder, which is slower than ours. The blocks come
   /// zeroed, or are null for an MCU that is being skipped.
-  static boolean scatter_mcu(j_decompress_ptr info, JBLOCKROW* blocks) {
+  static boolean read_mcu(j_decompress_ptr info, JBLOCKROW* blocks) {
     State& state = *static_cast<State*>(info->client_data);
-    const jpeg::PackedBlocks packed = state.packed.value();
-    for (int place = 0; blocks != nullptr && place < info->blocks_in_MCU; ++place) {
-      packed.scatter(state.next_block + place, *blocks[place]);
-    }
-    state.next_block += info->blocks_in_MCU;
+    state.coefficients.value().read(blocks, info->blocks_in_MCU);
     return TRUE;
   }
+
+  [[nodiscard]] bool is_in_vain() const { return coefficients && coefficients->has_failed(); }
 
   /// Nothing else checks an arithmetic scan, so it is read past the last row that is wanted.
   [[nodiscard]] bool must_read_on() const {
@@ -143,7 +141,9 @@ Libjpeg::Libjpeg(const CodedPicture& coded, int scale) : state_{std::make_unique
   jpeg_decompress_struct& info = state.info;
   state.jpeg = coded.header.jpeg;
   state.scan = coded.header.scan.data();
-  state.packed = coded.blocks;
+  if (coded.huffman != nullptr) {
+    state.coefficients.emplace(coded.huffman->read(coded.header), coded.header.pattern());
+  }
   state.max_scans = coded.limits.max_scans;
   info.client_data = &state;
   info.err = jpeg_std_error(&state.errors);
@@ -193,18 +193,25 @@ void Libjpeg::read_pixels(Pixels pixels, const Rect& rect, Rows out) {
   });
 
   const std::size_t pixel_bytes = info.output_components;
-  const bool whole_rows = static_cast<JDIMENSION>(rect.width) == info.output_width;
-  std::vector<std::uint8_t> wide_row(info.output_width * pixel_bytes);
+  // libjpeg-turbo's SIMD code writes an aligned row past the cache, and then waits for memory to
+  // take it. A row that is not aligned stays in the cache, and our copy of it need not wait. That
+  // saves a tenth of the time. A pass with nothing of ours in it is the benchmark's peer, and goes
+  // without.
+  constexpr std::size_t misalignment = 8;
+  std::vector<std::uint8_t> own_row(misalignment + info.output_width * pixel_bytes);
+  const bool is_direct =
+      !state.coefficients && static_cast<JDIMENSION>(rect.width) == info.output_width;
   state.call([&] {
-    for (int y = 0; y < rect.height; ++y) {
-      JSAMPROW row = whole_rows ? out[y] : wide_row.data();
+    for (int y = 0; y < rect.height && !state.is_in_vain(); ++y) {
+      JSAMPROW row = is_direct ? out[y] : &own_row[misalignment];
       jpeg_read_scanlines(&info, &row, 1);
-      if (whole_rows) continue;
-      std::memcpy(out[y], row + (rect.x - left) * pixel_bytes, rect.width * pixel_bytes);
+      if (!is_direct)
+        jpeg::stream(row + (rect.x - left) * pixel_bytes, out[y], rect.width * pixel_bytes);
     }
-    JSAMPROW unused = wide_row.data();
+    JSAMPROW unused = own_row.data();
     while (state.must_read_on()) jpeg_read_scanlines(&info, &unused, 1);
   });
+  jpeg::finish_streaming();
 }
 
 void Libjpeg::read_planes(const picture::Geometry& geometry, int end_row,

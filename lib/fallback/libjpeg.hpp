@@ -1,8 +1,7 @@
 // libjpeg-turbo behind one class. The only file that includes its header is libjpeg.cpp.
 #pragma once
 
-#include "jpeg/damage.hpp"
-#include "jpeg/packed_blocks.hpp"
+#include "jpeg/host_huffman.hpp"
 #include "picture/geometry.hpp"
 
 namespace mjpegcl::fallback {
@@ -24,8 +23,9 @@ struct Rows {
 struct CodedPicture {
   const jpeg::Header& header;
   const Limits& limits;
-  /// If our Huffman decoder has read the scan, libjpeg-turbo only transforms these blocks.
-  std::optional<jpeg::PackedBlocks> blocks{};
+  /// If set, it has unstuffed the scan and reads it in libjpeg-turbo's place. The pixels are then
+  /// right only if its judge() finds no damage.
+  jpeg::HostHuffman* huffman = nullptr;
 };
 
 /// One pass over one JPEG. A frame stands alone: a libjpeg object that is used again keeps the last

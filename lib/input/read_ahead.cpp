@@ -75,15 +75,24 @@ std::packaged_task<ReadAhead::Block()> ReadAhead::next_task() {
   const std::uint64_t offset = requested_ - overlap;
   const std::size_t size = std::min<std::uint64_t>(block_bytes, end_ - offset);
   requested_ = offset + size;
-  return std::packaged_task<Block()>{[this, offset, overlap, size] {
-    const auto memory = pool_->take(size);
-    const Bytes bytes{memory.get(), file_.read_at(offset, {memory.get(), size})};
-    Block block{offset, bytes, overlap, memory, !pool_->is_crowded()};
-    if (search_ == Search::markers && bytes.size() > overlap) {
-      block.piece.emplace(bytes, block.may_share ? block.memory : nullptr, overlap);
-    }
-    return block;
-  }};
+  return std::packaged_task<Block()>{[=, this] { return read_block(offset, size, overlap); }};
+}
+
+ReadAhead::Block ReadAhead::read_block(std::uint64_t offset, std::size_t size,
+                                       std::size_t overlap) const {
+  const auto memory = pool_->take(size);
+  Block block{offset, {memory.get(), 0}, overlap, memory, !pool_->is_crowded()};
+  if (search_ == Search::markers) {
+    block.piece.emplace(block.bytes, block.may_share ? block.memory : nullptr, overlap);
+  }
+  constexpr std::size_t step = 256 << 10; // It is still in the core's cache when it is searched.
+  for (std::size_t done = 0; done < size && done == block.bytes.size(); done += step) {
+    const std::size_t count =
+        file_.read_at(offset + done, {memory.get() + done, std::min(step, size - done)});
+    block.bytes = {memory.get(), done + count};
+    if (block.piece) block.piece->grow(count);
+  }
+  return block;
 }
 
 /// The depth grows from nothing, so a short file or a look at the first frame starts no thread.

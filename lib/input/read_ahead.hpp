@@ -47,6 +47,7 @@ private:
 
   /// The work of reading the next block that has not been asked for.
   std::packaged_task<Block()> next_task();
+  [[nodiscard]] Block read_block(std::uint64_t offset, std::size_t size, std::size_t overlap) const;
   void fill_queue();
 
   const FileStream& file_;

@@ -33,13 +33,13 @@ std::size_t find_beyond_restarts(const Window& window, std::size_t from) {
 
 } // namespace
 
-std::vector<bool> mark_pages(Bytes bytes) {
-  std::vector<bool> marked(bytes.size() / page_bytes + 1);
-  for (std::size_t at = find_beyond_restarts(bytes, 0); at < bytes.size();
+void mark_pages(Bytes bytes, std::size_t searched, std::vector<bool>& marked) {
+  marked.resize(bytes.size() / page_bytes + 1);
+  const std::size_t from = searched == 0 ? 0 : searched - 1; // That may be half of a marker.
+  for (std::size_t at = find_beyond_restarts(bytes, from); at < bytes.size();
        at = find_beyond_restarts(bytes, (at / page_bytes + 1) * page_bytes)) {
     marked[at / page_bytes] = true;
   }
-  return marked;
 }
 
 bool FrameFinder::Attachments::include(const Extent& extent) const {

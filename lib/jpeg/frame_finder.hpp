@@ -8,8 +8,9 @@
 
 namespace mjpegcl::jpeg {
 
-/// Which stretches of `bytes` hold a marker other than RSTn. A search can pass over the rest.
-std::vector<bool> mark_pages(Bytes bytes);
+/// Marks the stretches of `bytes` that hold a marker other than RSTn, so that a search can pass
+/// over the rest. `marked` has been made for the first `searched` bytes already.
+void mark_pages(Bytes bytes, std::size_t searched, std::vector<bool>& marked);
 
 /// The part of the stream that is at hand.
 struct Window {

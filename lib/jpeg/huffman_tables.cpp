@@ -1,5 +1,6 @@
 #include "jpeg/huffman_tables.hpp"
 
+#include "jpeg/markers.hpp"
 #include "layout.h"
 
 namespace mjpegcl::jpeg {
@@ -157,11 +158,17 @@ std::uint32_t long_ac_codes(std::span<const TablePair> pairs, std::size_t pair) 
 }
 
 Code find_code(const HuffmanSpec& table, std::uint8_t symbol) {
-  Code found;
-  for_each_code(table, [&](Code code, std::uint8_t candidate) {
-    if (candidate == symbol) found = code;
-  });
-  return found;
+  const std::size_t place = as_text(table.symbols()).find(static_cast<char>(symbol));
+  std::size_t shorter = 0; // How many codes are.
+  Code code;
+  for (const std::uint32_t count : table.counts()) {
+    code = {code.bits * 2, code.length + 1};
+    if (place < shorter + count)
+      return {static_cast<std::uint32_t>(code.bits + place - shorter), code.length};
+    code.bits += count;
+    shorter += count;
+  }
+  return {};
 }
 
 int shortest_code(const HuffmanSpec& table) {

@@ -117,8 +117,15 @@ private:
 };
 
 Splitter::Piece::Piece(Bytes data, std::shared_ptr<const void> owner, std::size_t overlap)
-    : data_{data}, owner_{std::move(owner)}, overlap_{overlap}, marked_pages_{
-                                                                    jpeg::mark_pages(data)} {}
+    : data_{data}, owner_{std::move(owner)}, overlap_{overlap} {
+  jpeg::mark_pages(data, 0, marked_pages_);
+}
+
+void Splitter::Piece::grow(std::size_t bytes) {
+  const std::size_t searched = data_.size();
+  data_ = {data_.data(), searched + bytes};
+  jpeg::mark_pages(data_, searched, marked_pages_);
+}
 
 Splitter::Splitter(const Limits& limits) : state_{std::make_unique<State>(limits)} {}
 Splitter::Splitter(Splitter&&) noexcept = default;

@@ -44,9 +44,9 @@ private:
   Cursor cursor_{};
   std::uint32_t end_ = 0;
   std::size_t good_blocks_ = 0;
-  // A symbol has at least one bit, and a block two. The last block may run past the end. The arrays
-  // are members, so that all strands are reached from one register, and only their used part is
-  // ever touched.
+  // A symbol has at least one bit, and a block two. The last block may run past the end, and its
+  // tokens may be read a few too far. The arrays are members, so that all strands are reached from
+  // one register, and only their used part is ever touched.
   std::array<std::uint16_t, max_bits + 2 * layout::BLOCK_COEFFICIENTS> tokens_;
   std::array<Mark, max_bits / 2 + 2> marks_;
 };

@@ -1,7 +1,8 @@
 #include "kernel_routes/describe.hpp"
 
+#include "fallback/idct_probe.hpp"
 #include "jpeg/huffman_tables.hpp"
-#include "jpeg/packed_blocks.hpp"
+#include "jpeg/zigzag.hpp"
 
 #include <cstddef>
 
@@ -86,12 +87,16 @@ void describe_components(const Slot& slot, std::size_t geometry, Picture& pictur
     component.expand_x = plane.subsampling.horizontal;
     component.expand_y = plane.subsampling.vertical;
     component.smooth = plane.smooth ? 1 : 0;
+    int largest_quantizer = 0;
     for (std::size_t zigzag = 0; zigzag < zigzag_order.size(); ++zigzag) {
       // A larger quantiser is out of range with any coefficient but zero, and could overflow.
       const int quantizer = std::min(coded.quantizer(zigzag), layout::MAX_BLOCK_ENERGY + 1);
       component.dequantizers[zigzag] =
           zigzag_order[zigzag] * sizeof(std::int16_t) << 16 | quantizer;
+      largest_quantizer = std::max(largest_quantizer, quantizer);
     }
+    component.overflows_as_x86 =
+        largest_quantizer <= layout::MAX_BLOCK_ENERGY && fallback::has_x86_simd_idct() ? 1 : 0;
     place += coded.blocks_in_mcu();
   }
 }

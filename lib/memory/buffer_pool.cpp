@@ -37,7 +37,7 @@ void BufferPool::set_listener(std::function<void()> listener) {
 }
 
 std::size_t BufferPool::rounded(std::size_t size) const {
-  const std::size_t step = std::max(std::bit_floor(size) / 4, page);
+  const std::size_t step = std::max(std::bit_floor(size) / 8, page);
   return std::max(size, std::min((size + step - 1) / step * step, max_allocation_));
 }
 

@@ -7,14 +7,36 @@ namespace mjpegcl::runtime {
 struct ThreadPool::Loop {
   std::size_t count = 0;
   const std::function<void(std::size_t, std::size_t)>* task = nullptr;
+  std::size_t stride = 1; ///< Items are taken this many at a time, since `next` is contended.
   std::atomic<std::size_t> next = 0;
   std::size_t finished = 0;
   std::condition_variable all_finished;
 };
 
-ThreadPool::ThreadPool(int threads) {
-  for (int thread = 0; thread < threads; ++thread) {
-    threads_.emplace_back([this, thread](const std::stop_token& stop) { serve(stop, thread); });
+ThreadPool::ThreadPool(int threads) : most_threads_(threads) {
+  threads_.reserve(most_threads_);
+  start_thread();
+}
+
+ThreadPool::~ThreadPool() {
+  {
+    const Lock lock{mutex_};
+    is_ending_ = true;
+  }
+  work_added_.notify_all();
+  threads_.clear();
+}
+
+void ThreadPool::start_thread() {
+  threads_.emplace_back([this, thread = threads_.size()] { serve(thread); });
+}
+
+/// The caller holds the mutex.
+void ThreadPool::grow_to(std::size_t wanted) noexcept {
+  try {
+    while (threads_.size() < std::min(wanted, most_threads_)) start_thread();
+  } catch (const std::exception&) {
+    most_threads_ = threads_.size(); // The system has no more, so those that run do all the work.
   }
 }
 
@@ -27,11 +49,14 @@ void ThreadPool::for_each(std::size_t count, std::size_t caller,
 
   Lock lock{mutex_};
   loops_.push_back(loop);
+  grow_to(on_posted_tasks_ + count * loops_.size());
+  loop->stride = std::max<std::size_t>(count / (4 * threads_.size()), 1);
+  const bool wakes_all = count >= threads_.size();
   if (on_posted_tasks_ == threads_.size()) {
     work_on(loop, caller, lock);
   } else {
     lock.unlock();
-    if (count >= threads_.size()) {
+    if (wakes_all) {
       work_added_.notify_all();
     } else {
       for (std::size_t item = 0; item < count; ++item) work_added_.notify_one();
@@ -45,13 +70,17 @@ void ThreadPool::post(std::function<void(std::size_t)> task) {
   {
     const Lock lock{mutex_};
     posted_.push_back(std::move(task));
+    grow_to(on_posted_tasks_ + posted_.size());
   }
   work_added_.notify_one();
 }
 
-void ThreadPool::serve(const std::stop_token& stop, std::size_t thread) {
+void ThreadPool::serve(std::size_t thread) {
   Lock lock{mutex_};
-  while (work_added_.wait(lock, stop, [&] { return !loops_.empty() || !posted_.empty(); })) {
+  const auto has_work = [&] { return !loops_.empty() || !posted_.empty(); };
+  while (true) {
+    work_added_.wait(lock, [&] { return has_work() || is_ending_; });
+    if (!has_work()) return;
     if (loops_.empty()) {
       run_posted_task(thread, lock);
     } else {
@@ -65,8 +94,9 @@ void ThreadPool::work_on(const std::shared_ptr<Loop>& loop, std::size_t thread, 
   if (loop->next < loop->count) {
     lock.unlock();
     std::size_t done = 0;
-    for (std::size_t item = 0; (item = loop->next++) < loop->count; ++done) {
-      (*loop->task)(item, thread);
+    for (std::size_t item = 0; (item = loop->next.fetch_add(loop->stride)) < loop->count;) {
+      const std::size_t end = std::min(item + loop->stride, loop->count);
+      for (; item < end; ++item, ++done) (*loop->task)(item, thread);
     }
     lock.lock();
     loop->finished += done;

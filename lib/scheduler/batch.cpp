@@ -107,9 +107,9 @@ std::optional<BatchSize> Batch::suitable_size() const {
           ? options.batch
           : std::min({frames_in(workload_.batch_pixels, totals_.pixels),
                       frames_in(workload_.batch_host_bytes, totals_.outputs.host), most_frames});
-  // The pool rounds sizes up by as much as a quarter, and short batches have buffers of their own.
+  // The pool rounds sizes up by as much as an eighth, and short batches have buffers of their own.
   // If all those did not fit, it would free and allocate for every batch, at a third of the speed.
-  const std::size_t fitting = frames_in(options.memory_budget / 4 * 3, bytes);
+  const std::size_t fitting = frames_in(options.memory_budget / 8 * 7, bytes);
   return BatchSize{.frames = std::max<std::size_t>(std::min(wanted, fitting), 1),
                    .affordable_frames = frames_in(options.memory_budget / 4, output_bytes)};
 }

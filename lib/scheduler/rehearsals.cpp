@@ -66,6 +66,7 @@ void Rehearsals::divert_if_cold(Job& job) {
       !job.plan.fields[0].libjpeg_reason.empty()) {
     return;
   }
+  const std::scoped_lock lock{mutex_};
   if (running_.valid() && running_.wait_for(std::chrono::seconds{}) == std::future_status::ready &&
       running_.get()) {
     rehearsed_.insert(running_kind_);

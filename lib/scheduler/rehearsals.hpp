@@ -13,7 +13,7 @@ namespace mjpegcl::scheduler {
 /// Meanwhile a copy of it runs through the back end on a spare lane, and is thrown away. Building
 /// the programs would not be enough: a driver may compile a kernel again at its first launch.
 ///
-/// One thread at a time.
+/// Any thread may call it.
 class Rehearsals {
 public:
   explicit Rehearsals(Engine& engine) : engine_{engine} {}
@@ -23,6 +23,7 @@ public:
 
 private:
   Engine& engine_;
+  std::mutex mutex_;
   std::unordered_set<std::size_t> rehearsed_; ///< Kinds of job.
   std::size_t running_kind_ = 0;
   std::future<bool> running_; ///< Tells whether the budget had room for it.

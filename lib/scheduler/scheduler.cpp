@@ -1,6 +1,5 @@
 #include "scheduler/scheduler.hpp"
 
-#include "jpeg/scan_bytes.hpp"
 #include "scheduler/cpu_steps.hpp"
 
 #include <fmt/core.h>
@@ -20,43 +19,6 @@ std::chrono::nanoseconds bounded(Duration timeout) {
   return std::clamp<Duration>(timeout, {}, std::chrono::years{100});
 }
 
-void prefetch(const void* memory, std::size_t bytes) {
-  for (std::size_t at = 0; at < bytes; at += jpeg::cache_line) {
-    __builtin_prefetch(static_cast<const char*>(memory) + at, 0, 2);
-  }
-}
-
-template <typename Element>
-void prefetch_first(const std::vector<Element>& elements) {
-  if (elements.capacity() > 0) prefetch(elements.data(), sizeof(Element));
-}
-
-/// Adds jobs until the batch is full, or until one turns out to wait for the app.
-void fill(std::optional<Batch>& batch, Engine& engine, Rehearsals& rehearsals, Jobs& jobs) {
-  std::size_t packet_bytes = 0;
-  for (const Job& job : jobs) {
-    packet_bytes += job.packet_bytes;
-    // Batches are formed one at a time, which limits the rate of small frames. Without this, the
-    // thread would wait for each line of the headers, and of a job that another core used last.
-    constexpr std::size_t usual_headers = 640;
-    prefetch(job.packet.data.data(), std::min(job.packet_bytes, usual_headers));
-    prefetch(&job, sizeof job);
-    prefetch_first(job.plan.outputs);
-    prefetch_first(job.plan.geometries);
-    prefetch_first(job.plan.renderings);
-  }
-  batch.emplace(engine, packet_bytes);
-  for (Job& job : jobs) {
-    if (job.next == Job::Next::examine) {
-      job.waits_for_app = job.has_busy_destination();
-      if (job.waits_for_app) break;
-      job.examine(engine);
-      rehearsals.divert_if_cold(job);
-    }
-    if (!batch->add(job)) break;
-  }
-}
-
 /// The jobs that go to the thread pool together with the first. Small ones are grouped, since
 /// waking a thread for each, and the receiver after it, would take a good part of their time.
 std::span<Job* const> first_task(std::span<Job* const> jobs) {
@@ -71,6 +33,7 @@ std::span<Job* const> first_task(std::span<Job* const> jobs) {
 } // namespace
 
 Scheduler::Scheduler(Engine& engine) : engine_{engine}, rehearsals_{engine} {
+  batch_size_.affordable_frames = engine.options.threads; // So that all have work from the start.
   change_engine([] {});
   engine_.buffers->set_listener([this] { on_memory_freed(); });
 }
@@ -128,6 +91,7 @@ std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> 
       run_batch(lock); // A lone frame is spared two hand-overs between threads.
       continue;
     }
+    if (timeout == 0ns && !starved_) return std::nullopt;
     const Clock::time_point now = Clock::now();
     if (!deadline) deadline = now + bounded(timeout.value_or(std::chrono::nanoseconds::max()));
     // With no frame ready or being decoded, only the caller can make room.
@@ -175,8 +139,8 @@ void Scheduler::reset() {
   // A batch that is being formed may put jobs back.
   progress_.wait(lock, [&] {
     dropped.splice(dropped.end(), queued_);
-    if (!forming_) parked_.move_all_to(dropped);
-    return !forming_ && started_ == 0;
+    if (!is_forming()) parked_.move_all_to(dropped);
+    return !is_forming() && started_ == 0;
   });
   dropped.splice(dropped.end(), ready_);
   streams_.clear();
@@ -190,7 +154,7 @@ void Scheduler::reset() {
 void Scheduler::change_engine(const std::function<void()>& change) {
   Lock lock{mutex_};
   is_paused_ = true;
-  progress_.wait(lock, [&] { return !forming_; });
+  progress_.wait(lock, [&] { return !is_forming(); });
   is_paused_ = starved_ = false;
   lane_needed_.notify_all();
   progress_.notify_all();
@@ -271,8 +235,18 @@ void Scheduler::add_lanes() {
 /// Nothing waits for a batch to fill unless the device has work already: one batch that runs, and
 /// one to follow it. So a live stream's frames go at once, and batches grow with the load.
 bool Scheduler::can_start_batch() const {
-  if (is_paused_ || forming_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
+  if (is_paused_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
+  if (is_forming()) return can_draft_beside_others();
   return queued_.size() >= batch_size_.frames || lane_count_ - idle_lanes_.size() < 2;
+}
+
+/// Examining a small frame takes longer than the device needs to decode it. So long batches are
+/// drafted side by side, as long as no job has to wait or be put back.
+bool Scheduler::can_draft_beside_others() const {
+  constexpr std::size_t long_batch = 128;
+  return batch_size_.frames >= long_batch && queued_.size() >= batch_size_.frames &&
+         drafts_begun_ - drafts_ended_ < idle_lanes_.size() && !is_polling_ && parked_.empty() &&
+         given_back_.empty() && !queued_.front().waits_for_app;
 }
 
 bool Scheduler::needs_poller() const {
@@ -293,7 +267,7 @@ void Scheduler::serve(const std::stop_token& stop) {
       has_poller_ = true;
       lane_needed_.wait_for(lock, stop, poll_interval, [&] { return can_start_batch(); });
       has_poller_ = false;
-      if (!forming_) poll_the_app(lock);
+      if (!is_forming()) poll_the_app(lock);
     } else {
       lane_needed_.wait(lock, stop, [&] { return can_start_batch() || needs_poller(); });
     }
@@ -301,19 +275,20 @@ void Scheduler::serve(const std::stop_token& stop) {
 }
 
 void Scheduler::poll_the_app(Lock& lock) {
-  forming_ = true;
+  is_polling_ = true;
   lock.unlock();
   parked_.poll();
   engine_.buffers->collect_read_buffers();
   lock.lock();
-  forming_ = false;
+  is_polling_ = false;
   if (parked_.resume(queued_)) starved_ = false;
   progress_.notify_all();
 }
 
 void Scheduler::run_batch(Lock& lock) {
-  std::optional<Batch> batch;
-  form_batch(batch, lock);
+  Draft draft;
+  form_batch(draft, lock);
+  std::optional<Batch>& batch = draft.batch;
   if (!batch) {
     wake_lane();
     progress_.notify_all();
@@ -363,46 +338,50 @@ Jobs Scheduler::take_queued() {
   return taken;
 }
 
-/// Leaves `batch` unset if no job can run, or if the budget has no room for the first.
-void Scheduler::form_batch(std::optional<Batch>& batch, Lock& lock) {
-  Jobs taken = take_queued();
-  if (taken.empty()) return room_made_.notify_all();
-  forming_ = true;
-  memory_freed_ = false;
+/// Leaves the draft's batch unset if no job can run, or if the budget has no room for the first.
+void Scheduler::form_batch(Draft& draft, Lock& lock) {
+  const bool overlaps = is_forming();
+  draft.jobs = take_queued();
+  if (draft.jobs.empty()) return room_made_.notify_all();
+  const std::uint64_t turn = drafts_begun_++;
+  if (!overlaps) memory_freed_ = false;
+  wake_lane();
   lock.unlock();
-
-  std::optional<BatchSize> size;
-  bool is_refused = false;
-  bool lacks_heap = false;
-  try {
-    engine_.profiler.time(Stage::parse, [&] { fill(batch, engine_, *rehearsals_, taken); });
-    size = batch->suitable_size();
-    is_refused = !batch->reserve();
-    if (is_refused || batch->jobs().empty()) batch.reset();
-  } catch (const std::bad_alloc& error) {
-    // Nothing tells when the heap has room again. So the oldest job fails, which frees some.
-    lacks_heap = true;
-    batch.reset();
-    Job& oldest = taken.front();
-    if (oldest.next == Job::Next::examine) oldest.examine(engine_);
-    oldest.fail(error);
-    oldest.release_packet();
-  }
-  const bool has_readers = is_refused && engine_.buffers->has_readers();
+  draft.fill(engine_, *rehearsals_);
 
   lock.lock();
-  forming_ = false;
-  if (lacks_heap) {
-    Job& failed = taken.front();
-    start(taken);
+  turn_over_.wait(lock, [&] { return drafts_ended_ == turn; });
+  const bool follows_older_jobs = !given_back_.empty();
+  lock.unlock();
+  if (follows_older_jobs) {
+    draft.batch.reset();
+  } else {
+    draft.reserve(engine_);
+  }
+
+  lock.lock();
+  if (draft.lacks_heap && !follows_older_jobs) {
+    Job& failed = draft.jobs.front();
+    start(draft.jobs);
     mark_finished(failed);
   }
-  for (std::size_t count = batch ? batch->jobs().size() : 0; count > 0; --count) start(taken);
-  queued_.splice(queued_.begin(), taken);
-  batch_size_ = size.value_or(batch_size_);
-  starved_ = is_refused && !memory_freed_;
-  awaits_readers_ = has_readers;
+  for (std::size_t count = draft.batch ? draft.batch->jobs().size() : 0; count > 0; --count) {
+    start(draft.jobs);
+  }
+  given_back_.splice(given_back_.end(), draft.jobs);
+  batch_size_ = draft.size.value_or(batch_size_);
+  if (!overlaps) { // Otherwise it was sized for memory that an earlier draft has since taken.
+    starved_ = draft.is_refused && !memory_freed_;
+    awaits_readers_ = draft.has_readers;
+  }
+  end_turn();
   if (in_flight_ - parked_.size() < frame_bound()) room_made_.notify_all();
+}
+
+void Scheduler::end_turn() {
+  ++drafts_ended_;
+  if (!is_forming()) queued_.splice(queued_.begin(), given_back_);
+  turn_over_.notify_all();
 }
 
 /// Moves the first job of the list to its stream.

@@ -1,9 +1,8 @@
 // Turns packets into batches, and finished frames back into order.
 #pragma once
 
-#include "scheduler/batch.hpp"
+#include "scheduler/draft.hpp"
 #include "scheduler/parked_jobs.hpp"
-#include "scheduler/rehearsals.hpp"
 
 #include <unordered_map>
 
@@ -15,9 +14,9 @@ namespace mjpegcl::scheduler {
 ///             ^  v
 ///            parked
 ///
-/// A lane is the right to run one batch, and there is a thread for each. One thread at a time forms
-/// a batch from the head of the queue, which keeps memory going to the oldest frames, and then sees
-/// that batch through by itself.
+/// A lane is the right to run one batch, and there is a thread for each. The thread drafts a batch
+/// from the head of the queue, and then sees it through by itself. Drafts get their memory in turn,
+/// which keeps it going to the oldest frames.
 ///
 /// A frame that is dropped may call back here through the pool. So no frame, and none of the
 /// caller's owners, is let go of while the mutex is held.
@@ -61,6 +60,9 @@ private:
 
   void add_lanes();
   [[nodiscard]] bool can_start_batch() const;
+  [[nodiscard]] bool can_draft_beside_others() const;
+  /// Whether a thread works on queued or parked jobs without the mutex.
+  [[nodiscard]] bool is_forming() const { return is_polling_ || drafts_begun_ != drafts_ended_; }
   [[nodiscard]] bool needs_poller() const;
   void wake_lane();
   void serve(const std::stop_token& stop);
@@ -68,21 +70,24 @@ private:
 
   void run_batch(Lock& lock);
   Jobs take_queued();
-  void form_batch(std::optional<Batch>& batch, Lock& lock);
+  void form_batch(Draft& draft, Lock& lock);
+  void end_turn();
   void start(Jobs& from);
   void finish_later(std::span<Job* const> jobs, Lock& lock);
   void mark_finished(Job& job);
 
   Engine& engine_;
-  std::optional<Rehearsals> rehearsals_; ///< For the thread that forms a batch.
+  std::optional<Rehearsals> rehearsals_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any lane_needed_;
   std::condition_variable progress_; ///< A frame became ready, or a batch was formed or ended.
   std::condition_variable room_made_;
+  std::condition_variable turn_over_;
 
   Jobs spare_;
   Jobs queued_;
+  Jobs given_back_; ///< By drafts. They go back to the queue once no draft is left.
   ParkedJobs parked_;
   std::unordered_map<std::uint32_t, Stream> streams_; ///< Only those with unfinished jobs.
   Jobs ready_;
@@ -90,6 +95,8 @@ private:
   std::vector<std::size_t> idle_lanes_;
 
   std::uint64_t sent_ = 0;
+  std::uint64_t drafts_begun_ = 0;
+  std::uint64_t drafts_ended_ = 0;
   std::size_t in_flight_ = 0;
   std::size_t bytes_in_flight_ = 0;
   std::size_t started_ = 0;
@@ -97,7 +104,7 @@ private:
   BatchSize batch_size_; ///< Going by the last batch.
 
   bool is_paused_ = false;      ///< For change_engine().
-  bool forming_ = false;        ///< A thread works on queued or parked jobs without the mutex.
+  bool is_polling_ = false;     ///< A thread is in poll_the_app().
   bool has_poller_ = false;     ///< An idle lane's thread wakes up from time to time.
   bool memory_freed_ = false;   ///< Since the latest batch began to form.
   bool starved_ = false;        ///< The budget had no room, and no buffer has come back since.

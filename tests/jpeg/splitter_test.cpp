@@ -31,7 +31,9 @@ std::vector<Packet> split_in_pieces(std::string_view stream, std::size_t size,
     if (kind == 0) {
       splitter.push(bytes_of(*piece));
     } else {
-      splitter.push({bytes_of(*piece), piece, overlap});
+      Splitter::Piece searched{bytes_of(*piece).first(piece->size() / 3), piece, overlap};
+      searched.grow(piece->size() - piece->size() / 3);
+      splitter.push(searched);
     }
   }
   splitter.finish();

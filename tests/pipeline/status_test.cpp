@@ -1,4 +1,5 @@
 // Camera habits, damage and refusals: a frame's status is the same on every route.
+#include "fallback/idct_probe.hpp"
 #include "support/frames.hpp"
 
 #include <gmock/gmock.h>
@@ -184,8 +185,9 @@ TEST_P(Statuses, TheCallerCanChangeEachLimit) {
 
 TEST_P(Statuses, OtherProcessesAreCleanOnTheLibjpegRoute) {
   // Quantisers of 255 take the samples far outside the range in which libjpeg-turbo's builds agree.
+  // At a reduced scale the kernels follow none of them.
   const Buffer overflowing = changed(plain(), marker_position(plain(), dqt) + 5, Buffer(64, 255));
-  Decoder decoder{on_route()};
+  Decoder decoder{on_route({.scale = 2})};
   for (const Case& test : std::vector<Case>{{"", encode({.progressive = true}), "progressive"},
                                             {"", encode({.arithmetic = true}), "arithmetic"},
                                             {"", overflowing, "range"}}) {
@@ -193,8 +195,27 @@ TEST_P(Statuses, OtherProcessesAreCleanOnTheLibjpegRoute) {
     EXPECT_EQ(name(frame.status), "clean") << test.reason;
     EXPECT_EQ(name(frame.route), "libjpeg") << test.reason;
     EXPECT_THAT(frame.reason, HasSubstr(GetParam() == Route::libjpeg ? "" : test.reason));
-    EXPECT_TRUE(same_pixels(frame, reference_frame({.data = test.jpeg}))) << test.reason;
+    EXPECT_TRUE(same_pixels(frame, reference_frame({.data = test.jpeg}, {.scale = 2})))
+        << test.reason;
   }
+}
+
+TEST_P(Statuses, BlocksThatOverflowHaveThePixelsOfTheLibjpegInUse) {
+  std::mt19937 random{13};
+  Decoder decoder{on_route()};
+  int on_route = 0;
+  for (int round = 0; round < 200; ++round) {
+    Buffer quantizers(64);
+    const unsigned largest = 1 + random() % 255;
+    std::ranges::generate(quantizers, [&] { return random() % (largest + 1); });
+    Buffer jpeg =
+        encode({.quality = 100, .content = static_cast<Content>(round % 6), .seed = largest});
+    jpeg = changed(jpeg, marker_position(jpeg, dqt) + 5, quantizers);
+    const Frame frame = decoder.decode(jpeg);
+    EXPECT_TRUE(same_pixels(frame, reference_frame({.data = jpeg}))) << round;
+    on_route += frame.route == GetParam() ? 1 : 0;
+  }
+  EXPECT_TRUE(on_route > 100 || !fallback::has_x86_simd_idct()) << on_route;
 }
 
 void expect_same_verdict(const Frame& frame, const Frame& expected) {

@@ -78,14 +78,13 @@ std::string describe(const Verdict& verdict) {
 } // namespace
 
 ExitStatus check(Settings settings) {
-  // Every block is decoded, and no time goes into colour or into a download.
-  settings.decoder.format = PixelFormat::yuv;
+  // Every code of every block is read at any scale. The smallest picture takes the least time and
+  // memory to make, and it is not downloaded.
+  settings.decoder.scale = 8;
+  settings.decoder.format = PixelFormat::gray;
   settings.decoder.memory = Memory::device;
   Decoder decoder{settings.decoder};
-  if (!getenv("MJ_NOPIN")) // TEMP
-    settings.reader.allocate = [&](std::size_t bytes) {
-      return decoder.allocate_for_packets(bytes);
-    };
+  settings.reader.allocate = [&](std::size_t bytes) { return decoder.allocate_for_packets(bytes); };
   const std::vector<ArchiveItem> items = walk_archive(settings.inputs);
   std::vector<Verdict> verdicts;
   verdicts.reserve(items.size());

@@ -36,6 +36,10 @@ public:
     /// begins among them from being copied together.
     Piece(Bytes data, std::shared_ptr<const void> owner, std::size_t overlap = 0);
 
+    /// Takes in the `bytes` that follow its data in memory. An app that reads a large piece in
+    /// steps can so have each searched while it is still in the cache.
+    void grow(std::size_t bytes);
+
   private:
     friend Splitter;
     Bytes data_;
