@@ -14,12 +14,14 @@ add_library(mjpegcl_bench STATIC
   clips/film.cpp
   clips/picture.cpp
   clips/untuned.cpp
+  commands/camera_wall.cpp
   commands/cameras.cpp
   commands/conditions.cpp
   commands/ladder.cpp
   commands/main_run.cpp
   commands/make_clips.cpp
   commands/matrix.cpp
+  commands/matrix_features.cpp
   commands/matrix_programs.cpp
   commands/memory.cpp
   commands/mock_cameras.cpp
@@ -36,6 +38,7 @@ add_library(mjpegcl_bench STATIC
   contenders/pixels.cpp
   contenders/programs.cpp
   contenders/rungs.cpp
+  contenders/seeking.cpp
   measure/accounting.cpp
   measure/device.cpp
   measure/link.cpp

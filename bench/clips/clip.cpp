@@ -102,6 +102,11 @@ Packet cut_short(const Packet& packet, unsigned seed) {
   return with_bytes(packet, {kept.begin(), kept.end()});
 }
 
+std::size_t frame_pixels(const Clip& clip) {
+  const FrameInfo info = probe(clip[0].data);
+  return static_cast<std::size_t>(info.width) * info.height;
+}
+
 std::string describe(const Clip& clip) {
   std::set<std::string> sizes;
   for (const Packet& packet : clip.packets) {

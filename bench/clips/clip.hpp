@@ -36,6 +36,9 @@ Packet damage(const Packet& packet, unsigned seed);
 /// A copy that ends somewhere in the last three quarters of its bytes.
 Packet cut_short(const Packet& packet, unsigned seed);
 
+/// Of the first frame.
+std::size_t frame_pixels(const Clip& clip);
+
 /// Such as "1920x1080, 32 frames of 398 kB".
 std::string describe(const Clip& clip);
 

@@ -44,25 +44,36 @@ Clip cameras(Scenes scenes) {
   return clip;
 }
 
-Clip one_damaged_in_twenty(Scenes scenes) {
-  Clip clip = film(ordinary(), scenes, 20);
-  clip.name = "1 in 20 damaged";
-  clip.packets[7] = damage(clip.packets[7], 1);
-  return clip;
+Input for_its_size(Input input) {
+  input.stands_for_a_size = true;
+  return input;
+}
+
+Input one_in_twenty(const std::string& name, Packet (*harm)(const Packet&, unsigned seed)) {
+  return {name, [=](Scenes scenes) {
+            const Clip whole = film(ordinary(), scenes, 20);
+            Clip clip{name, {}};
+            for (unsigned index = 0; index < 400; ++index) {
+              clip.packets.push_back(index % 20 == 7 ? harm(whole[index / 20], index)
+                                                     : whole[index]);
+            }
+            return clip;
+          }};
 }
 
 } // namespace
 
 std::vector<Input> untuned_inputs() {
-  return {filmed(ordinary()),
+  return {for_its_size(filmed(ordinary())),
           drawn("screen capture", screen_capture, {yuv444, 90}),
           drawn("sensor noise", sensor_noise, {yuv422, 92}),
-          filmed({"160x120", 160, 120, {yuv422, 75}}),
-          filmed({"8K", 7680, 4320, {yuv420, 85}}, 2),
+          for_its_size(filmed({"160x120", 160, 120, {yuv422, 75}})),
+          for_its_size(filmed({"8K", 7680, 4320, {yuv420, 85}}, 2)),
           filmed({"1001x667", 1001, 667, {yuv420, 80}}),
           filmed({"grey", 1280, 1024, {.gray = true}}),
           {"64 cameras", cameras},
-          {"1 in 20 damaged", one_damaged_in_twenty}};
+          one_in_twenty("1 in 20 with a gap", damage),
+          one_in_twenty("1 in 20 cut short", cut_short)};
 }
 
 } // namespace mjpegcl::bench

@@ -10,6 +10,7 @@ namespace mjpegcl::bench {
 struct Input {
   std::string name;
   std::function<Clip(std::span<const Picture> scenes)> make;
+  bool stands_for_a_size = false; ///< It is the small, the usual or the large one for the features.
 };
 
 /// The first is an ordinary clip, on which the features are tried.

@@ -20,38 +20,25 @@ namespace {
 
 using MakeCandidate = Candidate (*)(const Clip&, const Options&);
 
-/// Which back end is the fastest depends on the input, so only a new input has them all tried.
-enum class Peers { likeliest, all };
-
-/// libjpeg-turbo stands in with host memory where the job is for the device's.
-Entry peers_for(const Clip& clip, const Options& options, Peers peers) {
-  Entry entry{libjpeg_candidate(clip, options, core_count())};
-  for (const NvjpegBackend backend : {NvjpegBackend::hardware, NvjpegBackend::gpu_hybrid}) {
-    const Entry setups = nvjpeg_entry(clip, options, backend, true);
-    if (!setups.empty()) entry.push_back(setups.front());
-    if (peers == Peers::likeliest) break;
-  }
-  return entry;
-}
-
 Case library_case(const Options& options, std::string_view remark = "",
                   MakeCandidate ours = library_candidate, Peers peers = Peers::likeliest) {
-  return {job_title(options).append(remark), [=](const Clip& clip) {
-            return std::vector<Entry>{{ours(clip, options)}, peers_for(clip, options, peers)};
-          }};
+  return racing_case(job_title(options).append(remark), [=](const Clip& clip) {
+    return std::vector<Entry>{{ours(clip, options)}, peers_for(clip, options, peers)};
+  });
 }
 
 Case short_clip_case(Options options, Start start) {
   constexpr std::size_t frames = 10;
   if (start == Start::cold) options.context = nullptr;
-  return {job_title(options) + ", ten frames" + (start == Start::cold ? " and a new decoder" : ""),
-          [=](const Clip& clip) {
-            Entry peers = nvjpeg_entry(clip, options, NvjpegBackend::hardware, false);
-            peers.push_back(libjpeg_candidate(clip, options, core_count()));
-            for (Candidate& peer : peers) peer = in_bursts(peer, frames, start);
-            return std::vector<Entry>{{in_bursts(library_candidate(clip, options), frames, start)},
-                                      peers};
-          }};
+  return racing_case(
+      job_title(options) + ", ten frames" + (start == Start::cold ? " and a new decoder" : ""),
+      [=](const Clip& clip) {
+        Entry peers = nvjpeg_entry(clip, options, NvjpegBackend::hardware, false);
+        peers.push_back(libjpeg_candidate(clip, options, core_count()));
+        for (Candidate& peer : peers) peer = in_bursts(peer, frames, start);
+        return std::vector<Entry>{{in_bursts(library_candidate(clip, options), frames, start)},
+                                  peers};
+      });
 }
 
 template <class Value>
@@ -82,11 +69,28 @@ std::vector<Case> feature_cases(const Options& to_device, const Options& to_host
   }
   for (const Start start : {Start::warm, Start::cold})
     cases.push_back(short_clip_case(to_host, start));
-  std::ranges::move(program_cases(to_host), std::back_inserter(cases));
+  std::ranges::move(program_format_cases(to_host), std::back_inserter(cases));
   return cases;
 }
 
 } // namespace
+
+Case racing_case(std::string title, std::function<std::vector<Entry>(const Clip&)> line_up) {
+  return {std::move(title),
+          [line_up = std::move(line_up)](const Clip& clip, const Schedule& schedule) {
+            return run_race({}, {}, line_up(clip), Pace::flat_out, schedule);
+          }};
+}
+
+Entry peers_for(const Clip& clip, const Options& options, Peers peers) {
+  Entry entry{libjpeg_candidate(clip, options, core_count())};
+  for (const NvjpegBackend backend : {NvjpegBackend::hardware, NvjpegBackend::gpu_hybrid}) {
+    const Entry setups = nvjpeg_entry(clip, options, backend, true);
+    if (!setups.empty()) entry.push_back(setups.front());
+    if (peers == Peers::likeliest) break;
+  }
+  return entry;
+}
 
 void run_matrix(Session& session, const std::string& filter) {
   const std::regex wanted{filter};
@@ -102,14 +106,21 @@ void run_matrix(Session& session, const std::string& filter) {
     std::vector<Case> cases{library_case(to_device, "", library_candidate, Peers::all),
                             library_case(to_host)};
     std::ranges::move(std::exchange(features, {}), std::back_inserter(cases));
+    if (input.stands_for_a_size) {
+      std::ranges::move(output_and_input_cases(to_device), std::back_inserter(cases));
+      std::ranges::move(program_feature_cases(to_host), std::back_inserter(cases));
+    }
     std::erase_if(cases, [&](const Case& job) {
       return !std::regex_search(input.name + ": " + job.title, wanted);
     });
     if (cases.empty()) continue;
     const Clip clip = session.begin_clip(input.make(scenes));
-    for (const Case& job : cases)
-      session.add(
-          run_race(clip.name, job.title, job.line_up(clip), Pace::flat_out, settings.schedule));
+    for (const Case& job : cases) {
+      Race race = job.measure(clip, settings.schedule);
+      race.subject = clip.name;
+      race.title = job.title;
+      session.add(std::move(race));
+    }
   }
   session.rank();
 }

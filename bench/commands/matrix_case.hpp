@@ -1,17 +1,31 @@
 #pragma once
 
-#include "contenders/contender.hpp"
+#include "measure/race.hpp"
 
 namespace mjpegcl::bench {
 
 /// One job of the matrix.
 struct Case {
   std::string title;
-  /// Ours, and then the peers of which the fastest races it. Called only if the case is to run.
-  std::function<std::vector<Entry>(const Clip&)> line_up;
+  /// Called only if the case is to run. The matrix fills in the subject and the title.
+  std::function<Race(const Clip&, const Schedule&)> measure;
 };
 
-/// The CLI and the GStreamer element, as far as their programs are found.
-std::vector<Case> program_cases(const Options& options);
+/// A case that is run flat out. `line_up` gives ours, and then the peers.
+Case racing_case(std::string title, std::function<std::vector<Entry>(const Clip&)> line_up);
+
+/// Which of nvJPEG's back ends is the fastest depends on the input.
+enum class Peers { likeliest, all };
+
+/// nvJPEG and libjpeg-turbo, which stands in with host memory where the job is for the device's.
+Entry peers_for(const Clip& clip, const Options& options, Peers peers);
+
+/// Resizing, several outputs and CUDA's memory from C++ and C; random frames of a file; cameras.
+std::vector<Case> output_and_input_cases(const Options& to_device);
+
+/// The CLI and the GStreamer element, as far as their programs are found. The first function has
+/// every format and container, and the second what is tried on inputs of each size.
+std::vector<Case> program_format_cases(const Options& options);
+std::vector<Case> program_feature_cases(const Options& options);
 
 } // namespace mjpegcl::bench

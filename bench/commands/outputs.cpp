@@ -1,4 +1,5 @@
 // Resized outputs, and several from each packet, beside nvJPEG's plain decode.
+#include "clips/outputs.hpp"
 #include "commands/commands.hpp"
 #include "contenders/libjpeg.hpp"
 #include "contenders/library.hpp"
@@ -21,33 +22,19 @@ struct OutputCase {
 };
 
 std::vector<OutputCase> output_cases() {
-  constexpr Memory device = Memory::device;
-  const Output tensor{.format = PixelFormat::rgb_planar,
-                      .memory = device,
-                      .size = {224, 224},
-                      .sample_type = SampleType::float16,
-                      .mean = {0.485F, 0.456F, 0.406F},
-                      .deviation = {0.229F, 0.224F, 0.225F}};
+  const Output tensor = tensor_output();
   Output from_quarter = tensor;
   from_quarter.scale = 4;
   Output lanczos = tensor;
   lanczos.filter = Filter::lanczos;
-  return {{"224x224 planar float16 to device memory", {tensor}},
-          {"224x224 rgb24 to host memory", {{.size = {224, 224}}}},
-          {"640x360 rgb24 to host memory", {{.size = {640, 360}}}},
-          {"the full frame, a 480x270 tile and 160x90 gray to device memory",
-           {{.memory = device},
-            {.memory = device, .size = {480, 270}},
-            {.format = PixelFormat::gray, .memory = device, .size = {160, 90}}},
-           true},
-          {"the full frame to CUDA's memory", {{.memory = Memory::cuda}}, true},
-          {"224x224 planar float16 from scale 1/4 to device memory", {from_quarter}},
-          {"224x224 planar float16 by Lanczos to device memory", {lanczos}}};
-}
-
-Clip with_outputs(Clip clip, const std::vector<Output>& outputs) {
-  for (Packet& packet : clip.packets) packet.outputs = outputs;
-  return clip;
+  return {
+      {"224x224 planar float16 to device memory", {tensor}},
+      {"224x224 rgb24 to host memory", {{.size = {224, 224}}}},
+      {"640x360 rgb24 to host memory", {{.size = {640, 360}}}},
+      {"the full frame, a 480x270 tile and 160x90 gray to device memory", three_outputs(), true},
+      {"the full frame to CUDA's memory", {{.memory = Memory::cuda}}, true},
+      {"224x224 planar float16 from scale 1/4 to device memory", {from_quarter}},
+      {"224x224 planar float16 by Lanczos to device memory", {lanczos}}};
 }
 
 /// nvJPEG only decodes, and to device memory whatever our outputs are. Without it, libjpeg-turbo

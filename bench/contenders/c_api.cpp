@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace mjpegcl::bench {
 namespace {
 
@@ -17,9 +19,24 @@ bool ok(mjpegcl_result result) {
   return result == MJPEGCL_OK;
 }
 
+/// As far as the benchmark's outputs go. The enumerations of the two APIs have the same values.
+mjpegcl_output to_c(const Output& output) {
+  mjpegcl_output result{};
+  result.struct_size = sizeof result;
+  result.format = static_cast<mjpegcl_format>(output.format);
+  result.memory = static_cast<mjpegcl_memory>(output.memory);
+  result.width = output.size.width;
+  result.height = output.size.height;
+  result.sample_type = static_cast<mjpegcl_sample_type>(output.sample_type);
+  std::ranges::copy(output.mean, result.mean);
+  std::ranges::copy(output.deviation, result.deviation);
+  return result;
+}
+
 class CApi final : public Contender {
 public:
   CApi(const Clip& clip, const Options& options) : clip_{clip} {
+    std::ranges::transform(clip[0].outputs, std::back_inserter(outputs_), to_c);
     mjpegcl_options chosen{};
     chosen.struct_size = sizeof chosen;
     chosen.memory = options.memory == Memory::host ? MJPEGCL_MEMORY_HOST : MJPEGCL_MEMORY_DEVICE;
@@ -59,6 +76,8 @@ private:
     };
     mjpegcl_packet packet{};
     packet.struct_size = sizeof packet;
+    packet.outputs = outputs_.data();
+    packet.output_count = outputs_.size();
     packet.release = [](void*) {}; // The clip outlives the decoder.
     for (packet.tag = first; packet.tag < first + count; ++packet.tag) {
       packet.data = clip_[packet.tag].data.data();
@@ -69,17 +88,24 @@ private:
   }
 
   void check(const mjpegcl_frame& frame) const {
-    const mjpegcl_frame* downloaded = nullptr;
-    ok(mjpegcl_frame_download(&frame, &downloaded));
-    const CFrame pixels{downloaded, mjpegcl_frame_free};
-    const mjpegcl_plane& rgb = pixels->planes[0];
-    const Frame view{.index = frame.index,
-                     .plane_count = 1,
-                     .planes = {{{rgb.data, 0, rgb.pitch, rgb.row_bytes, rgb.width, rgb.height}}}};
+    std::vector<CFrame> kept;
+    Frame view{.index = frame.index, .further_outputs = std::vector<Frame>(frame.output_count - 1)};
+    for (std::size_t number = 0; number < frame.output_count; ++number) {
+      const mjpegcl_frame* output = nullptr;
+      ok(mjpegcl_frame_output(&frame, number, &output));
+      ok(mjpegcl_frame_download(kept.emplace_back(output, mjpegcl_frame_free).get(), &output));
+      kept.emplace_back(output, mjpegcl_frame_free);
+      view.output(number).plane_count = output->plane_count;
+      std::ranges::transform(
+          output->planes, view.output(number).planes.begin(), [](const auto& plane) {
+            return Plane{plane.data, 0, plane.pitch, plane.row_bytes, plane.width, plane.height};
+          });
+    }
     require_exact(view, clip_[frame.tag], {});
   }
 
   const Clip& clip_;
+  std::vector<mjpegcl_output> outputs_;
   std::shared_ptr<mjpegcl_decoder> decoder_;
   std::size_t through_libjpeg_ = 0;
 };

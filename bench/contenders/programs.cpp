@@ -6,6 +6,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
+#include <future>
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -30,12 +32,30 @@ std::string output_of(const Command& command) {
   return read_file(folder / "output");
 }
 
+/// The pipe is as large as the system allows anyone, and is read in pieces of that size.
+void run_into_pipe(const Command& command) {
+  constexpr std::size_t pipe_bytes = 1 << 20;
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error{errno, std::generic_category()};
+  fcntl(ends[0], F_SETPIPE_SZ, pipe_bytes);
+  auto running = std::async(std::launch::async, [&] {
+    const std::unique_ptr<int, void (*)(int*)> closer{&ends[1], [](int* end) { close(*end); }};
+    run_program(command, fmt::format("/dev/fd/{}", ends[1]));
+  });
+  std::vector<char> buffer(pipe_bytes);
+  while (read(ends[0], buffer.data(), buffer.size()) > 0) continue;
+  close(ends[0]);
+  running.get();
+}
+
 class Program final : public Contender {
 public:
   explicit Program(ProgramJob job) : job_{std::move(job)} {}
 
   void decode(std::size_t, std::size_t count) override {
-    for (std::size_t done = 0; done < count; done += job_.frames) run_program(job_.timed);
+    for (std::size_t done = 0; done < count; done += job_.frames) {
+      job_.into_pipe ? run_into_pipe(job_.timed) : run_program(job_.timed);
+    }
   }
 
   std::string verify() override {

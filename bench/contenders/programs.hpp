@@ -35,6 +35,7 @@ struct ProgramJob {
   /// on it. Empty for a peer.
   Command sample{};
   Command reference{};
+  bool into_pipe = false; ///< The timed command writes to a pipe that is drained, not to /dev/null.
 };
 
 Candidate program_candidate(std::string name, Side side, const ProgramJob& job);

@@ -42,6 +42,13 @@ def photographs(frames: Sequence[bytes], count: int) -> list[bytes]:
         return list(pool.map(photograph, itertools.cycle(frames), range(count)))
 
 
+def resized(frames: Sequence[bytes], size: tuple[int, int]) -> list[bytes]:
+    files = [io.BytesIO() for _ in frames]
+    for frame, file in zip(frames, files, strict=True):
+        Image.open(io.BytesIO(frame)).resize(size).save(file, "JPEG", quality=90)
+    return [file.getvalue() for file in files]
+
+
 def frames_of(clip: Path) -> list[bytes]:
     """Of a raw stream with no thumbnails in its frames, as the benchmark's clips are."""
     start = b"\xff\xd8"

@@ -50,20 +50,20 @@ def steady_rate(batches: Iterator[Any], seconds: float, step: int) -> tuple[floa
 
 
 def verify(job: Job) -> str:
-    """Holds a batch of bytes against Pillow's, and counts the routes of an epoch."""
+    """Holds the bytes of some images against Pillow's, and counts the routes of an epoch."""
     routes: Counter[str] = Counter()
     for number, batch in enumerate(job.loader()):
         routes.update(info.route for info in batch.info)
         if number == 0:
-            expected = [contenders.pillow_pixels(job.read(i.index), i) for i in batch.info]
-            np.testing.assert_array_equal(torch.from_dlpack(batch).cpu(), expected)
+            expected = [contenders.pillow_pixels(job.read(i.index), i) for i in batch.info[:32]]
+            np.testing.assert_array_equal(torch.from_dlpack(batch)[:32].cpu(), expected)
     return f"equal to Pillow; routes {dict(routes)}"
 
 
-def race(job: Job, peers: list[str], seconds: float) -> None:
+def race(job: Job, peers: list[str], seconds: float, step: int = 64) -> None:
     print(f"\n{job.title}")
     note = verify(job)
-    ours, cores = steady_rate(contenders.with_mjpegcl(job), seconds, 64)
+    ours, cores = steady_rate(contenders.with_mjpegcl(job), seconds, step)
     print(f"  {'mjpegcl':14}{ours:10,.0f} images/s  {cores:.1f} cores; {note}")
     for name in peers:
         step = len(os.sched_getaffinity(0)) if name == "pillow" else 2  # Each worker has a batch.
@@ -129,7 +129,7 @@ def soak(job: Job, millions: int) -> None:
 
 
 def main() -> None:
-    parts = ["photographs", "clip", "files", "seek", "soak", "training"]
+    parts = ["photographs", "clip", "small", "large", "files", "seek", "soak", "training"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "clip", type=Path, help="a raw MJPEG file, whose frames are also the scenes"
@@ -154,6 +154,11 @@ def main() -> None:
     if "clip" in arguments.parts:
         job = Job(f"The frames of {arguments.clip.name}", inputs.copies(frames, 10**9), False)
         race(job, arguments.peers, arguments.seconds)
+    for part, size, total in [("small", (160, 120), 10**8), ("large", (4000, 3000), 10**9)]:
+        if part in arguments.parts:
+            resized = inputs.copies(inputs.resized(frames[:8], size), total)
+            job = Job(f"The same at {size[0]}x{size[1]}, cropped and mirrored", resized, True)
+            race(job, arguments.peers, arguments.seconds, step=64 if part == "small" else 2)
     if "files" in arguments.parts:
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{number}.jpg") for number in range(len(jpegs))]

@@ -78,14 +78,34 @@ TEST_F(Commands, LiveAndMemory) {
 }
 
 TEST_F(Commands, SoakMixesInDamage) {
-  const json results = run({"soak", clip, "--route", "device", "-n", "400", "--damage", "0.1"});
+  const json results = run({"soak", clip, "--route", "host", "-n", "400", "--damage", "0.1"});
   EXPECT_THAT(results["races"][0]["series"][0]["note"], HasSubstr("took the libjpeg route"));
 }
 
 TEST_F(Commands, MatrixRunsWhatTheFilterMatches) {
-  const json races = run({"matrix", clip, "--filter", "160x120.*host|app's own|C API"})["races"];
+  const json races =
+      run({"matrix", clip, "--filter", "160x120: rgb24 to host|app's own|rgb24.*C API"})["races"];
   ASSERT_EQ(races.size(), 5);
   for (const json& race : races) EXPECT_EQ(race["ratios"].size(), 1);
+}
+
+TEST_F(Commands, MatrixTriesEachFeatureOnTheSmallInput) {
+  const json races = run({"matrix", clip, "--filter", "160x120: (three|random|cameras)"})["races"];
+  ASSERT_EQ(races.size(), 4);
+  for (const json& race : races) {
+    EXPECT_THAT(race["series"][0]["note"], testing::StartsWith("exact")) << race["title"];
+    EXPECT_EQ(race["ratios"].size(), 1);
+  }
+}
+
+TEST_F(Commands, ConditionsAreSetAgainstTheJobAtEase) {
+  const json races = run(
+      {"conditions", clip, "--route", "device", "--batch", "4", "--filter", "memory|cut"})["races"];
+  ASSERT_EQ(races.size(), 2);
+  for (const json& race : races) {
+    EXPECT_THAT(race["series"][0]["note"], testing::StartsWith("exact"));
+    EXPECT_EQ(race["ratios"][0]["against"], "mjpegcl, the headline job");
+  }
 }
 
 TEST_F(Commands, OutputsAreCheckedAndSetAgainstTheFullFrame) {

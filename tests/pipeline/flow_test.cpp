@@ -41,6 +41,19 @@ void expect_frame_of(const Frame& frame, const Packet& packet) {
   }
 }
 
+TEST_P(Flow, LongBatchesThatAreDraftedSideBySideKeepTheirOrder) {
+  // A large frame does not fit the batch that it was taken for, so it and all behind it go back.
+  const Packet large = packet_of({.width = 2000, .height = 1200, .content = Content::flat});
+  std::vector<Packet> packets(12'000, packet_of({.width = 8, .height = 8}));
+  for (std::size_t at = 2500; at < packets.size(); at += 1700) packets[at] = large;
+  std::uint64_t received = 0;
+  Decoder{on_route()}.decode(packets, [&](const Frame& frame) {
+    ASSERT_EQ(frame.index, received++);
+    if (frame.index % 100 == 0) expect_frame_of(frame, packets[frame.index]);
+  });
+  EXPECT_EQ(received, packets.size());
+}
+
 TEST_P(Flow, FramesComeInOrderAndBadOnesHarmNoOthers) {
   const std::vector<Packet> packets = mixed_packets(500);
   for (const int batch : {0, 1, 7}) {
