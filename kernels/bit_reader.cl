@@ -1,6 +1,8 @@
 // Reads an unstuffed scan, whose words are byte-swapped. It is padded, so that a block that begins
 // inside it can be read to its end, whatever the bits are.
 
+enum { WORDS_FETCHED_EARLY = 16 };
+
 typedef struct {
   global const uint* words;
   uint position; ///< In bits.
@@ -17,6 +19,7 @@ INLINE BitReader open_bits(global const uint* words, uint position, bool wide) {
   BitReader reader = {words, position, words[word], words[word + 1], (uint4)0, wide};
   if (wide) {
     reader.ahead = ((global const uint4*)words)[(word + 2) / 4];
+    fetch_early(words + word + WORDS_FETCHED_EARLY / 2);
     if ((word + 2) & 2) reader.ahead = reader.ahead.zwzw;
     if ((word + 2) & 1) reader.ahead = reader.ahead.yzww;
   } else {
@@ -33,12 +36,7 @@ INLINE uint peek_bits(const BitReader* reader) {
 /// `count` is less than 32.
 INLINE void drop_bits(BitReader* reader, uint count) {
   const uint position = reader->position + count;
-  if (LATE && !reader->wide) {
-    const bool moves = (position ^ reader->position) & 32;
-    reader->high = moves ? reader->low : reader->high;
-    reader->low = moves ? reader->ahead.x : reader->low;
-    reader->ahead.x = reader->words[position / 32 + 2];
-  } else if ((position ^ reader->position) & 32) {
+  if ((position ^ reader->position) & 32) {
     const uint word = position / 32 + 2;
     reader->high = reader->low;
     reader->low = reader->ahead.x;
@@ -47,7 +45,7 @@ INLINE void drop_bits(BitReader* reader, uint count) {
       reader->ahead.x = reader->words[word];
     } else if (word % 4 == 0) {
       reader->ahead = *(global const uint4*)(reader->words + word);
-      fetch_early(reader->words + word + AHEAD);
+      fetch_early(reader->words + word + WORDS_FETCHED_EARLY);
     }
   }
   reader->position = position;

@@ -77,7 +77,10 @@ INLINE Samples transform_block(const Block* block, uint size) {
   if (size == 4) return idct_reduced(block->coefficients, 4);
   if (size == 2) return idct_reduced(block->coefficients, 2);
 #endif
-  return idct_8x8(block->coefficients);
+  // Most chroma is smooth enough for this, and too little luma to be worth the code.
+  if (!LUMA_ONLY && all_can_take(block->fills_corner_only))
+    return idct_8x8(block->coefficients, true);
+  return idct_8x8(block->coefficients, false);
 }
 
 /// `room` is BLOCK_STRIDE_BYTES of the work-item's own. The codes of the block at `next` are

@@ -1,4 +1,5 @@
-// Colour conversion to packed RGB: PIXEL_BYTES of 3 or 4, and BLUE_FIRST or not.
+// Colour conversion to packed RGB: PIXEL_BYTES of 3 or 4, and BLUE_FIRST or not. With FULL_RANGE,
+// the kernel takes only pictures of that range.
 
 /// Clamps a strip's colours to bytes, and packs them into 12 or 16 words.
 INLINE uint16 pack_pixels(int16 red, int16 green, int16 blue) {
@@ -24,8 +25,11 @@ INLINE uint16 pack_pixels(int16 red, int16 green, int16 blue) {
 
 /// `cb` and `cr` are less CHROMA_ZERO.
 INLINE uint16 ycbcr_to_pixels(const Conversion* conversion, int16 y, int16 cb, int16 cr) {
-  const int16 luma = y * conversion->luma.gain + conversion->luma.offset;
-  return pack_pixels((luma + cr * conversion->cr_to_red) >> 16,
-                     (luma + cb * conversion->cb_to_green + cr * conversion->cr_to_green) >> 16,
-                     (luma + cb * conversion->cb_to_blue) >> 16);
+  // Luma of full range needs no product, and is added to the rounded rest.
+  const int16 whole = FULL_RANGE ? y : 0;
+  const int16 luma = (FULL_RANGE ? 0 : y * conversion->luma.gain) + conversion->luma.offset;
+  return pack_pixels(
+      whole + ((luma + cr * conversion->cr_to_red) >> 16),
+      whole + ((luma + cb * conversion->cb_to_green + cr * conversion->cr_to_green) >> 16),
+      whole + ((luma + cb * conversion->cb_to_blue) >> 16));
 }

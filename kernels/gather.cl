@@ -89,7 +89,7 @@ kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,
   const uint stride = GATHER_TEAM % places;
   uint place = (before.w + member) % places;
   uint dc_bits = 0;
-#pragma unroll GU
+#pragma unroll 4
   for (uint at = member; at < blocks.count; at += GATHER_TEAM) {
     const uint note = notes[at];
     const int dc = note_dc(note, dc_sum_of(blocks.predictions, at_place(place_components, place)));

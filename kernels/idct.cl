@@ -80,11 +80,15 @@ typedef struct {
 } Samples;
 
 /// If all samples are in range then, by Parseval's theorem, so is every 16-bit step of
-/// libjpeg-turbo's SIMD code.
-INLINE Samples idct_8x8(local const Coefficient* coefficients) {
+/// libjpeg-turbo's SIMD code. With `corner_only` as a constant, the compiler drops a third of the
+/// work.
+INLINE Samples idct_8x8(local const Coefficient* coefficients, bool corner_only) {
   int8 lines[8];
 #pragma unroll
-  for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
+  for (uint row = 0; row < 8; ++row) {
+    lines[row] = corner_only && row >= 4 ? 0 : load_row(coefficients, row);
+    if (corner_only) lines[row].hi = 0;
+  }
   transform(lines, pass_offset(COLUMN_SHIFT, 0), false);
 #pragma unroll
   for (uint row = 0; row < 8; ++row) lines[row] >>= COLUMN_SHIFT;

@@ -2,21 +2,6 @@
 // find by itself. Each has a plain body for all other devices. NVIDIA_SM is the compute capability,
 // such as 90 for an H100, or zero.
 
-#ifndef PF
-#define PF 1
-#endif
-#ifndef WIDE
-#define WIDE true
-#endif
-#ifndef AHEAD
-#define AHEAD 16
-#endif
-#ifndef GU
-#define GU 4
-#endif
-#ifndef LATE
-#define LATE 0
-#endif
 /// The upper word of `high` and `low`, shifted left together by `count` modulo 32.
 INLINE uint funnel_shift(uint high, uint low, uint count) {
 #if NVIDIA_SM >= 35
@@ -25,6 +10,36 @@ INLINE uint funnel_shift(uint high, uint low, uint count) {
   return result;
 #else
   return (uint)(upsample(high, low) << (count & 31) >> 32);
+#endif
+}
+
+/// A word of four of the eight bytes of `low` and `high`. Each hexadecimal digit of `places` names
+/// one.
+INLINE uint pick_bytes(uint low, uint high, uint places) {
+#if NVIDIA_SM > 0
+  uint result;
+  __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(places));
+  return result;
+#else
+  const ulong4 bytes = (ulong4)upsample(high, low) >>
+                       convert_ulong4(((uint4)places >> (uint4)(0, 4, 8, 12) & 7) * 8);
+  const uint4 picked = convert_uint4(bytes) & UCHAR_MAX;
+  return PACK_BYTES(picked.x, picked.y, picked.z, picked.w);
+#endif
+}
+
+/// Whether a short cut that is open to this work-item is worth taking. It is only if all that run
+/// in lockstep can take it, since otherwise they wait for both ways.
+INLINE bool all_can_take(bool is_open) {
+#if NVIDIA_SM >= 70 && !NOVOTE
+  uint all;
+  __asm__ volatile("{ .reg .pred p; .reg .b32 lanes; activemask.b32 lanes; setp.ne.u32 p, %1, 0;"
+                   "vote.sync.all.pred p, p, lanes; selp.u32 %0, 1, 0, p; }"
+                   : "=r"(all)
+                   : "r"((uint)is_open));
+  return all;
+#else
+  return false;
 #endif
 }
 
@@ -55,10 +70,8 @@ INLINE int add_weighted_bytes(int sum, uint bytes, uint weights) {
 
 /// Asks for the line at `address`, and does not wait for it.
 INLINE void fetch_early(global const void* address) {
-#if NVIDIA_SM > 0 && PF == 1
+#if NVIDIA_SM > 0
   __asm__ volatile("prefetch.global.L1 [%0];" : : "l"(address));
-#elif NVIDIA_SM > 0 && PF == 2
-  __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 

@@ -1,21 +1,30 @@
 // IQZZ: inverse quantisation and zigzag. A work-item scatters one block's coefficients into its own
 // piece of local memory, from which the IDCT loads whole rows.
 
+/// The zigzag order stays in the first four rows and columns for this many coefficients.
+enum { ZIGZAGS_IN_CORNER = 10 };
+
 // The same local memory is written as shorts and read as vectors.
 typedef short __attribute__((may_alias)) Coefficient;
+typedef ushort __attribute__((may_alias)) HalfWord;
 
+#ifndef VOL
+#define VOL
+#endif
 /// `coefficients` are 64 shorts by rows; `dequantizers` are a copy of Component::dequantizers.
 typedef struct {
   local Coefficient* coefficients;
   local const uint* dequantizers;
-  uint energy; ///< The magnitudes so far, added up.
+  uint energy;            ///< The magnitudes so far, added up.
+  bool fills_corner_only; ///< Whether all coefficients are known to lie in the first four rows and
+                          ///< columns.
 } Block;
 
 INLINE void put_coefficient(Block* block, uint zigzag, int value) {
-  const uint dequantizer = block->dequantizers[zigzag];
-  const int coefficient = value * (int)(dequantizer & 0xFFFF);
-  *(local Coefficient*)((local uchar*)block->coefficients + (dequantizer >> 16)) =
-      (short)coefficient;
+  // Two loads cost less than taking one word apart.
+  local const VOL HalfWord* halves = (local const HalfWord*)(block->dequantizers + zigzag);
+  const int coefficient = value * halves[0];
+  *(local Coefficient*)((local uchar*)block->coefficients + halves[1]) = (short)coefficient;
   block->energy = add_magnitude(block->energy, coefficient);
 }
 
@@ -23,7 +32,7 @@ INLINE void put_coefficient(Block* block, uint zigzag, int value) {
 INLINE Block start_block(local uint4* rows, local const uint* dequantizers, int dc) {
 #pragma unroll
   for (uint row = 0; row < 8; ++row) rows[row] = 0;
-  Block block = {(local Coefficient*)rows, dequantizers, 0};
+  Block block = {(local Coefficient*)rows, dequantizers, 0, false};
   put_coefficient(&block, 0, (short)dc);
   return block;
 }
@@ -59,6 +68,7 @@ INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_t
     // harmless, since its value is zero. For a run that is too long, libjpeg-turbo does the same.
     put_coefficient(block, min(zigzag, BLOCK_COEFFICIENTS - 1U), value);
   } while (zigzag < BLOCK_COEFFICIENTS - 1);
+  block->fills_corner_only = zigzag - ADVANCE_END_OF_BLOCK < ZIGZAGS_IN_CORNER;
 }
 
 INLINE int8 load_row(local const Coefficient* coefficients, uint row) {

@@ -111,10 +111,10 @@ SHARED uint resolve(uint entry, uint window, GLOBAL const uint* tables) {
 
 /// The value of the symbol that `window` begins with: EXTEND of T.81 F.2.2.1.
 SHARED int symbol_value(uint entry, uint window) {
-  // With the inverse of their first bit put ahead of them, the bits are a one's complement number.
-  const int bits = (int)(window << symbol_code_length(entry));
-  const int number = (int)((uint)(bits >> 1) + 0x80000000U) >> (~symbol_size(entry) & 31);
-  return number + (int)((uint)number >> 31);
+  // Bits that begin with a zero stand for a negative number, in one's complement.
+  const uint bits = window << symbol_code_length(entry);
+  const int sign = (int)~bits >> 31;
+  return (int)(((ulong)sign << 32 | bits) << symbol_size(entry) >> 32) - sign;
 }
 
 // ---- Scans

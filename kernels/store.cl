@@ -71,30 +71,6 @@ INLINE void store_strip(const Line* line, uint x, uint16 strip, uint pixel_bytes
 
   if (whole && (size_t)(line->pixels + start) % 16 == 0) {
     global uint4* to = AT(uint4, line->pixels, start);
-#if PAIRS
-    if (pixel_bytes == 3) {
-      uint mask, lane, other;
-      __asm__ volatile("activemask.b32 %0;" : "=r"(mask));
-      __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
-      const bool odd = lane & 1;
-      const uint pair = (uint)(size_t)to - (odd ? 48 : 0);
-#define SWAP(v)                                                                                    \
-  ({                                                                                               \
-    uint r;                                                                                        \
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, 1, 31, %2;" : "=r"(r) : "r"(v), "r"(mask));       \
-    r;                                                                                             \
-  })
-      other = SWAP(pair);
-      const uint4 got = (uint4)(SWAP(strip.s4), SWAP(strip.s5), SWAP(strip.s6), SWAP(strip.s7));
-      if (other == pair && (mask >> (lane ^ 1) & 1)) {
-        global uint4* at = to - (odd ? 2 : 0);
-        at[0] = odd ? got : strip.s0123;
-        at[2] = odd ? strip.s0123 : strip.s89ab;
-        at[4] = odd ? strip.s89ab : got;
-        return;
-      }
-    }
-#endif
     to[0] = strip.s0123;
     if (pixel_bytes > 1) to[1] = strip.s4567;
     if (pixel_bytes > 2) to[2] = strip.s89ab;

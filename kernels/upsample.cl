@@ -28,6 +28,10 @@ INLINE Source open_source(global const uchar* scratch, global const Picture* pic
                    component->height - 1,      component->expand_x, component->expand_y,
                    component->smooth != 0};
   if (CHROMA_X != 0) {
+    global const Component* like = picture->components + min(index, 1U); // Cr has the size of Cb.
+    source.pitch = like->pitch;
+    source.last_x = like->width - 1;
+    source.last_y = like->height - 1;
     source.expand_x = index == 0 ? 1 : CHROMA_X;
     source.expand_y = index == 0 ? 1 : CHROMA_Y;
     source.smooth = source.expand_x * source.expand_y > 1;
@@ -50,8 +54,11 @@ INLINE int16 widen_16(uint4 words) {
 #if CPU_DEVICE
   return convert_int16(as_uchar16(words));
 #else
-  const uint4 shifts = (uint4)(0, 8, 16, 24);
-  return as_int16(words.s0000111122223333 >> (uint16)(shifts, shifts, shifts, shifts) & 255);
+#define BYTES_OF(word) (int4)(BYTE(word, 0), BYTE(word, 1), BYTE(word, 2), BYTE(word, 3))
+#define BYTE(word, place) pick_bytes(word, 0, 0x4440 + place)
+  return (int16)(BYTES_OF(words.x), BYTES_OF(words.y), BYTES_OF(words.z), BYTES_OF(words.w));
+#undef BYTE
+#undef BYTES_OF
 #endif
 }
 
@@ -112,38 +119,38 @@ INLINE StripSamples load_strip(const Source* source, uint x, uint y) {
   return samples;
 }
 
+/// The digits for pick_bytes() that take four samples of a row, from sample `first` on. Past sample
+/// `last` they repeat that one. Sample 0 is to be at place `origin`.
+INLINE uint sample_places(int first, int last, int origin) {
+  const int4 places = clamp(min(first + (int4)(0, 1, 2, 3), last) + origin, 0, 7);
+  return places.x | places.y << 4 | places.z << 8 | places.w << 12;
+}
+
 /// Adds to the sums of the 16 pixels at `x` what a row gives them: `weight` times their nearest
-/// sample and their next nearest, 3 to 1.
+/// sample and their next nearest, 3 to 1. Samples repeat at the edges of the picture.
 INLINE int16 add_row(int16 sums, uint4 row, const Source* source, uint x, int weight) {
-  const uint last = source->last_x - x / 2;
-  uint2 words = row.xy;
-  if (last < 7) { // The picture's last sample is repeated once.
-    const ulong past_last = (ulong)UCHAR_MAX << 8 * (last + 1);
-    words = as_uint2(bitselect(as_ulong(words), as_ulong(words) << 8, past_last));
-  }
-  const int left_edge = x > 0 ? row.z : words.x & UCHAR_MAX;
-  const int right_edge = last > 7 ? row.w : words.y >> 24;
+  const int last = source->last_x - x / 2;
   if (CPU_DEVICE) {
-    const int8 own = convert_int8(as_uchar8(words));
-    return sums + weight * interleave(3 * own + (int8)(left_edge, own.s012, own.s3456),
-                                      3 * own + (int8)(own.s1234, own.s567, right_edge));
+    const int8 own = convert_int8(as_uchar8(row.xy));
+    const int8 left = (int8)(x > 0 ? (int)row.z : own.s0, own.s012, own.s3456);
+    const int8 right =
+        select((int8)(own.s1234, own.s567, (int)row.w), own, lane_numbers().lo >= last);
+    return sums + weight * interleave(3 * own + left, 3 * own + right);
   }
 
-  // Each of the inner pixels finds both of its samples in one of three words.
-  const uint straddling = words.x >> 24 | words.y << 8;
-  const uint by_left = weight * PACK_BYTES(1, 3, 0, 0);
-  const uint by_right = weight * PACK_BYTES(3, 1, 0, 0);
+  // Samples -1 to 2, 2 to 5 and 5 to 8: each pixel finds both of its samples in one of these words.
+  const uint words[3] = {pick_bytes(row.x, row.z, sample_places(-1, last, 0) | (x > 0 ? 4 : 0)),
+                         pick_bytes(row.x, row.y, sample_places(2, last, 0)),
+                         pick_bytes(row.y, row.w, sample_places(5, last, -4))};
   int pixels[STRIP_PIXELS];
   vstore16(sums, 0, pixels);
 #pragma unroll
-  for (uint left = 0; left < 7; ++left) {
-    const uint word = left < 3 ? words.x : left == 3 ? straddling : words.y;
-    const uint shift = left == 3 ? 0 : left % 4 * 8;
-    pixels[2 * left + 1] = add_weighted_bytes(pixels[2 * left + 1], word, by_right << shift);
-    pixels[2 * left + 2] = add_weighted_bytes(pixels[2 * left + 2], word, by_left << shift);
+  for (uint pixel = 0; pixel < STRIP_PIXELS; ++pixel) {
+    const uint pair = (pixel + 1) / 2; // Of samples pair - 1 and pair.
+    const uint weights =
+        weight * (pixel % 2 == 0 ? PACK_BYTES(1, 3, 0, 0) : PACK_BYTES(3, 1, 0, 0));
+    pixels[pixel] = add_weighted_bytes(pixels[pixel], words[pair / 3], weights << pair % 3 * 8);
   }
-  pixels[0] = add_weighted_bytes(pixels[0] + weight * left_edge, words.x, 3 * weight);
-  pixels[15] = add_weighted_bytes(pixels[15] + weight * right_edge, words.y, 3U * weight << 24);
   return vload16(0, pixels);
 }
 

@@ -10,9 +10,6 @@
 /// pairs.
 typedef ushort SyncState;
 
-#ifndef MORE
-#define MORE 2
-#endif
 enum {
   STARTS_INTERVAL = 0xFFFF, ///< The entry of a chunk whose first block is known.
   NO_BAD_BLOCK = 0x7FFF,
@@ -145,9 +142,7 @@ INLINE uint lengthen_step(uint step, uint window, local const uint* ac_table) {
 /// tell of a chunk and, if `take_notes`, a note for each block.
 INLINE Chunk walk(const ScanTables* scan, uint begin, uint end, SyncState entry, bool take_notes,
                   global uint* notes) {
-  BitReader reader = open_bits(scan->words, begin + sync_bits(entry), WIDE);
-  fetch_early(scan->words + begin / 32 + 8);
-  fetch_early(scan->words + begin / 32 + 16);
+  BitReader reader = open_bits(scan->words, begin + sync_bits(entry), true);
   uint place = sync_place(entry);
   DcSums dc_sums = pack_dc_sums((uint4)0);
   uint block_count = 0;
@@ -179,7 +174,7 @@ INLINE Chunk walk(const ScanTables* scan, uint begin, uint end, SyncState entry,
     // Some work-item needs each branch of this loop at nearly every step, so all pay for them.
     // Further look-ups in the same window need none.
 #pragma unroll
-    for (uint more = 0; more < MORE; ++more) step = lengthen_step(step, window, ac_table);
+    for (uint more = 0; more < 2; ++more) step = lengthen_step(step, window, ac_table);
 
     drop_bits(&reader, skip_length(step));
     zigzag = skip_advance(step);

@@ -22,7 +22,7 @@ INLINE void dequantize(local uint4* rows, local uint4* tables, global const shor
 
 /// Each block's 64 samples are stored together.
 INLINE void write_samples(local const uint4* rows, global uchar* samples) {
-  const Samples block = idct_8x8((local const Coefficient*)rows);
+  const Samples block = idct_8x8((local const Coefficient*)rows, false);
   store_samples(&block, samples + get_global_id(0) * BLOCK_COEFFICIENTS, 8, 8);
 }
 

@@ -33,36 +33,55 @@ HWY_INLINE auto begins_marker(ByteLanes lanes, const std::uint8_t* at) {
   return AndNot(Or(Eq(code, prefix), Eq(code, Zero(lanes))), Eq(LoadU(lanes, at), prefix));
 }
 
-bool copy_data(CopyState& state) {
-  const ByteLanes lanes;
-  const auto step = static_cast<std::ptrdiff_t>(Lanes(lanes));
-  auto [in, end, out, full] = state;
-  bool at_marker = false;
-  while (in < end && out < full && !at_marker) {
-    // Copies up to the next FF, or a whole vector if there is none in it.
-    std::ptrdiff_t prefix = *in == marker::prefix ? 0 : -1;
-    if (end - in >= step) [[likely]] {
-      prefetch_ahead(in, end);
-      const auto bytes = LoadU(lanes, in);
-      StoreU(bytes, lanes, out);
-      const auto prefixes = Eq(bytes, Set(lanes, marker::prefix));
-      if (AllFalse(lanes, prefixes)) [[likely]] {
-        in += step;
-        out += step;
-        continue;
-      }
-      prefix = FindFirstTrue(lanes, prefixes);
-    } else if (*out = *in; prefix < 0) {
-      ++in;
-      ++out;
-      continue;
-    }
-    at_marker = end - in <= prefix + 1 || in[prefix + 1] != 0;
-    in += prefix + (at_marker ? 0 : 2);
-    out += prefix + (at_marker ? 0 : 1);
+/// Copies one byte, less its 00 if it is an FF. Returns false at an FF that has none.
+HWY_INLINE bool copy_byte(CopyState& state) {
+  const bool is_prefix = *state.in == marker::prefix;
+  if (is_prefix && (state.end - state.in < 2 || state.in[1] != 0)) return false;
+  *state.out++ = *state.in;
+  state.in += is_prefix ? 2 : 1;
+  return true;
+}
+
+/// Copies a vector of data, or as much of it as is quickly done. Returns false if an FF is next.
+HWY_INLINE bool copy_vector(ByteLanes lanes, CopyState& state) {
+  const auto bytes = LoadU(lanes, state.in);
+  const auto prefixes = Eq(bytes, Set(lanes, marker::prefix));
+#if HWY_TARGET ==                                                                                  \
+    HWY_AVX3_DL // It drops bytes in one instruction, so a stuffed one costs no branch.
+  const auto next_is_zero = Eq(LoadU(lanes, state.in + 1), Zero(lanes));
+  std::uint64_t prefix_bits = 0;
+  StoreMaskBits(lanes, prefixes, reinterpret_cast<std::uint8_t*>(&prefix_bits));
+  if (AllFalse(lanes, AndNot(next_is_zero, prefixes)) && prefix_bits >> 63 == 0) [[likely]] {
+    const std::uint64_t kept = ~(prefix_bits << 1);
+    StoreU(CompressBits(bytes, reinterpret_cast<const std::uint8_t*>(&kept)), lanes, state.out);
+    state.in += Lanes(lanes);
+    state.out += hwy::PopCount(kept);
+    return true;
   }
-  state = {in, end, out, full};
-  return at_marker || in == end;
+#endif
+  StoreU(bytes, lanes, state.out);
+  if (AllFalse(lanes, prefixes)) [[likely]] {
+    state.in += Lanes(lanes);
+    state.out += Lanes(lanes);
+    return true;
+  }
+  const std::ptrdiff_t plain = FindFirstTrue(lanes, prefixes);
+  state.in += plain;
+  state.out += plain;
+  return false;
+}
+
+bool copy_data(CopyState& shared) {
+  const ByteLanes lanes;
+  CopyState state = shared; // A copy can stay in registers.
+  bool at_marker = false;
+  while (state.in < state.end && state.out < state.full && !at_marker) {
+    prefetch_ahead(state.in, state.end);
+    const bool has_vector = static_cast<std::size_t>(state.end - state.in) > Lanes(lanes);
+    if (!has_vector || !copy_vector(lanes, state)) at_marker = !copy_byte(state);
+  }
+  shared = state;
+  return at_marker || state.in == state.end;
 }
 
 const std::uint8_t* find_marker(const std::uint8_t* at, const std::uint8_t* end) {

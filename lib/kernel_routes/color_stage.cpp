@@ -57,6 +57,7 @@ ColorStage::ColorStage(const opencl::Device& device, std::span<Slot> slots)
       if (!is_cpu_ && !slot.fused_rendering && picture::is_packed_rgb(rendering.format) &&
           plan.geometries[rendering.geometry].scale == 1 && variant.chroma != any_chroma) {
         variant.kind = Kind::luma_to_rgb;
+        variant.full_range = plan.input_range == Range::full;
         slot.fused_rendering = &rendering - plan.renderings.data();
       }
       items_.push_back({variant, &slot, &rendering});
@@ -66,7 +67,8 @@ ColorStage::ColorStage(const opencl::Device& device, std::span<Slot> slots)
   static_assert(Kind::luma_to_rgb < Kind::color);
   std::ranges::stable_sort(items_, {}, [](const Item& item) {
     const auto [across, down] = item.variant.chroma;
-    return std::tuple{item.variant.kind, item.variant.format, across, down};
+    return std::tuple{item.variant.kind, item.variant.format, across, down,
+                      item.variant.full_range};
   });
 }
 

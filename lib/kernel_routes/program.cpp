@@ -87,6 +87,7 @@ void add_color_steps(ProgramSource& source, const Variant& variant) {
   if (picture::is_packed_rgb(format)) {
     add(source, {"color.cl"});
     define(source, "PIXEL_BYTES", picture::channel_count(format, 0));
+    define(source, "FULL_RANGE", variant.full_range);
     define(source, "BLUE_FIRST", picture::has_blue_first(format));
   } else {
     define(source, "PLANES", picture::plane_count(format, max_planes));
@@ -136,12 +137,14 @@ ProgramSource Programs::source(const Variant& variant, std::size_t largest_group
   case Variant::Kind::idct:
     source.kernels = {{"iqzz_idct", idct_group(largest_group)}};
     add_block_decoding(source, reads_scans_, variant.scaled, source.kernels[0].group);
+    define(source, "LUMA_ONLY", 0);
     add(source, {"iqzz_idct.cl"});
     break;
   case Variant::Kind::luma_to_rgb:
     source.kernels = {{"luma_to_rgb", idct_group(largest_group)}};
     add_color_steps(source, variant);
     add_block_decoding(source, reads_scans_, false, source.kernels[0].group);
+    define(source, "LUMA_ONLY", 1);
     add(source, {"luma_to_rgb.cl"});
     break;
   case Variant::Kind::color:

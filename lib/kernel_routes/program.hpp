@@ -27,7 +27,8 @@ struct Variant {
   bool scaled = false;                     ///< For `idct`: whether it has the reduced transforms.
   PixelFormat format = PixelFormat::rgb24; ///< For `luma_to_rgb` and `color`, as is `chroma`.
   Subsampling chroma = any_chroma;
-  int channels = 0; ///< For `resize`.
+  bool full_range = false; ///< For `luma_to_rgb`: whether it takes only pictures of full range.
+  int channels = 0;        ///< For `resize`.
 
   bool operator==(const Variant&) const = default;
 };

@@ -9,6 +9,11 @@
 namespace mjpegcl {
 namespace {
 
+/// Opening a GPU, pinning its buffers and closing it take about this long together. A job is long
+/// if the libjpeg route would take as much, so that no job loses much more than that to a wrong
+/// guess.
+constexpr std::chrono::duration<double> long_job{0.6};
+
 /// The work in some packets, going by their size. Even the smallest costs as much as a few kB.
 std::size_t work_in(std::span<const Packet> packets) {
   constexpr std::size_t overhead = 2'000;
@@ -19,11 +24,18 @@ std::size_t work_in(std::span<const Packet> packets) {
 
 } // namespace
 
-/// Opening a GPU, pinning its buffers and closing it take about 0.6 s together. A job is long if
-/// the libjpeg route would take as much, so that no job loses much more than that to a wrong guess.
+/// Before any frame is decoded, only a guess is possible: a thread takes this many bytes in that
+/// time.
 bool DeferredDevice::is_long(std::uint64_t bytes, int threads) {
   constexpr std::uint64_t bytes_a_thread = 40'000'000;
   return bytes >= bytes_a_thread * threads;
+}
+
+/// Frames that are resized, or have few bytes for their pixels, take far longer than that guess.
+bool DeferredDevice::will_be_long(std::uint64_t bytes, std::chrono::nanoseconds cpu_time) const {
+  constexpr auto enough_to_judge_by = long_job / 30;
+  const std::chrono::duration<double> so_far = cpu_time / threads_;
+  return so_far >= enough_to_judge_by && so_far * bytes >= long_job * sent_bytes_;
 }
 
 bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
@@ -36,8 +48,10 @@ bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
   });
 }
 
-void DeferredDevice::foresee(std::span<const Packet> packets) {
-  if (opening_.valid() || !is_long(sent_bytes_ + work_in(packets), threads_)) return;
+void DeferredDevice::foresee(std::span<const Packet> packets, std::chrono::nanoseconds cpu_time) {
+  if (opening_.valid()) return;
+  const std::uint64_t bytes = std::max(expected_bytes_, sent_bytes_ + work_in(packets));
+  if (!is_long(bytes, threads_) && !will_be_long(bytes, cpu_time)) return;
   // Asking marks the driver as this process's, so that a child that is forked meanwhile avoids it.
   std::ignore = opencl::driver_is_inherited();
   std::packaged_task open{

@@ -14,7 +14,8 @@ namespace mjpegcl {
 /// has proved long enough, and destroying this does not wait for that. One thread at a time.
 class DeferredDevice {
 public:
-  explicit DeferredDevice(int threads) : threads_{threads} {}
+  DeferredDevice(int threads, std::uint64_t expected_bytes)
+      : threads_{threads}, expected_bytes_{expected_bytes} {}
 
   /// Whether a job of so many bytes of packets is worth a device.
   static bool is_long(std::uint64_t bytes, int threads);
@@ -22,7 +23,8 @@ public:
   static bool is_needed_by(std::span<const Packet> packets);
 
   /// Begins to open the device if these packets, with those sent so far, make the job a long one.
-  void foresee(std::span<const Packet> packets);
+  /// `cpu_time` is what all threads together have spent on those so far.
+  void foresee(std::span<const Packet> packets, std::chrono::nanoseconds cpu_time);
   void note_sent(std::span<const Packet> packets);
 
   /// Whether take() would return at once.
@@ -31,7 +33,10 @@ public:
   std::optional<opencl::Device> take();
 
 private:
+  [[nodiscard]] bool will_be_long(std::uint64_t bytes, std::chrono::nanoseconds cpu_time) const;
+
   int threads_;
+  std::uint64_t expected_bytes_;
   std::uint64_t sent_bytes_ = 0;
   std::future<std::optional<opencl::Device>> opening_;
 };

@@ -79,7 +79,7 @@ Decoder::Pipeline::Pipeline(const Options& options) : given_{checked(options)}, 
     if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
     start_kernel_route();
   } else if (settled.route == Route::automatic) {
-    deferred_.emplace(settled.threads);
+    deferred_.emplace(settled.threads, settled.expected_bytes);
     is_deferred_ = true;
   }
 
@@ -148,7 +148,7 @@ std::size_t Decoder::Pipeline::send(std::span<const Packet> packets,
 
   // If the mutex is taken, another thread may be waiting for the device, and this one must not.
   if (const std::unique_lock lock{deferred_mutex_, std::try_to_lock}; lock && deferred_) {
-    deferred_->foresee(packets);
+    deferred_->foresee(packets, engine_.libjpeg_time());
     if (deferred_->is_ready()) adopt_deferred_device(false);
   }
   const std::size_t taken = scheduler_->send(packets, timeout);

@@ -75,7 +75,9 @@ void finish_on_cpu(Job& job, Engine& engine, Workspace& workspace) noexcept {
     if (job.next == Job::Next::copy) {
       engine.profiler.time(Stage::copy, [&] { copy_to_destinations(job); });
     } else {
+      const auto began = std::chrono::steady_clock::now();
       decode_with_libjpeg(job, engine, workspace);
+      engine.add_libjpeg_time(std::chrono::steady_clock::now() - began);
     }
     job.next = Job::Next::nothing;
   } catch (const std::exception& error) {

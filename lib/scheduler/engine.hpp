@@ -41,6 +41,12 @@ public:
   bool falls_back_after(const Error& failure);
   void note_success() { failures_in_a_row_ = 0; }
 
+  /// What all threads together have spent on the libjpeg route.
+  [[nodiscard]] std::chrono::nanoseconds libjpeg_time() const {
+    return std::chrono::nanoseconds{libjpeg_time_};
+  }
+  void add_libjpeg_time(std::chrono::nanoseconds time) { libjpeg_time_ += time.count(); }
+
   /// The lane after the scheduler's, which is for rehearsals.
   [[nodiscard]] std::size_t spare_lane() const { return options.tuning.batches_in_flight; }
   /// The number of the workspace of the thread that runs a lane.
@@ -63,6 +69,7 @@ public:
 private:
   std::unique_ptr<BackEnd> libjpeg_ = make_libjpeg_back_end();
   std::atomic<BackEnd*> back_end_ = libjpeg_.get();
+  std::atomic<std::int64_t> libjpeg_time_ = 0;
   std::atomic<int> failures_in_a_row_ = 0;
   std::atomic_flag has_warned_;
 };

@@ -63,7 +63,7 @@ TEST(Kernels, TheIdctIsAccurateAndKnowsItsRange) {
   const auto results = run<std::array<std::uint8_t, 72>>({Kind::idct}, R"(
       local uint4 room[8];
       for (int row = 0; row < 8; ++row) room[row] = AT(const uint4, in, item * 128)[row];
-      const Samples samples = idct_8x8((local const Coefficient*)room);
+      const Samples samples = idct_8x8((local const Coefficient*)room, false);
       store_samples(&samples, out + item * 72, 8, 8);
       out[item * 72 + 64] = samples.exact;)",
                                                          blocks, blocks.size());

@@ -59,6 +59,18 @@ TEST_F(Auto, AJobThatIsExpectedToBeLongStartsOnTheDevice) {
   EXPECT_EQ(decoder.decode(encode({})).route, Route::device);
 }
 
+TEST_F(Auto, AJobOfFewBytesThatIsSlowOnTheCpuOpensTheDevice) {
+  std::atomic<bool> has_opened = false;
+  const QuirkyDriver driver{{.on_open = [&] { has_opened = true; }}};
+  Decoder decoder{{.size = {1000, 1000}, .threads = 2, .expected_bytes = 70'000'000}};
+  const Buffer jpeg = encode({});
+  for (int frames = 0; !has_opened; ++frames) {
+    ASSERT_LT(frames, 10'000); // These are far from enough bytes.
+    decoder.decode(jpeg);
+  }
+  EXPECT_TRUE(decoder.configuration().device);
+}
+
 TEST_F(Auto, ALongJobMovesToTheDeviceWithoutWaitingForIt) {
   Gate opening;
   Gate building;

@@ -4,6 +4,7 @@
 #include "input/clip/frame_index.hpp"
 #include "input/source.hpp"
 #include "input/time/timing.hpp"
+#include "runtime/resources.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -11,7 +12,6 @@
 #include <filesystem>
 #include <future>
 #include <numeric>
-#include <thread>
 
 namespace mjpegcl {
 
@@ -162,15 +162,23 @@ std::vector<Packet> Clip::packets(std::span<const std::uint64_t> numbers) const 
   std::ignore = state_->index_with(numbers[places.back()]);
 
   std::vector<Packet> packets(numbers.size());
-  std::atomic<std::size_t> next = 0;
-  const auto read_some = [&] {
-    for (std::size_t at = 0; (at = next++) < places.size();) {
-      packets[places[at]] = state_->read(numbers[places[at]]);
-    }
+  const auto read = [&](std::size_t at) {
+    packets[places[at]] = state_->read(numbers[places[at]]);
   };
-  constexpr std::size_t worth_a_thread = 8;
-  const std::size_t threads =
-      std::min<std::size_t>(numbers.size() / worth_a_thread, std::thread::hardware_concurrency());
+  const auto began = std::chrono::steady_clock::now();
+  read(0);
+  const std::chrono::duration<double> work =
+      (std::chrono::steady_clock::now() - began) * numbers.size();
+
+  // Threads start one after another, so this many end soonest.
+  constexpr std::chrono::microseconds thread_start{60};
+  const auto threads = std::min<std::size_t>(
+      {static_cast<std::size_t>(std::sqrt(work / thread_start)), numbers.size() - 1,
+       static_cast<std::size_t>(runtime::usable_cores())});
+  std::atomic<std::size_t> next = 1;
+  const auto read_some = [&] {
+    for (std::size_t at = 0; (at = next++) < places.size();) read(at);
+  };
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, read_some));
   read_some();
