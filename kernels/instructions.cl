@@ -31,7 +31,7 @@ INLINE uint pick_bytes(uint low, uint high, uint places) {
 /// Whether a short cut that is open to this work-item is worth taking. It is only if all that run
 /// in lockstep can take it, since otherwise they wait for both ways.
 INLINE bool all_can_take(bool is_open) {
-#if NVIDIA_SM >= 70 && !NOVOTE
+#if NVIDIA_SM >= 70
   uint all;
   __asm__ volatile("{ .reg .pred p; .reg .b32 lanes; activemask.b32 lanes; setp.ne.u32 p, %1, 0;"
                    "vote.sync.all.pred p, p, lanes; selp.u32 %0, 1, 0, p; }"

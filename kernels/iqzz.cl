@@ -6,11 +6,7 @@ enum { ZIGZAGS_IN_CORNER = 10 };
 
 // The same local memory is written as shorts and read as vectors.
 typedef short __attribute__((may_alias)) Coefficient;
-typedef ushort __attribute__((may_alias)) HalfWord;
 
-#ifndef VOL
-#define VOL
-#endif
 /// `coefficients` are 64 shorts by rows; `dequantizers` are a copy of Component::dequantizers.
 typedef struct {
   local Coefficient* coefficients;
@@ -21,10 +17,10 @@ typedef struct {
 } Block;
 
 INLINE void put_coefficient(Block* block, uint zigzag, int value) {
-  // Two loads cost less than taking one word apart.
-  local const VOL HalfWord* halves = (local const HalfWord*)(block->dequantizers + zigzag);
-  const int coefficient = value * halves[0];
-  *(local Coefficient*)((local uchar*)block->coefficients + halves[1]) = (short)coefficient;
+  const uint dequantizer = block->dequantizers[zigzag];
+  const int coefficient = value * (int)(dequantizer & 0xFFFF);
+  *(local Coefficient*)((local uchar*)block->coefficients + (dequantizer >> 16)) =
+      (short)coefficient;
   block->energy = add_magnitude(block->energy, coefficient);
 }
 

@@ -14,8 +14,7 @@ namespace {
 constexpr std::size_t most_shared_blocks = 96;
 
 std::size_t most_threads() {
-  if (getenv("MJ_RT")) return atoi(getenv("MJ_RT")); // TEMP
-  return std::clamp(runtime::usable_cores() * 3 / 4, 2, 12);
+  return std::clamp(runtime::usable_cores() / 2, 2, 12);
 }
 
 } // namespace

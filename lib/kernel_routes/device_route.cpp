@@ -14,11 +14,9 @@ Chunking choose_chunking(const jpeg::Header& header, std::size_t batch_bytes) {
   const std::size_t run_up =
       std::clamp<std::size_t>(5 * mcu_bits, 1024, layout::MAX_CHUNK_BITS / 2);
   // A small batch leaves most of a GPU idle, and then short chunks are done sooner.
-  static const std::size_t chunks_to_fill_a_gpu =
-      getenv("MJ_FILL") ? atoi(getenv("MJ_FILL")) : 32768;                         // TEMP
-  static const std::size_t mult = getenv("MJ_MULT") ? atoi(getenv("MJ_MULT")) : 2; // TEMP
-  const std::size_t chunk = std::clamp<std::size_t>(batch_bytes * 8 / chunks_to_fill_a_gpu, 512,
-                                                    std::min<std::size_t>(8192, mult * run_up));
+  constexpr std::size_t chunks_to_fill_a_gpu = 32768;
+  const std::size_t chunk =
+      std::clamp<std::size_t>(batch_bytes * 8 / chunks_to_fill_a_gpu, 512, 2 * run_up);
 
   const bool has_tiny_blocks = std::ranges::any_of(header.pairs(), [](const auto& pair) {
     return shortest_code(pair.dc) + shortest_code(pair.ac) < 4;

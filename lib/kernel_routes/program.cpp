@@ -8,29 +8,16 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <fstream> // TEMP
 
 namespace mjpegcl::kernel_routes {
 namespace {
 
 /// Left alone, NVIDIA's compiler spends 112 registers on the IDCT, and too few work-items fit to
 /// hide their waits.
-std::size_t knob(const char* n, std::size_t d) {
-  return getenv(n) ? atoi(getenv(n)) : d;
-} // TEMP
 constexpr std::size_t nvidia_register_cap = 80;
 
 void add(ProgramSource& source, std::initializer_list<const char*> files) {
-  for (const char* file : files) { // TEMP
-    if (getenv("MJ_K")) {
-      std::ifstream in{std::string(getenv("MJ_K")) + "/" + file};
-      if (in) {
-        source.text.append(std::istreambuf_iterator<char>(in), {});
-        continue;
-      }
-    }
-    source.text += kernel_file(file);
-  }
+  for (const char* file : files) source.text += kernel_file(file);
 }
 
 void define(ProgramSource& source, std::string_view name, std::size_t value) {
@@ -43,23 +30,20 @@ ProgramSource common_source(const opencl::Device& device) {
   add(source, {"layout.h", "common.cl", "instructions.cl"});
   define(source, "CPU_DEVICE", device.is_cpu());
   if (device.has_nvidia_options)
-    source.flags += fmt::format(" -cl-nv-maxrregcount={}", knob("MJ_REG", nvidia_register_cap));
+    source.flags += fmt::format(" -cl-nv-maxrregcount={}", nvidia_register_cap);
   define(source, "REGISTERS_CAPPED", device.has_nvidia_options);
-  define(source, "NVIDIA_SM",
-         getenv("MJ_SM") ? atoi(getenv("MJ_SM")) : device.nvidia_capability);    // TEMP
-  if (getenv("MJ_FLAGS")) source.flags += std::string(" ") + getenv("MJ_FLAGS"); // TEMP
+  define(source, "NVIDIA_SM", device.nvidia_capability);
   return source;
 }
 
 void add_huffman(ProgramSource& source, const opencl::Device& device, std::size_t largest_group) {
-  const std::size_t walk = std::min<std::size_t>(knob("MJ_WALK", 256), largest_group);
+  const std::size_t walk = std::min<std::size_t>(256, largest_group);
   const std::size_t gather = std::min<std::size_t>(128, largest_group);
   // For the kernels in which one work-group takes a whole picture.
-  const std::size_t picture =
-      std::min<std::size_t>(device.is_cpu()             ? 16
-                            : device.has_nvidia_options ? knob("MJ_PIC", 512)
-                                                        : 256,
-                            largest_group);
+  const std::size_t picture = std::min<std::size_t>(device.is_cpu()             ? 16
+                                                    : device.has_nvidia_options ? 512
+                                                                                : 256,
+                                                    largest_group);
   add(source, {"picture_group.cl", "unstuff.cl", "bit_reader.cl", "walk.cl", "find_blocks.cl",
                "repair.cl", "number_blocks.cl", "cut_short.cl", "gather.cl"});
   define(source, "WALK_GROUP", walk);

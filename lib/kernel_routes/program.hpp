@@ -11,7 +11,7 @@ namespace mjpegcl::kernel_routes {
 inline constexpr Subsampling any_chroma{0, 0};
 
 /// How many work-items of the gather kernel share a chunk.
-inline const std::size_t gather_team = getenv("MJ_TEAM") ? atoi(getenv("MJ_TEAM")) : 8; // TEMP
+inline constexpr std::size_t gather_team = 8;
 
 /// Names one program. The members that its kind does not use keep their defaults.
 struct Variant {
