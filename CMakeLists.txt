@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mjpegcl VERSION 0.1.0 LANGUAGES C CXX
+project(mjpegcl VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "GPU-accelerated MJPEG decoder with the same bytes as libjpeg-turbo")
 
 option(MJPEGCL_BUILD_APPS "Build the CLI, the GStreamer element and the examples" ${PROJECT_IS_TOP_LEVEL})

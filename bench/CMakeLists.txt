@@ -48,13 +48,14 @@ add_library(mjpegcl_bench STATIC
   report/html.cpp
   report/json.cpp
   report/table.cpp
+  report/verdict.cpp
 )
 target_include_directories(mjpegcl_bench PUBLIC .)
 # It takes the zigzag order from the library's headers.
 set_source_files_properties(clips/coefficients.cpp PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/lib;${PROJECT_SOURCE_DIR}/kernels")
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(mjpegcl_bench
-  PUBLIC mjpegcl::mjpegcl
+  PUBLIC mjpegcl_compare
   PRIVATE mjpegcl::input Boost::headers fmt::fmt JPEG::JPEG nlohmann_json::nlohmann_json OpenCL::OpenCL)
 
 # The ladder's kernels, behind the library's functions that they call.

@@ -35,6 +35,7 @@ void add_common_options(CLI::App& app, Settings& settings) {
   const CLI::Range positive{1, 1 << 20};
   app.add_option("--json", settings.json, "Write every sample to this file");
   app.add_option("--html", settings.html, "Write a page with charts to this file");
+  app.add_option("--svg", settings.svg, "Write a chart of the rates to this file");
   app.add_option("--baseline", settings.baseline, "Compare with the JSON of an earlier run");
   app.add_option("--rounds", settings.schedule.rounds, "Timed rounds for each contender")
       ->check(positive);
@@ -69,6 +70,8 @@ public:
                     "How many to try of each nvJPEG back end")
         ->check(CLI::Range(1, 4));
     app_.require_subcommand(0, 1);
+    app_.footer("Examples:\n  mjpegcl-bench\n  mjpegcl-bench camera.avi --html run.html --json "
+                "run.json\n  mjpegcl-bench camera.avi --baseline run.json");
 
     add_clips(
         command("ladder", "From a block a launch to batches overlapped", {2, 0.2}, run_ladder));
@@ -130,7 +133,8 @@ public:
       make_clips(settings_.inputs, folder_, clip_frames_);
       return EXIT_SUCCESS;
     }
-    Session session{settings_};
+    using enum Session::Printing;
+    Session session{settings_, app_.get_subcommands().empty() ? verdict_first : at_once};
     measure_(session);
     session.finish();
     return EXIT_SUCCESS;

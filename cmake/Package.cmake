@@ -1,8 +1,10 @@
-# The headers, the files that find_package() reads, and the .deb.
+# The headers, the manual with the examples that it links to, the files that find_package() reads, and the .deb.
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY lib/include/mjpegcl TYPE INCLUDE)
-install(FILES LICENSE NOTICE TYPE DOC)
+install(FILES CHANGELOG.md LICENSE NOTICE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY apps/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps PATTERN CMakeLists.txt EXCLUDE)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mjpegcl)
 install(EXPORT mjpegcl NAMESPACE mjpegcl:: FILE mjpegclTargets.cmake DESTINATION ${config_folder})

@@ -130,4 +130,5 @@ if(PROJECT_IS_TOP_LEVEL OR MJPEGCL_INSTALL)
 else()
   add_subdirectory(input EXCLUDE_FROM_ALL) # Built only if the app links it.
 endif()
+add_subdirectory(compare EXCLUDE_FROM_ALL)
 add_subdirectory(loader EXCLUDE_FROM_ALL)

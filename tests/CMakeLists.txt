@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(JPEG REQUIRED)
 
-add_library(mjpegcl_test_support STATIC support/encoder.cpp)
+add_library(mjpegcl_test_support STATIC support/encoder.cpp support/plain_libjpeg.cpp)
 target_include_directories(mjpegcl_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/lib/include)
 target_link_libraries(mjpegcl_test_support PUBLIC JPEG::JPEG GTest::gmock GTest::gtest)
 

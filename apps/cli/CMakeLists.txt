@@ -14,7 +14,6 @@ add_executable(mjpegcl_cli
   commands/decode.cpp
   commands/describe.cpp
   commands/json.cpp
-  commands/pixel_errors.cpp
   feed.cpp
   input.cpp
   main.cpp
@@ -33,7 +32,7 @@ add_executable(mjpegcl_cli
 )
 target_include_directories(mjpegcl_cli PRIVATE .)
 target_link_libraries(mjpegcl_cli PRIVATE
-  mjpegcl::input CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBISAL
+  mjpegcl::input mjpegcl_compare CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBISAL
   PkgConfig::LIBMD Threads::Threads)
 set_target_properties(mjpegcl_cli PROPERTIES OUTPUT_NAME mjpegcl)
 # Each runs once, and optimising their templates would take most of the program's build time.

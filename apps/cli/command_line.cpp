@@ -141,7 +141,8 @@ void add_decoder_options(CLI::App& app, Options& options) {
   app.add_option("--device", options.device, "auto, gpu, cpu, or a number from `mjpegcl devices`");
   add_choice(app, "--route", options.route,
              named({Route::automatic, Route::host, Route::device, Route::libjpeg}),
-             "How the CPU and the device share the work; the pixels are the same");
+             "Where Huffman codes are read: device (GPU Huffman), host (CPU Huffman), or libjpeg "
+             "for all on the CPU; the pixels are the same");
   add_count(app, "--threads", options.threads, "CPU threads (one a core)", 0, 1024);
   add_count(app, "--batch", options.batch, "The most frames in a batch", 0);
   add_size(app, "--memory-budget", options.memory_budget,
@@ -223,9 +224,37 @@ void add_output_options(CLI::App& app, Settings& settings) {
   app.add_flag("-q,--quiet", settings.quiet, "Say nothing unless something is wrong");
 }
 
+constexpr std::string_view exit_statuses =
+    "Exit status: 0 all frames clean, 2 some damaged or lost, 1 failure.";
+
+/// The end of a command's help. The program's own help has the first example of each.
+std::vector<std::string_view> examples_of(Command command) {
+  switch (command) {
+  case Command::decode:
+    return {"decode camera.avi -o frame%05d.png",
+            "decode camera.avi --start 1:30 --limit 1 -o still.jpg",
+            "decode photos/ --size 320x -o thumbnail%d.png",
+            "decode camera.avi -f y4m -o - | ffmpeg -i - camera.mp4"};
+  case Command::compare: return {"compare camera.avi", "compare camera.avi --limit 100 --json"};
+  case Command::check: return {"check archive/", "check camera.avi --all-faults"};
+  case Command::info: return {"info camera.avi", "info /dev/video0"};
+  case Command::devices: return {"devices"};
+  }
+  return {};
+}
+
+std::string footer(std::span<const std::string_view> examples) {
+  std::string text = fmt::format("{}\n\nExamples:", exit_statuses);
+  for (const std::string_view example : examples) text += fmt::format("\n  mjpegcl {}", example);
+  return text;
+}
+
 void add_commands(CLI::App& app, Settings& settings) {
+  std::vector<std::string_view> first_examples;
   const auto add = [&](Command command, const std::string& word, const std::string& help) {
     CLI::App* added = app.add_subcommand(word, help);
+    added->footer(footer(examples_of(command)));
+    first_examples.push_back(examples_of(command).front());
     added->callback([&settings, command] { settings.command = command; });
     if (command != Command::decode) added->add_flag("--json", settings.json, "Answer in JSON");
     if (command == Command::devices) return;
@@ -240,10 +269,11 @@ void add_commands(CLI::App& app, Settings& settings) {
   };
   add(Command::decode, "decode",
       "Decode to raw video, y4m, images or checksums, or copy frames out");
-  add(Command::compare, "compare", "Hold the pixels and the speed against libjpeg-turbo's");
+  add(Command::compare, "compare", "Compare the pixels and the speed with libjpeg-turbo's");
   add(Command::check, "check", "Find the damaged and missing frames of each input, or in a folder");
   add(Command::info, "info", "Describe each input, and the route that its frames will take");
   add(Command::devices, "devices", "List the OpenCL devices");
+  app.footer(footer(first_examples));
 }
 
 } // namespace
@@ -253,7 +283,6 @@ std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* cons
   CLI::App app{"Decodes Motion JPEG on a GPU, to the same bytes as libjpeg-turbo.", "mjpegcl"};
   app.set_version_flag("--version",
                        fmt::format("mjpegcl {} (libjpeg-turbo {})", version(), libjpeg_version()));
-  app.footer("Exit status: 0 all frames clean, 2 some damaged or lost, 1 failure.");
   app.require_subcommand(1);
   add_commands(app, settings);
   app.failure_message([&](const CLI::App*, const CLI::Error& error) {

@@ -1,5 +1,6 @@
 #include "ordered_pool.hpp"
 
+#include "runtime/resources.hpp"
 #include "signals.hpp"
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 namespace mjpegcl::cli {
 
 std::size_t thread_count(int asked) {
-  return asked > 0 ? asked : std::max(std::thread::hardware_concurrency(), 1U);
+  return asked > 0 ? asked : runtime::usable_cores();
 }
 
 void OrderedPool::submit(Work work) {

@@ -6,6 +6,7 @@ function(add_example name source)
   target_link_libraries(example-${name} PRIVATE mjpegcl::input ${ARGN})
 endfunction()
 
+add_example(brightness brightness.cpp)
 add_example(decode decode.cpp)
 add_example(decode-c decode.c)
 add_example(mosaic mosaic.cpp)

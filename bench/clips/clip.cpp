@@ -2,7 +2,8 @@
 
 #include "clips/encoder.hpp"
 #include "clips/files.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
+#include "runtime/share_out.hpp"
 
 #include <mjpegcl/probe.hpp>
 #include <mjpegcl/reader.hpp>
@@ -80,8 +81,9 @@ void save_clip(const Clip& clip, std::size_t frames, const std::filesystem::path
 Clip spread_out(const Clip& clip, std::size_t bytes) {
   const std::size_t copies = std::max<std::size_t>(1, (bytes + clip.bytes() - 1) / clip.bytes());
   Clip spread{clip.name, std::vector<Packet>(copies * clip.packets.size())};
-  share_out(spread.packets.size(), core_count(),
-            [&](std::size_t index, int) { spread.packets[index] = deep_copy(clip[index]); });
+  runtime::share_out(spread.packets.size(), runtime::usable_cores(), [&](std::size_t index, int) {
+    spread.packets[index] = deep_copy(clip[index]);
+  });
   return spread;
 }
 

@@ -1,6 +1,7 @@
 #include "clips/film.hpp"
 
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
+#include "runtime/share_out.hpp"
 
 namespace mjpegcl::bench {
 
@@ -22,7 +23,7 @@ std::vector<Recipe> standard_recipes() {
 
 Clip film(const Recipe& recipe, std::span<const Picture> scenes, std::size_t frames) {
   Clip clip{recipe.name, std::vector<Packet>(frames)};
-  share_out(frames, core_count(), [&](std::size_t index, int) {
+  runtime::share_out(frames, runtime::usable_cores(), [&](std::size_t index, int) {
     const Picture shot = view(scenes[index % scenes.size()], recipe.width,
                               recipe.height - 2 * recipe.bar_height, 1.0 * index / frames);
     Picture frame{recipe.width, recipe.height};
@@ -35,7 +36,7 @@ Clip film(const Recipe& recipe, std::span<const Picture> scenes, std::size_t fra
 std::vector<Picture> load_scenes(std::span<const std::filesystem::path> photographs) {
   constexpr std::size_t landscapes = 4;
   std::vector<Picture> scenes(photographs.empty() ? landscapes : photographs.size(), {0, 0});
-  share_out(scenes.size(), core_count(), [&](std::size_t index, int) {
+  runtime::share_out(scenes.size(), runtime::usable_cores(), [&](std::size_t index, int) {
     scenes[index] = photographs.empty() ? landscape(2560, 1600, static_cast<unsigned>(index))
                                         : load_photograph(photographs[index]);
   });

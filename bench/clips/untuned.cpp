@@ -1,6 +1,7 @@
 #include "clips/untuned.hpp"
 
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
+#include "runtime/share_out.hpp"
 
 namespace mjpegcl::bench {
 namespace {
@@ -22,7 +23,7 @@ Input drawn(const std::string& name, Picture (*draw)(int, int, unsigned),
             const Encoding& encoding) {
   return {name, [=](Scenes) {
             Clip clip{name, std::vector<Packet>(clip_frames)};
-            share_out(clip_frames, core_count(), [&](std::size_t index, int) {
+            runtime::share_out(clip_frames, runtime::usable_cores(), [&](std::size_t index, int) {
               clip.packets[index] = Packet::from(encode(draw(1920, 1080, index), encoding));
             });
             return clip;
@@ -34,7 +35,7 @@ Clip cameras(Scenes scenes) {
   constexpr std::pair<int, int> sizes[] = {
       {1280, 720}, {320, 240}, {640, 480}, {1920, 1080}, {704, 576}};
   Clip clip{"64 cameras", std::vector<Packet>(count)};
-  share_out(count, core_count(), [&](std::size_t camera, int) {
+  runtime::share_out(count, runtime::usable_cores(), [&](std::size_t camera, int) {
     const auto [width, height] = sizes[camera % std::size(sizes)];
     const Encoding encoding{camera % 2 == 0 ? yuv420 : yuv422, 60 + static_cast<int>(camera / 2)};
     const Picture shot = view(scenes[camera % scenes.size()], width, height, 1.0 * camera / count);

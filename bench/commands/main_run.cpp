@@ -3,7 +3,9 @@
 #include "contenders/libjpeg.hpp"
 #include "contenders/library.hpp"
 #include "contenders/nvjpeg.hpp"
-#include "measure/threads.hpp"
+#include "report/table.hpp"
+#include "report/verdict.hpp"
+#include "runtime/resources.hpp"
 
 #include <fmt/core.h>
 
@@ -35,8 +37,9 @@ std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selec
   // libjpeg-turbo has no device memory. A frame at a time it stands in with host memory, which
   // spares it the upload.
   const bool flat_out = pace == Pace::flat_out;
-  if (flat_out && options.memory == Memory::host && chosen("libjpeg") && core_count() > 1)
-    entries.push_back({libjpeg_candidate(clip, options, core_count())});
+  if (flat_out && options.memory == Memory::host && chosen("libjpeg") &&
+      runtime::usable_cores() > 1)
+    entries.push_back({libjpeg_candidate(clip, options, runtime::usable_cores())});
   if ((!flat_out || options.memory == Memory::host) && chosen("libjpeg-1"))
     entries.push_back({libjpeg_candidate(clip, options, 1)});
 
@@ -71,24 +74,37 @@ std::vector<Options> chosen_boundaries(const Session& session, const Selection& 
   return jobs;
 }
 
+/// Times all contenders, and then profiles each route of ours.
+Outcome run_flat_out(Session& session, const Clip& clip, const Options& job,
+                     const Selection& selection, const std::optional<LinkRates>& link) {
+  Outcome outcome{race_at(session, clip, job, selection, Pace::flat_out)};
+  session.add(outcome.race);
+  for (auto series = outcome.race.series.begin();
+       const Options& route : chosen_routes(job, selection)) {
+    const Series& timed = *series++;
+    if (!selection.stages || timed.samples.empty()) continue;
+    const std::string title = fmt::format("Stages of {}, {}", label(timed), job_title(route));
+    if (const auto limit = session.add_stages(title, clip, route, link))
+      outcome.limits[timed.name] = *limit;
+  }
+  return outcome;
+}
+
 } // namespace
 
 void run_main(Session& session, const Selection& selection) {
   const std::optional<LinkRates> link =
       selection.stages ? session.measure_link_if_any() : std::nullopt;
   session.for_each_clip([&](const Clip& clip) {
-    for (const Options& job : chosen_boundaries(session, selection, "device", "host")) {
-      const Race race = race_at(session, clip, job, selection, Pace::flat_out);
-      session.add(race);
-      for (auto series = race.series.begin();
-           const Options& route : chosen_routes(job, selection)) {
-        const Series& timed = *series++;
-        if (!selection.stages || timed.samples.empty()) continue;
-        session.add_stages(
-            fmt::format("Stages of the {} route, {}", name(route.route), job_title(route)), clip,
-            route, link);
-      }
+    Findings findings{.clip = clip.name};
+    if (session.has_device() && session.device().info().type != DeviceType::cpu) {
+      findings.gpu_opening = session.device().time_to_open();
     }
+    for (const Options& job : chosen_boundaries(session, selection, "device", "host")) {
+      (job.memory == Memory::host ? findings.to_host : findings.to_device) =
+          run_flat_out(session, clip, job, selection, link);
+    }
+    session.add_verdict(verdict(findings));
     for (const Options& job : chosen_boundaries(session, selection, "latency", "host-latency"))
       session.add(
           race_at(session, clip, job, selection, Pace::one_at_a_time, ", a frame at a time"));

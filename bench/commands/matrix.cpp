@@ -8,7 +8,7 @@
 #include "contenders/libjpeg.hpp"
 #include "contenders/library.hpp"
 #include "contenders/nvjpeg.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
 
 #include <fmt/core.h>
 
@@ -34,7 +34,7 @@ Case short_clip_case(Options options, Start start) {
       job_title(options) + ", ten frames" + (start == Start::cold ? " and a new decoder" : ""),
       [=](const Clip& clip) {
         Entry peers = nvjpeg_entry(clip, options, NvjpegBackend::hardware, false);
-        peers.push_back(libjpeg_candidate(clip, options, core_count()));
+        peers.push_back(libjpeg_candidate(clip, options, runtime::usable_cores()));
         for (Candidate& peer : peers) peer = in_bursts(peer, frames, start);
         return std::vector<Entry>{{in_bursts(library_candidate(clip, options), frames, start)},
                                   peers};
@@ -83,7 +83,7 @@ Case racing_case(std::string title, std::function<std::vector<Entry>(const Clip&
 }
 
 Entry peers_for(const Clip& clip, const Options& options, Peers peers) {
-  Entry entry{libjpeg_candidate(clip, options, core_count())};
+  Entry entry{libjpeg_candidate(clip, options, runtime::usable_cores())};
   for (const NvjpegBackend backend : {NvjpegBackend::hardware, NvjpegBackend::gpu_hybrid}) {
     const Entry setups = nvjpeg_entry(clip, options, backend, true);
     if (!setups.empty()) entry.push_back(setups.front());

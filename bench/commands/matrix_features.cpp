@@ -5,7 +5,7 @@
 #include "commands/mock_cameras.hpp"
 #include "contenders/c_api.hpp"
 #include "contenders/seeking.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
 
 namespace mjpegcl::bench {
 namespace {
@@ -34,8 +34,8 @@ Series time_wall(Series series, const Clip& clip, const Options& options,
                  const Schedule& schedule) try {
   // As many as libjpeg-turbo can keep up with.
   constexpr std::size_t pixels_for_a_core = 2'000'000;
-  const std::size_t count =
-      std::clamp<std::size_t>(pixels_for_a_core * core_count() / frame_pixels(clip), 1, 256);
+  const std::size_t count = std::clamp<std::size_t>(
+      pixels_for_a_core * runtime::usable_cores() / frame_pixels(clip), 1, 256);
   const MockCameras server{clip, CameraWall::frame_rate};
   CameraWall wall{options, server.address(), count};
   const Seconds round = 3 * schedule.round;

@@ -1,7 +1,7 @@
 // The cases of the matrix that are whole programs, reading a file and writing to /dev/null.
 #include "commands/matrix_case.hpp"
 #include "contenders/programs.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
 
 #include <fmt/core.h>
 
@@ -23,7 +23,7 @@ public:
   /// A second's work for libjpeg-turbo, roughly, on any machine.
   static std::size_t long_frames(const Clip& clip) {
     constexpr std::size_t pixels_for_a_core = 200'000'000;
-    return std::max(pixels_for_a_core * core_count() / frame_pixels(clip), short_frames);
+    return std::max(pixels_for_a_core * runtime::usable_cores() / frame_pixels(clip), short_frames);
   }
 
   std::string file(const Clip& clip, std::size_t frames, const std::string& container) {
@@ -74,7 +74,7 @@ Case program_case(std::string title, const std::shared_ptr<Files>& files,
     for (const auto& [peer, command] : programs.peers)
       entries.push_back({program_candidate(peer, Side::peer, job(command, frames))});
     const std::size_t fewer =
-        std::max(frames / core_count(), std::min(frames, Files::short_frames));
+        std::max(frames / runtime::usable_cores(), std::min(frames, Files::short_frames));
     for (const auto& [peer, command] : programs.slow_peers)
       entries.push_back({program_candidate(peer, Side::peer, job(command, fewer))});
     return entries;

@@ -4,7 +4,7 @@
 #include "contenders/libjpeg.hpp"
 #include "contenders/library.hpp"
 #include "contenders/nvjpeg.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
 
 #include <mjpegcl/reference.hpp>
 
@@ -42,7 +42,7 @@ std::vector<OutputCase> output_cases() {
 Entry plain_decoder(const Clip& clip, const Options& full_frames) {
   Entry entry = nvjpeg_entry(clip, full_frames, NvjpegBackend::hardware, true);
   entry.resize(std::min<std::size_t>(entry.size(), 1));
-  if (entry.empty()) entry.push_back(libjpeg_candidate(clip, full_frames, core_count()));
+  if (entry.empty()) entry.push_back(libjpeg_candidate(clip, full_frames, runtime::usable_cores()));
   entry.front().name += ", decode only";
   return entry;
 }

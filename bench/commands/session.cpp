@@ -4,24 +4,22 @@
 #include "clips/film.hpp"
 #include "contenders/nvjpeg.hpp"
 #include "measure/accounting.hpp"
-#include "measure/threads.hpp"
+#include "report/charts.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
+#include "runtime/resources.hpp"
 
 #include <fmt/chrono.h>
 
 #include <iostream>
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 namespace mjpegcl::bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-void print(const std::string& text) {
-  std::cout << text << std::flush;
-}
 
 [[noreturn]] void fail(const fs::path& file, std::string_view cause) {
   throw std::runtime_error{fmt::format("{}: {}", file.string(), cause)};
@@ -61,7 +59,7 @@ Facts describe_machine(const std::optional<Device>& device) {
   uname(&system);
   Facts facts{{"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
               {"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
-              {"cpu", fmt::format("{}, {} cores", cpu_model(), core_count())},
+              {"cpu", fmt::format("{}, {} cores", cpu_model(), runtime::usable_cores())},
               {"device", device ? device->info().name : "none"}};
   if (device) {
     const DeviceInfo& info = device->info();
@@ -76,13 +74,35 @@ Facts describe_machine(const std::optional<Device>& device) {
 
 } // namespace
 
-Session::Session(Settings settings) : settings_{std::move(settings)} {
+Session::Session(Settings settings, Printing printing)
+    : printing_{printing}, settings_{std::move(settings)} {
   check_output(settings_.json, settings_.inputs);
   check_output(settings_.html, settings_.inputs);
+  check_output(settings_.svg, settings_.inputs);
   if (!settings_.baseline.empty()) baseline_ = load_baseline(settings_.baseline);
   device_ = Device::open(settings_.decoder);
   results_.machine = describe_machine(device_);
   for (const auto& [key, value] : results_.machine) print(fmt::format("{:<14} {}\n", key, value));
+}
+
+Session::~Session() {
+  for (const std::vector<std::string>& sentences : results_.verdicts) {
+    for (const std::string& sentence : sentences) std::cout << sentence << '\n';
+    std::cout << '\n';
+  }
+  std::cout << held_back_ << std::flush;
+}
+
+void Session::print(const std::string& text) {
+  if (printing_ == Printing::at_once) {
+    std::cout << text << std::flush;
+  } else {
+    held_back_ += text;
+  }
+}
+
+void Session::add_verdict(std::vector<std::string> sentences) {
+  if (!sentences.empty()) results_.verdicts.push_back(std::move(sentences));
 }
 
 const Device& Session::device() const {
@@ -90,7 +110,7 @@ const Device& Session::device() const {
   return *device_;
 }
 
-std::optional<LinkRates> Session::measure_link_if_any() const {
+std::optional<LinkRates> Session::measure_link_if_any() {
   if (!device_ || device_->info().shares_host_memory) return std::nullopt;
   const LinkRates link = measure_link(*device_);
   print(fmt::format("{:<14} {:.1f} GB/s up, {:.1f} GB/s down\n", "link", 1e-9 * link.upload,
@@ -119,6 +139,8 @@ Clip Session::begin_clip(const Clip& clip) {
 
 void Session::begin_subject(const std::string& subject, const std::string& description) {
   print(fmt::format("\n== {}: {}\n", subject, description));
+  if (printing_ == Printing::verdict_first && isatty(STDERR_FILENO) != 0)
+    std::cerr << "Measuring " << subject << " ...\n";
   results_.subjects.emplace_back(subject, description);
 }
 
@@ -134,16 +156,19 @@ void Session::add(Accounting accounting) {
   results_.accountings.push_back(std::move(accounting));
 }
 
-void Session::add_stages(const std::string& title, const Clip& clip, const Options& options,
-                         const std::optional<LinkRates>& link) {
+std::optional<std::string> Session::add_stages(const std::string& title, const Clip& clip,
+                                               const Options& options,
+                                               const std::optional<LinkRates>& link) {
   try {
     Accounting accounting =
         account_for(clip, options, settings_.schedule.round / 2, device(), link);
     accounting.subject = clip.name;
     accounting.title = title;
     add(std::move(accounting));
+    return results_.accountings.back().limit;
   } catch (const std::runtime_error& error) {
     add(Race{clip.name, title, frames_per_second, {{.name = "mjpegcl", .note = error.what()}}});
+    return std::nullopt;
   }
 }
 
@@ -155,6 +180,7 @@ void Session::rank() {
 void Session::finish() const {
   if (!settings_.json.empty()) save(settings_.json, as_json(results_, baseline_));
   if (!settings_.html.empty()) save(settings_.html, as_html(results_, baseline_));
+  if (!settings_.svg.empty()) save(settings_.svg, summary_chart(results_));
   bool has_figure = false;
   for (const Race& race : results_.races) {
     for (const Series& series : race.series) {

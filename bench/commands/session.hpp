@@ -17,13 +17,20 @@ struct Settings {
   std::size_t rotation_bytes = 256'000'000;
   std::filesystem::path json{};
   std::filesystem::path html{};
+  std::filesystem::path svg{};
   std::filesystem::path baseline{};
 };
 
 class Session {
 public:
-  /// Prints what machine this is.
-  explicit Session(Settings settings);
+  /// A report either is printed as it grows, or waits so that it can begin with its verdict.
+  enum class Printing { at_once, verdict_first };
+
+  Session(Settings settings, Printing printing);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  /// Prints what has been held back, so that a run that fails is not lost.
+  ~Session();
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] bool has_device() const { return device_.has_value(); }
@@ -31,7 +38,7 @@ public:
   [[nodiscard]] const Device& device() const;
 
   /// Prints the rates too. Nothing if there is no device, or if it shares the host's memory.
-  [[nodiscard]] std::optional<LinkRates> measure_link_if_any() const;
+  [[nodiscard]] std::optional<LinkRates> measure_link_if_any();
 
   /// Calls `measure` with each of the user's clips, or else with one like the headline clip.
   void for_each_clip(const std::function<void(const Clip&)>& measure);
@@ -39,12 +46,13 @@ public:
   Clip begin_clip(const Clip& clip);
   void begin_subject(const std::string& subject, const std::string& description);
 
-  // These print what they are given at once, so that a run that is cut short is not lost.
+  void add_verdict(std::vector<std::string> sentences);
   void add(Race race);
   void add(Accounting accounting);
-  /// Profiles a decoder on the clip, and adds where its time went.
-  void add_stages(const std::string& title, const Clip& clip, const Options& options,
-                  const std::optional<LinkRates>& link);
+  /// Profiles a decoder on the clip, and adds where its time went. Returns what limits it.
+  std::optional<std::string> add_stages(const std::string& title, const Clip& clip,
+                                        const Options& options,
+                                        const std::optional<LinkRates>& link);
   /// Prints the races again, a line each, with the worst ratio first.
   void rank();
 
@@ -52,6 +60,10 @@ public:
   void finish() const;
 
 private:
+  void print(const std::string& text);
+
+  Printing printing_;
+  std::string held_back_;
   Settings settings_;
   Baseline baseline_;
   std::optional<Device> device_;

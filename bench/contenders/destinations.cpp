@@ -2,7 +2,8 @@
 
 #include "contenders/library.hpp"
 #include "measure/opencl.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
+#include "runtime/share_out.hpp"
 
 #include <mjpegcl/opencl.hpp>
 
@@ -41,7 +42,7 @@ public:
     const Frame first = decoder().decode(clip[0].data);
     const std::span model{first.planes.data(), first.plane_count};
     ring_.resize(decoder().configuration().max_frames_in_flight + 1);
-    share_out(ring_.size(), core_count(), [&](std::size_t index, int) {
+    runtime::share_out(ring_.size(), runtime::usable_cores(), [&](std::size_t index, int) {
       ring_[index] = first.memory == Memory::host
                          ? in_host_memory(model)
                          : in_device_memory(model, cl::Context{opencl::context(decoder()), true});

@@ -1,35 +1,25 @@
 #include "contenders/libjpeg.hpp"
 
-#include "measure/threads.hpp"
-
-#include <mjpegcl/reference.hpp>
+#include "compare/reference_threads.hpp"
 
 namespace mjpegcl::bench {
 namespace {
 
 class Libjpeg final : public Contender {
 public:
-  Libjpeg(const Clip& clip, const Options& options, int threads) : clip_{clip} {
-    for (int thread = 0; thread < threads; ++thread) decoders_.emplace_back(options);
-  }
+  Libjpeg(const Clip& clip, const Options& options, int threads)
+      : clip_{clip}, decoders_{options, threads} {}
 
   void decode(std::size_t first, std::size_t count) override {
-    share_out(count, setup().threads, [&](std::size_t index, int thread) {
-      decoders_[thread].decode(clip_[first + index]);
-    });
+    decoders_.decode(clip_.packets, first, count);
   }
-
   std::string verify() override { return "the reference"; }
-
-  [[nodiscard]] Setup setup() const override {
-    return {.threads = static_cast<int>(decoders_.size())};
-  }
-
-  [[nodiscard]] std::size_t granule() const override { return decoders_.size(); }
+  [[nodiscard]] Setup setup() const override { return {.threads = decoders_.threads()}; }
+  [[nodiscard]] std::size_t granule() const override { return decoders_.threads(); }
 
 private:
   const Clip& clip_;
-  std::vector<ReferenceDecoder> decoders_;
+  compare::ReferenceThreads decoders_;
 };
 
 } // namespace

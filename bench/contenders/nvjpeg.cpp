@@ -2,7 +2,8 @@
 
 #include "contenders/nvjpeg_lane.hpp"
 #include "contenders/pixels.hpp"
-#include "measure/threads.hpp"
+#include "runtime/resources.hpp"
+#include "runtime/share_out.hpp"
 
 #include <mjpegcl/probe.hpp>
 
@@ -48,17 +49,17 @@ public:
   }
 
   void decode(std::size_t first, std::size_t count) override {
-    share_out(count / setup_.batch, setup_.threads, [&](std::size_t batch, int thread) {
+    runtime::share_out(count / setup_.batch, setup_.threads, [&](std::size_t batch, int thread) {
       lanes_[thread].decode(first + batch * setup_.batch);
     });
   }
 
   std::string verify() override {
-    Distance distance;
+    compare::PixelDifference distance;
     for (std::size_t first = 0; first < 2; ++first) {
       lanes_.front().decode(first);
-      distance += distance_from_libjpeg(lanes_.front().last_frame(),
-                                        clip_[first + setup_.batch - 1], options_);
+      distance += difference_from_libjpeg(lanes_.front().last_frame(),
+                                          clip_[first + setup_.batch - 1], options_);
     }
     // It promises no exactness, but a picture this far off is another picture.
     constexpr double least_psnr = 20;
@@ -91,7 +92,7 @@ std::optional<std::string> why_unusable() {
 
 /// For 1080p. The batched API unpacks Huffman codes on the GPU only above 100 frames a batch.
 std::vector<Setup> setups_to_try(NvjpegBackend backend, Memory memory) {
-  const int cores = core_count();
+  const int cores = runtime::usable_cores();
   switch (backend) {
   case NvjpegBackend::hybrid: return {{cores, 1}, {std::max(1, cores / 2), 1}, {cores, 8}};
   case NvjpegBackend::gpu_hybrid: return {{4, 224}, {8, 112}, {cores, 1}, {4, 112}};

@@ -1,7 +1,8 @@
 // Holds decoded pixels against libjpeg-turbo's.
 #pragma once
 
-#include <mjpegcl/frame.hpp>
+#include "compare/pixel_difference.hpp"
+
 #include <mjpegcl/options.hpp>
 #include <mjpegcl/packet.hpp>
 
@@ -10,19 +11,11 @@
 
 namespace mjpegcl::bench {
 
-struct Distance {
-  std::size_t samples = 0;
-  int largest = 0;
-  double squared_error = 0;
-
-  Distance& operator+=(const Distance& more);
-  [[nodiscard]] double psnr() const;
-};
-
 /// Over all outputs of the frame. Throws WrongResult if one has another shape than libjpeg-turbo's.
-Distance distance_from_libjpeg(const Frame& frame, const Packet& packet, const Options& options);
+compare::PixelDifference difference_from_libjpeg(const Frame& frame, const Packet& packet,
+                                                 const Options& options);
 
-/// Throws WrongResult unless that distance is zero.
+/// Throws WrongResult unless there is no such difference.
 void require_exact(const Frame& frame, const Packet& packet, const Options& options);
 
 /// Checks frames on other threads, so that the decoder that they come from stays busy.

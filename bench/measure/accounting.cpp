@@ -52,9 +52,10 @@ std::string name_limit(std::span<const StageRun> runs, const Accounting& account
     return account.alone.value_or(account.time / accounting.frames);
   };
   if (rivals.size() > 1)
-    text += fmt::format(", longest in {}", name(std::ranges::max(rivals, {}, own_time).stage));
+    text += fmt::format(", most of all with the stage '{}'",
+                        name(std::ranges::max(rivals, {}, own_time).stage));
   constexpr double saturated = 0.7;
-  return share >= saturated ? text : "waits between stages; the busiest is " + text;
+  return share >= saturated ? text : "the waiting between stages; the busiest part is " + text;
 }
 
 /// One round of a decoder with the profile on.

@@ -18,7 +18,7 @@ struct Comparison {
 };
 
 /// Each series of ours against each peer's, then each series against its baseline.
-inline std::vector<Comparison> compare(const Race& race, const Baseline& baseline = {}) {
+inline std::vector<Comparison> comparisons_in(const Race& race, const Baseline& baseline = {}) {
   std::vector<Comparison> comparisons;
   const auto add = [&](const Series& series, const Series* peer, Samples other) {
     if (const auto advantage =

@@ -6,6 +6,7 @@
 
 #include <mjpegcl/profile.hpp>
 
+#include <map>
 #include <string>
 
 namespace mjpegcl::bench {
@@ -13,13 +14,15 @@ namespace mjpegcl::bench {
 struct Unit {
   std::string_view symbol;
   bool more_is_better = true;
+  std::string_view advantage =
+      "times as fast"; ///< The heading for a ratio, of which more is better.
 };
 
 inline constexpr Unit frames_per_second{"frames/s", true};
 inline constexpr Unit gigabytes_per_second{"GB/s", true};
 inline constexpr Unit milliseconds{"ms", false};
-inline constexpr Unit megabytes{"MB", false};
-inline constexpr Unit percent_of_core{"% of a core", false};
+inline constexpr Unit megabytes{"MB", false, "times less memory"};
+inline constexpr Unit percent_of_core{"% of a core", false, "times less CPU"};
 
 /// Each series of ours is set against each peer's in the same race.
 enum class Side { ours, peer };
@@ -79,6 +82,7 @@ struct Accounting {
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 struct Results {
+  std::vector<std::vector<std::string>> verdicts{}; ///< A few sentences on each clip.
   Facts machine{};
   Facts subjects{}; ///< A description of each clip.
   std::vector<Race> races{};

@@ -54,6 +54,8 @@ Summary summarize(Samples samples) {
     summary.deviation = std::sqrt(sample_variance(samples.begin(), samples.end()));
     summary.interval = confidence_interval(summary.mean, std::sqrt(variance_of_mean(samples)),
                                            samples.size() - 1.0);
+    // With few samples Student's interval can reach below zero, where no rate or time lies.
+    if (summary.minimum >= 0) summary.interval->low = std::max(summary.interval->low, 0.0);
   }
   return summary;
 }

@@ -46,6 +46,19 @@ public:
                        rows_ * row_height_, body_);
   }
 
+  /// With its own styles and a white ground, so that it can be read on any page.
+  [[nodiscard]] std::string svg_file(double width) const {
+    constexpr std::string_view style =
+        "text{font:13px "
+        "system-ui,sans-serif;fill:#1f2328;dominant-baseline:central}.end{text-anchor:end}"
+        ".title{font-weight:600}.faint{fill:#59636e}.ours{fill:#2f81f7}.peer{fill:#9aa4af}";
+    return fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" viewBox="0 0 {0} {1}" role="img">)"
+        R"(<style>{2}</style><rect width="100%" height="100%" fill="#fff"/>{3}</svg>)"
+        "\n",
+        width, rows_ * row_height_, style, body_);
+  }
+
 private:
   [[nodiscard]] double middle() const { return (rows_ - 0.5) * row_height_; }
 
@@ -95,7 +108,7 @@ std::string race_chart(const Race& race) {
              "faint");
   chart.text(880, "samples, least to p99", "faint");
   for (const Series& series : race.series) {
-    chart.next_row(series.name);
+    chart.next_row(label(series));
     if (series.samples.empty()) {
       chart.text(label_width, "no figure", "faint");
       continue;
@@ -110,6 +123,38 @@ std::string race_chart(const Race& race) {
     draw_histogram(chart, series.samples, summary, style);
   }
   return chart.svg();
+}
+
+std::string summary_chart(const Results& results) {
+  constexpr double width = 820;
+  constexpr double bar_width = 480;
+  std::vector<Race> races = results.races;
+  std::erase_if(races,
+                [](const Race& race) { return race.unit.symbol != frames_per_second.symbol; });
+  double most = 0;
+  for (Race& race : races) {
+    std::erase_if(race.series, [](const Series& series) { return series.samples.empty(); });
+    std::ranges::sort(race.series, std::greater{},
+                      [](const Series& series) { return percentile(series.samples, 50); });
+    if (!race.series.empty()) most = std::max(most, percentile(race.series.front().samples, 50));
+  }
+
+  Chart chart{22};
+  for (const Race& race : races) {
+    chart.next_row("");
+    chart.text(10, fmt::format("{}: {}, in frames a second", race.subject, race.title), "title");
+    for (const Series& series : race.series) {
+      const double rate = percentile(series.samples, 50);
+      chart.next_row(label(series));
+      chart.box(label_width, rate / most * bar_width, 1,
+                series.side == Side::ours ? "ours" : "peer");
+      chart.text(label_width + rate / most * bar_width + 6, figure(rate));
+    }
+  }
+  std::map<std::string, std::string> machine{results.machine.begin(), results.machine.end()};
+  chart.next_row("");
+  chart.text(10, fmt::format("Device: {}. CPU: {}.", machine["device"], machine["cpu"]), "faint");
+  return chart.svg_file(width);
 }
 
 std::string stage_chart(const Accounting& accounting) {

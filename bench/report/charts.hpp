@@ -11,6 +11,9 @@ std::string escaped(std::string_view text);
 /// For each series a bar to its mean, with the interval as an error bar, and its histogram.
 std::string race_chart(const Race& race);
 
+/// A picture that stands by itself: the median rates of the races that ran flat out.
+std::string summary_chart(const Results& results);
+
 /// How busy each stage was.
 std::string stage_chart(const Accounting& accounting);
 

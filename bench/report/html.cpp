@@ -16,6 +16,7 @@ body { font: 15px/1.45 system-ui, sans-serif; max-width: 1100px; margin: 2em aut
 h2 { margin-top: 2em; border-bottom: 1px solid var(--track) }
 h3 { margin: 1.8em 0 .4em }
 p { margin: .3em 0 }
+.verdict { font-size: 17px; margin: 1em 0; padding-left: 1em; border-left: 4px solid #2f81f7 }
 table { display: block; overflow-x: auto; border-collapse: collapse; margin: .8em 0; font-size: 13px }
 th, td { padding: 2px 7px; text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 th { color: var(--faint); font-weight: normal; border-bottom: 1px solid var(--track) }
@@ -30,7 +31,7 @@ path { stroke: currentColor; fill: none }
 .stage3 { fill: #79706e } .stage4 { fill: #bab0ac } .stage5 { fill: #4e79a7 }
 .stage6 { fill: #59a14f } .stage7 { fill: #e15759 } .stage8 { fill: #8cd17d }
 .stage9 { fill: #ff9da7 } .stage10 { fill: #b07aa1 } .stage11 { fill: #76b7b2 }
-.stage12 { fill: #a0cbe8 }
+.stage12 { fill: #d4a6c8 } .stage13 { fill: #499894 } .stage14 { fill: #a0cbe8 }
 </style>
 <h1>mjpegcl benchmark</h1>
 )";
@@ -68,9 +69,11 @@ std::string section(const Accounting& accounting) {
 
 std::string as_html(const Results& results, const Baseline& baseline) {
   std::string html{head};
-  html += "<table>";
-  for (const auto& [key, value] : results.machine) html += row("td", {key, value});
-  html += "</table>\n";
+  for (const std::vector<std::string>& sentences : results.verdicts) {
+    html += "<div class=\"verdict\">";
+    for (const std::string& sentence : sentences) html += element("p", sentence);
+    html += "</div>\n";
+  }
   if (results.ranked) html += element("h2", "Worst first") + table(ranking_table(results.races));
 
   for (const auto& [subject, description] : results.subjects) {
@@ -80,7 +83,9 @@ std::string as_html(const Results& results, const Baseline& baseline) {
     for (const Accounting& accounting : results.accountings)
       if (accounting.subject == subject) html += section(accounting);
   }
-  return html + "</html>\n";
+  html += element("h2", "The machine") + "<table>";
+  for (const auto& [key, value] : results.machine) html += row("td", {key, value});
+  return html + "</table>\n</html>\n";
 }
 
 } // namespace mjpegcl::bench

@@ -128,7 +128,7 @@ std::string as_json(const Results& results, const Baseline& baseline) {
                              {"title", race.title},
                              {"unit", race.unit.symbol},
                              {"series", to_array(race.series)},
-                             {"ratios", to_array(compare(race, baseline))}});
+                             {"ratios", to_array(comparisons_in(race, baseline))}});
   }
   for (const Accounting& accounting : results.accountings)
     json["accountings"].push_back(to_value(accounting));

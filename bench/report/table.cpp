@@ -29,11 +29,11 @@ std::string figure_in(const std::optional<Seconds>& time) {
 
 Table::Row comparison_cells(const Comparison& comparison) {
   const auto& [value, interval, p_value] = comparison.ratio;
-  return {comparison.series->name, bench::figure(value) + "x", figure(interval),
+  return {label(*comparison.series), bench::figure(value), figure(interval),
           !p_value          ? ""
           : *p_value < 1e-4 ? "<0.0001"
                             : fmt::format("{:.1g}", *p_value),
-          comparison.peer != nullptr ? comparison.peer->name : "its baseline"};
+          comparison.peer != nullptr ? label(*comparison.peer) : "itself in the baseline"};
 }
 
 std::string setback(const Series& series) {
@@ -58,20 +58,39 @@ std::string figure(double value) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
   const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
   if (decimals > 0) return fmt::format("{:.{}f}", value, decimals);
+  return whole_figure(value);
+}
+
+std::string_view label(Route route) {
+  return route == Route::device ? "GPU Huffman"
+         : route == Route::host ? "CPU Huffman"
+                                : "libjpeg route";
+}
+
+std::string label(const Series& series) {
+  for (const Route route : {Route::device, Route::host, Route::libjpeg}) {
+    if (series.name == fmt::format("mjpegcl {}", name(route)))
+      return fmt::format("mjpegcl ({})", label(route));
+  }
+  return series.name;
+}
+
+std::string whole_figure(double value) {
   return fmt::format("{}{}", value < 0 ? "-" : "",
                      fmt::group_digits(static_cast<std::uint64_t>(std::llround(std::abs(value)))));
 }
 
 Table series_table(const Race& race) {
-  Table table{{std::string{race.unit.symbol}, "median", "mean", "95 % interval", "sd", "p99", "max",
-               "n", "threads", "batch", "in flight", "cores", "peak MB", "start ms", ""}};
+  Table table{{std::string{race.unit.symbol}, "median", "mean", "95 % interval", "std dev", "p99",
+               "max", "samples", "threads", "batch", "in flight", "cores", "peak MB", "start ms",
+               ""}};
   for (const Series& series : race.series) {
-    Table::Row row{series.name};
+    Table::Row row{label(series)};
     if (!series.samples.empty()) {
       const Summary summary = summarize(series.samples);
       const Setup& setup = series.setup;
       const bool has_tail = !race.unit.more_is_better && series.samples.size() > 1;
-      row = {series.name,
+      row = {label(series),
              figure(summary.median),
              summary.deviation ? figure(summary.mean) : "",
              figure(summary.interval),
@@ -95,20 +114,21 @@ Table series_table(const Race& race) {
 }
 
 Table ratio_table(const Race& race, const Baseline& baseline) {
-  Table table{{"", "as good", "95 % interval", "p", "as"}};
-  for (const Comparison& comparison : compare(race, baseline))
+  Table table{{"", std::string{race.unit.advantage}, "95 % interval", "p-value", "compared with"}};
+  for (const Comparison& comparison : comparisons_in(race, baseline))
     table.rows.push_back(comparison_cells(comparison));
   table.drop_empty_columns();
   return table;
 }
 
 Table ranking_table(std::span<const Race> races) {
-  Table table{{"case", "ours", "peer", "as good", "95 % interval", "p", "as"}};
+  Table table{
+      {"case", "ours", "the peer's", "times as fast", "95 % interval", "p-value", "compared with"}};
   std::multimap<double, Table::Row> ranked;
   for (const Race& race : races) {
     const std::string name = fmt::format("{}: {}", race.subject, race.title);
     const Series& first = race.series.front();
-    if (const std::vector<Comparison> comparisons = compare(race); !comparisons.empty()) {
+    if (const std::vector<Comparison> comparisons = comparisons_in(race); !comparisons.empty()) {
       const Comparison worst =
           std::ranges::min(comparisons, {}, [](const Comparison& one) { return one.ratio.value; });
       Table::Row row = comparison_cells(worst);

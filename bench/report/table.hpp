@@ -18,6 +18,13 @@ struct Table {
 
 /// With three significant digits or, from 1,000 up, all whole ones.
 std::string figure(double value);
+std::string whole_figure(double value);
+
+/// The name of a series for people. In the JSON, where a baseline finds it, a route has the name of
+/// its option.
+std::string label(const Series& series);
+/// Such as "GPU Huffman".
+std::string_view label(Route route);
 
 Table series_table(const Race& race);
 /// Ours against each peer, and each series against its own in the baseline.

@@ -13,7 +13,7 @@ struct Array {
   SampleType sample_type = SampleType::uint8;
   std::size_t bytes = 0;
   // One of these is set, unless the array is empty.
-  std::shared_ptr<std::uint8_t> on_host{};
+  std::shared_ptr<std::uint8_t[]> on_host{};
   std::shared_ptr<const SharedMemory> on_gpu{};
 
   std::vector<Report> images{}; ///< Those that it holds, in their order.

@@ -72,7 +72,7 @@ std::size_t default_budget(const opencl::Device* device) {
 
 Decoder::Pipeline::Pipeline(const Options& options) : given_{checked(options)}, engine_{given_} {
   Options& settled = engine_.options;
-  if (settled.threads == 0) settled.threads = std::max(runtime::usable_cores(), 1);
+  if (settled.threads == 0) settled.threads = runtime::usable_cores();
   if (settled.memory == Memory::cuda && settled.device == "auto") settled.device = "cuda";
   if (!can_start_without_device(settled)) {
     open_device([&] { return choose_device(settled); });

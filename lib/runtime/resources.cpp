@@ -41,7 +41,8 @@ std::size_t room_under(decltype(RLIMIT_AS) resource, std::size_t used) {
 int usable_cores() {
   cpu_set_t cores;
   const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-  return known ? CPU_COUNT(&cores) : static_cast<int>(std::thread::hardware_concurrency());
+  return std::max(known ? CPU_COUNT(&cores) : static_cast<int>(std::thread::hardware_concurrency()),
+                  1);
 }
 
 std::size_t usable_memory() {

@@ -56,6 +56,28 @@ TEST_F(Commands, MainRunMeasuresEachRouteAtEachBoundary) {
   EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("queue 0"));
 }
 
+TEST_F(Commands, TheOutputAndThePageOpenWithTheVerdict) {
+  run_program({BENCH_PROGRAM, clip, "-c", "libjpeg-route,libjpeg-1", "-b", "host", "--seconds",
+               "0.005", "--rotate", "100kB", "--html", folder / "page.html", "--svg",
+               folder / "chart.svg"},
+              folder / "out");
+  EXPECT_THAT(read_file(folder / "out"), testing::StartsWith("The fastest way to decode small"));
+  const std::string page = read_file(folder / "page.html");
+  EXPECT_LT(page.find("The fastest way to decode small"), page.find("<table>"));
+  EXPECT_THAT(read_file(folder / "chart.svg"), HasSubstr("mjpegcl (libjpeg route)"));
+}
+
+// Version 0.1.0 wrote the file, with the same contenders on a clip of the same name.
+TEST_F(Commands, TheJsonOfTheFirstReleaseServesAsABaseline) {
+  const json results =
+      run({"-c", "device,host,libjpeg-1", "--no-stages", clip, "--baseline", RELEASED_JSON});
+  ASSERT_EQ(results["races"].size(), 3);
+  for (const json& race : results["races"]) {
+    const auto is_of_baseline = [](const json& ratio) { return ratio["against"] == "baseline"; };
+    EXPECT_EQ(std::ranges::count_if(race["ratios"], is_of_baseline), race["series"].size());
+  }
+}
+
 TEST_F(Commands, LadderIsExactOnEveryRung) {
   const json rungs = run({"ladder", clip})["races"][0]["series"];
   ASSERT_EQ(rungs.size(), 5);

@@ -1,3 +1,4 @@
+#include "report/charts.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 
@@ -17,16 +18,16 @@ Race race(const std::string& subject, Unit unit, double ours, double peer) {
 }
 
 TEST(Report, ARatioAboveOneIsAlwaysBetter) {
-  EXPECT_DOUBLE_EQ(compare(race("", frames_per_second, 40, 10)).at(0).ratio.value, 4);
-  EXPECT_DOUBLE_EQ(compare(race("", milliseconds, 40, 10)).at(0).ratio.value, 0.25);
+  EXPECT_DOUBLE_EQ(comparisons_in(race("", frames_per_second, 40, 10)).at(0).ratio.value, 4);
+  EXPECT_DOUBLE_EQ(comparisons_in(race("", milliseconds, 40, 10)).at(0).ratio.value, 0.25);
 }
 
 TEST(Report, SavedJsonServesAsABaseline) {
   const Baseline baseline =
       parse_baseline(as_json({.races = {race("clip", frames_per_second, 10, 1)}}, {}));
   EXPECT_THAT(as_text(ratio_table(race("clip", frames_per_second, 30, 1), baseline)),
-              testing::ContainsRegex("ours +3.00x[^\n]*its baseline"));
-  EXPECT_EQ(compare(race("another clip", frames_per_second, 30, 1), baseline).size(), 1);
+              testing::ContainsRegex("ours +3.00[^\n]*itself in the baseline"));
+  EXPECT_EQ(comparisons_in(race("another clip", frames_per_second, 30, 1), baseline).size(), 1);
 }
 
 TEST(Report, RefusesOtherJson) {
@@ -38,6 +39,7 @@ TEST(Report, RefusesOtherJson) {
 TEST(Report, NamesStayText) {
   const std::string name = "<script>\"&\xFF";
   const Results results{
+      .verdicts = {{name}},
       .machine = {{"device", name}},
       .subjects = {{name, name}},
       .races = {{name, name, milliseconds, {{name, Side::ours, {1, 2}, name}}}},
@@ -46,6 +48,9 @@ TEST(Report, NamesStayText) {
   const std::string html = as_html(results, {});
   EXPECT_THAT(html, Not(HasSubstr("<script")));
   EXPECT_THAT(html, HasSubstr("&lt;script&gt;&quot;&amp;"));
+  EXPECT_THAT(summary_chart({.machine = results.machine,
+                             .races = {{name, name, frames_per_second, results.races[0].series}}}),
+              Not(HasSubstr("<script")));
   EXPECT_EQ(parse_baseline(as_json(results, {})).size(), 1);
 }
 

@@ -33,6 +33,12 @@ TEST(Statistics, IntervalOfThePairedSleepData) {
   EXPECT_NEAR(summary.interval.value().high, 2.4598858, 5e-7);
 }
 
+TEST(Statistics, TheIntervalOfARateIsNeverNegative) {
+  const Interval interval = summarize(std::array{60.0, 90.0}).interval.value();
+  EXPECT_EQ(interval.low, 0);
+  EXPECT_NEAR(interval.high, 75 + 12.7062 * 15, 1e-3);
+}
+
 TEST(Statistics, QuartilesOfTheSleepData) {
   std::vector<double> all{first_drug.begin(), first_drug.end()};
   all.insert(all.end(), second_drug.begin(), second_drug.end());

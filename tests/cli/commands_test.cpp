@@ -1,6 +1,6 @@
 // compare, check, info and devices.
 #include "cli/program.hpp"
-#include "commands/pixel_errors.hpp"
+#include "compare/pixel_difference.hpp"
 #include "input/muxer.hpp"
 
 #include <nlohmann/json.hpp>
@@ -43,7 +43,8 @@ TEST_F(Commands, CompareCountsDamagedFramesAndNeedsOneFrame) {
   EXPECT_THAT(run("compare bad.mjpeg --skip 2"), Exits(1, "no frame could be decoded"));
 }
 
-TEST(PixelErrors, FindTheFirstAndTheLargestDifference) {
+// `compare` can only be seen to fail on frames that the decoder would never give.
+TEST(PixelDifference, FindsTheFirstAndTheLargestDifference) {
   const auto picture = [](const Buffer& rgb) {
     return Frame{
         .status = Status::clean,
@@ -52,13 +53,13 @@ TEST(PixelErrors, FindTheFirstAndTheLargestDifference) {
   };
   const Buffer ours{1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4, 5, 6};
   const Buffer theirs{1, 2, 3, 4, 5, 6, 99, 1, 2, 3, 4, 7, 1};
-  const auto errors = cli::measure_errors(picture(ours), picture(theirs), {});
-  const cli::Difference first = errors.first.value();
+  const auto errors = compare::pixel_difference(picture(ours), picture(theirs)).value();
+  const compare::SampleDifference first = errors.first.value();
   EXPECT_EQ(std::tuple(first.x, first.y, first.ours, first.theirs), std::tuple(1, 1, 5, 7));
   EXPECT_EQ(std::tuple(errors.largest, errors.sum_of_squares, errors.samples),
             std::tuple(5, 29U, 12U));
-  EXPECT_THAT(cli::measure_errors({}, picture(theirs), {}).first.value().mismatch,
-              HasSubstr("no picture"));
+  EXPECT_NEAR(errors.psnr(), 44.3, 0.01);
+  EXPECT_FALSE(compare::pixel_difference({}, picture(theirs)));
 }
 
 TEST_F(Commands, CheckGoesOnPastBadFiles) {

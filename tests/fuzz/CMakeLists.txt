@@ -3,15 +3,16 @@ get_target_property(sources mjpegcl_internal SOURCES)
 list(FILTER sources INCLUDE REGEX "^(jpeg|picture|fallback)/|^names")
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/lib/)
 find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
 add_library(mjpegcl_fuzzed STATIC ${sources})
 target_include_directories(mjpegcl_fuzzed PUBLIC
   $<TARGET_PROPERTY:mjpegcl_internal,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(mjpegcl_fuzzed PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(mjpegcl_fuzzed PUBLIC
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-target_link_libraries(mjpegcl_fuzzed PUBLIC JPEG::JPEG fmt::fmt)
+target_link_libraries(mjpegcl_fuzzed PUBLIC hwy::hwy JPEG::JPEG fmt::fmt)
 
-foreach(name depacketiser huffman parser splitter)
+foreach(name depacketiser exif huffman parser sdp splitter)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
   target_link_libraries(${name}_fuzzer PRIVATE mjpegcl_fuzzed)
@@ -19,7 +20,7 @@ endforeach()
 
 set(network depacketiser jpeg_payload jpeg_rebuilder rtp sdp ../text)
 list(TRANSFORM network REPLACE ".+" "${PROJECT_SOURCE_DIR}/lib/input/network/\\0.cpp")
-target_sources(depacketiser_fuzzer PRIVATE ${network})
+target_sources(mjpegcl_fuzzed PRIVATE ${network})
 
 add_executable(make-seeds make_seeds.cpp)
 target_link_libraries(make-seeds PRIVATE mjpegcl_test_support)

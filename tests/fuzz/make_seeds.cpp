@@ -1,4 +1,5 @@
-// make-seeds FOLDER: writes small JPEGs of every kind for the fuzzers to start from.
+// make-seeds FOLDER: writes small JPEGs of every kind, and what cameras answer, for the fuzzers to
+// start from.
 #include "support/encoder.hpp"
 
 #include <filesystem>
@@ -9,6 +10,10 @@ int main(int count, char** arguments) {
   if (count != 2) return 2;
   const std::filesystem::path folder = arguments[1];
   std::filesystem::create_directories(folder);
+  std::ofstream{folder / "session.sdp"}
+      << "v=0\r\na=control:*\r\nm=audio 0 RTP/AVP 0\r\nm=video 0 RTP/AVP 96 26\r\n"
+         "a=rtpmap:96 "
+         "JPEG/90000\r\na=framerate:29.97\r\na=x-dimensions:2560,1440\r\na=control:track1\r\n";
   for (int seed = 0; seed < 90; ++seed) {
     const test::Buffer jpeg =
         test::encode({.width = 9 + seed,

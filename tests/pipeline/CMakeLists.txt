@@ -1,7 +1,7 @@
 mjpegcl_add_test(pipeline
   SOURCES auto_test.cpp exactness_test.cpp fault_test.cpp flow_test.cpp interop_test.cpp
           output_test.cpp output_list_test.cpp packet_memory_test.cpp pillow_test.cpp process_test.cpp
-          status_test.cpp
+          oracle_test.cpp status_test.cpp
           ../support/fake_opencl.cpp ../support/frames.cpp ../support/outputs.cpp
   LIBRARIES mjpegcl_internal ${CMAKE_DL_LIBS})
 set_source_files_properties(pillow_test.cpp PROPERTIES

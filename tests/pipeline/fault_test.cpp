@@ -52,6 +52,21 @@ TEST_P(Faults, AFailedOpenClCallFailsOnlyItsBatch) {
   }
 }
 
+TEST_P(Faults, AFailedUploadOrDownloadFailsOnlyItsBatch) {
+  const GpuDisguise disguise;
+  Decoder decoder{on_route()};
+  const std::vector<Packet> packets{packet_of({})};
+  // A batch has one upload. It downloads the faults that the kernels found, and then the pixels.
+  for (const auto& [function, skipped] : {std::pair{"clEnqueueWriteBuffer", 0},
+                                          {"clEnqueueReadBuffer", 0},
+                                          {"clEnqueueReadBuffer", 1}}) {
+    EXPECT_EQ(decode_with_fault(decoder, packets, ErrorCode::none, ""), 0);
+    const FailingCall fault{function, skipped, CL_INVALID_OPERATION};
+    EXPECT_EQ(decode_with_fault(decoder, packets, ErrorCode::device_failure, function), 1);
+  }
+  EXPECT_EQ(decode_with_fault(decoder, packets, ErrorCode::none, ""), 0);
+}
+
 TEST_P(Faults, AKernelThatFailsAfterItIsQueuedFailsItsFrames) {
   Decoder decoder{on_route({.size = {20, 20}})};
   const Packet packet = packet_of({.color_space = ColorSpace::gray});

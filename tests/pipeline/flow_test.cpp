@@ -6,6 +6,7 @@
 #include <future>
 #include <map>
 #include <thread>
+#include <utility>
 
 namespace mjpegcl::test {
 namespace {
@@ -118,6 +119,26 @@ TEST_P(Flow, ResetDropsWhatIsInFlight) {
   EXPECT_EQ(packet.owner.use_count(), 1);
   EXPECT_FALSE(decoder.receive());
   expect_frame_of(decoder.decode(packet.data), packet);
+}
+
+TEST_P(Flow, ResetMayRaceWithSend) {
+  Decoder decoder{on_route()};
+  const Packet packet = packet_of({});
+  {
+    const std::jthread sender{[&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) std::ignore = decoder.send(packet, 1ms);
+    }};
+    std::uint64_t latest_index = 0;
+    for (int round = 0; round < 30; ++round) {
+      decoder.reset();
+      const Frame frame = decoder.try_receive(2min).value();
+      EXPECT_GE(frame.index, std::exchange(latest_index, frame.index + 1));
+      expect_frame_of(frame, packet);
+    }
+  }
+  decoder.reset();
+  EXPECT_EQ(decoder.frames_in_flight(), 0);
+  EXPECT_EQ(packet.owner.use_count(), 1);
 }
 
 TEST_P(Flow, AConsumerThatThrowsLeavesTheDecoderUsable) {

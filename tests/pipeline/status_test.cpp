@@ -194,7 +194,11 @@ TEST_P(Statuses, OtherProcessesAreCleanOnTheLibjpegRoute) {
     const Frame frame = decoder.decode(test.jpeg);
     EXPECT_EQ(name(frame.status), "clean") << test.reason;
     EXPECT_EQ(name(frame.route), "libjpeg") << test.reason;
-    EXPECT_THAT(frame.reason, HasSubstr(GetParam() == Route::libjpeg ? "" : test.reason));
+    if (GetParam() == Route::libjpeg) {
+      EXPECT_EQ(frame.reason, ""); // It has left no other route.
+    } else {
+      EXPECT_THAT(frame.reason, HasSubstr(test.reason));
+    }
     EXPECT_TRUE(same_pixels(frame, reference_frame({.data = test.jpeg}, {.scale = 2})))
         << test.reason;
   }
@@ -216,6 +220,39 @@ TEST_P(Statuses, BlocksThatOverflowHaveThePixelsOfTheLibjpegInUse) {
     on_route += frame.route == GetParam() ? 1 : 0;
   }
   EXPECT_TRUE(on_route > 100 || !fallback::has_x86_simd_idct()) << on_route;
+}
+
+/// A flat picture whose codes are so long that no guess finds its blocks, and no walk falls into
+/// step.
+Buffer endless_flat_picture(int block_rows) {
+  const auto with_rows = [](int rows) {
+    return encode({.width = 16384,
+                   .height = 8 * rows,
+                   .color_space = ColorSpace::gray,
+                   .sampling = {{{1, 1}}},
+                   .tables = Tables::long_codes,
+                   .content = Content::flat});
+  };
+  Buffer jpeg = with_rows(3);
+  const std::size_t row_bytes = jpeg.size() - with_rows(2).size();
+  const std::size_t middle = jpeg.size() / 2;
+  const Buffer row(&jpeg[middle], &jpeg[middle + row_bytes]);
+  Buffer more;
+  for (int rows = 3; rows < block_rows; ++rows) more.insert(more.end(), row.begin(), row.end());
+  const int height = 8 * block_rows;
+  return changed(inserted(jpeg, middle, more), marker_position(jpeg, sof0) + 5,
+                 {static_cast<std::uint8_t>(height / 256), static_cast<std::uint8_t>(height)});
+}
+
+TEST(Repair, GivesUpOnAScanThatItWouldHaveToWalkForTooLong) {
+  const Options options{.format = PixelFormat::gray, .scale = 8, .route = Route::device};
+  Decoder decoder{options};
+  EXPECT_EQ(name(decoder.decode(endless_flat_picture(4)).route), "device");
+  const Buffer jpeg = endless_flat_picture(2000);
+  const Frame frame = decoder.decode(jpeg);
+  EXPECT_EQ(name(frame.status), "clean");
+  EXPECT_EQ(frame.reason, "the kernels could not find its blocks");
+  EXPECT_TRUE(same_pixels(frame, reference_frame({.data = jpeg}, options)));
 }
 
 void expect_same_verdict(const Frame& frame, const Frame& expected) {

@@ -81,6 +81,13 @@ Buffer encode(const Recipe& recipe) {
   encoder.restart_interval = recipe.restart_interval;
   encoder.arith_code = static_cast<boolean>(recipe.arithmetic);
   if (recipe.progressive) jpeg_simple_progression(&encoder);
+  std::array<jpeg_scan_info, 4> scans{};
+  if (recipe.scan_for_each_component) {
+    for (int index = 0; index < encoder.num_components; ++index)
+      scans.at(index) = {1, {index}, 0, DCTSIZE2 - 1, 0, 0};
+    encoder.scan_info = scans.data();
+    encoder.num_scans = encoder.num_components;
+  }
   choose_tables(encoder, recipe.tables);
 
   jpeg_start_compress(&encoder, FALSE);

@@ -39,8 +39,9 @@ struct Recipe {
   int restart_interval = 0;
   bool progressive = false;
   bool arithmetic = false;
-  bool limited_range = false; ///< Adds the comment CS=ITU601.
-  Inks inks = Inks::none;     ///< Takes the place of the colour space.
+  bool scan_for_each_component = false; ///< Sequential, but not interleaved.
+  bool limited_range = false;           ///< Adds the comment CS=ITU601.
+  Inks inks = Inks::none;               ///< Takes the place of the colour space.
   Content content = Content::photo;
   unsigned seed = 1;
 };

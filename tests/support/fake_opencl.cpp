@@ -153,6 +153,20 @@ cl_int clGetEventInfo(cl_event event, cl_event_info what, size_t size, void* val
   return status;
 }
 
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void* host, cl_uint waits, const cl_event* after,
+                            cl_event* event) {
+  RETURNS_STATUS(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, host, waits, after,
+                 event);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void* host, cl_uint waits, const cl_event* after,
+                           cl_event* event) {
+  RETURNS_STATUS(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, host, waits, after,
+                 event);
+}
+
 cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                                 const size_t* origin, const size_t* host_origin,
                                 const size_t* region, size_t pitch, size_t slice, size_t host_pitch,

@@ -1,5 +1,6 @@
 #include "commands/commands.hpp"
-#include "commands/pixel_errors.hpp"
+#include "compare/pixel_difference.hpp"
+#include "compare/reference_threads.hpp"
 #include "ordered_pool.hpp"
 #include "output/output_file.hpp"
 #include "signals.hpp"
@@ -8,12 +9,30 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
-#include <cmath>
-#include <future>
-
 namespace mjpegcl::cli {
 namespace {
+
+using mjpegcl::compare::PixelDifference;
+
+std::string describe_shape(const Frame& frame) {
+  if (frame.status == Status::failed) return "no picture (" + frame.reason + ")";
+  std::string text;
+  for (const Plane& plane : std::span{frame.planes}.first(frame.plane_count))
+    text += fmt::format("{}{}x{}", text.empty() ? "" : "+", plane.width, plane.height);
+  return text;
+}
+
+/// Where a frame first differs from libjpeg-turbo's, if it does. `pixels` is unset if they have
+/// different shapes.
+std::optional<Difference> first_difference(const Decoded& ours, const Frame& theirs,
+                                           const std::optional<PixelDifference>& pixels) {
+  if (!pixels)
+    return Difference{ours.origin, describe_shape(ours.frame) + " against libjpeg-turbo's " +
+                                       describe_shape(theirs)};
+  if (!pixels->first) return std::nullopt;
+  const auto [plane, x, y, our_sample, their_sample] = *pixels->first;
+  return Difference{ours.origin, {}, plane, x, y, our_sample, their_sample};
+}
 
 /// Compares all frames, and returns the first few hundred packets to time the decoders on.
 std::vector<Packet> compare_frames(Input& input, Decoder& decoder, const Options& options,
@@ -22,15 +41,12 @@ std::vector<Packet> compare_frames(Input& input, Decoder& decoder, const Options
   constexpr std::size_t most_timed_bytes = std::size_t{256} << 20;
   std::vector<Packet> sample;
   std::size_t sample_bytes = 0;
-  double squared_error = 0;
-  double samples = 0;
-  const auto add = [&](const PixelErrors& errors) {
+  PixelDifference total;
+  const auto add = [&](const PixelDifference& pixels, const std::optional<Difference>& first) {
     ++result.frames;
-    if (!errors.first) ++result.identical;
-    if (!result.first_difference) result.first_difference = errors.first;
-    result.largest_difference = std::max(result.largest_difference, errors.largest);
-    squared_error += static_cast<double>(errors.sum_of_squares);
-    samples += static_cast<double>(errors.samples);
+    if (!first) ++result.identical;
+    if (!result.first_difference) result.first_difference = first;
+    total += pixels;
   };
 
   Progress progress{true, input.expected_frames()};
@@ -50,27 +66,17 @@ std::vector<Packet> compare_frames(Input& input, Decoder& decoder, const Options
       thread_local ReferenceDecoder reference{options};
       const Frame theirs = reference.decode(ours.packet);
       if (ours.frame.status == Status::failed && theirs.status == Status::failed) return [] {};
-      return [&add, errors = measure_errors(ours.frame, theirs, ours.origin)] { add(errors); };
+      const auto pixels = mjpegcl::compare::pixel_difference(ours.frame, theirs);
+      return [&add, pixels, first = first_difference(ours, theirs, pixels)] {
+        add(pixels.value_or(PixelDifference{}), first);
+      };
     });
     progress.advance();
   }
   pool.drain();
-  if (squared_error > 0) result.psnr = 10 * std::log10(255.0 * 255.0 * samples / squared_error);
+  result.largest_difference = total.largest;
+  if (total.first) result.psnr = total.psnr();
   return sample;
-}
-
-void decode_with_libjpeg(std::span<const Packet> packets, const Options& options,
-                         std::size_t threads) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers;
-  while (workers.size() < threads) {
-    workers.push_back(std::async(std::launch::async, [&] {
-      ReferenceDecoder reference{options};
-      for (std::size_t index = next++; index < packets.size(); index = next++)
-        reference.decode(packets[index]);
-    }));
-  }
-  for (auto& worker : workers) worker.get();
 }
 
 /// Both decode from memory to host memory with nothing else running. The kernels are warm by now.
@@ -84,7 +90,8 @@ void time_decoders(std::span<const Packet> packets, Decoder& decoder, const Opti
   result.timed_frames = packets.size();
   result.threads = std::min(thread_count(options.threads), packets.size());
   result.our_rate = rate_of([&] { decoder.decode(packets, [](const Frame&) {}); });
-  result.libjpeg_rate = rate_of([&] { decode_with_libjpeg(packets, options, result.threads); });
+  mjpegcl::compare::ReferenceThreads libjpeg{options, static_cast<int>(result.threads)};
+  result.libjpeg_rate = rate_of([&] { libjpeg.decode(packets, 0, packets.size()); });
 }
 
 std::string describe(const Difference& at) {
@@ -120,6 +127,7 @@ ExitStatus compare(Settings settings) {
 
   Comparison result{.device = describe_device(decoder)};
   const auto sample = compare_frames(input, decoder, options, result);
+  if (result.summary.routes.libjpeg == result.summary.decoded()) result.device = "the CPU";
   if (caught_signal() != 0) return exit_failed;
   tell(result.summary.describe_faults(input.info().name, "mjpegcl: "));
   require_frames(result.summary, input);

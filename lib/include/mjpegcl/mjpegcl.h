@@ -136,7 +136,7 @@ enum { MJPEGCL_LOG_DEBUG = -2, MJPEGCL_LOG_INFO, MJPEGCL_LOG_WARNING, MJPEGCL_LO
 
 enum { MJPEGCL_MAX_PLANES = 3 };
 
-/** The library's version, such as "0.1.0". */
+/** The library's version, such as "0.2.0". */
 MJPEGCL_API const char* mjpegcl_version(void);
 
 /** The message of this thread's latest error, valid until its next one. Never NULL. */

@@ -5,12 +5,12 @@
 #include "input/source.hpp"
 #include "input/time/timing.hpp"
 #include "runtime/resources.hpp"
+#include "runtime/share_out.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <filesystem>
-#include <future>
 #include <numeric>
 
 namespace mjpegcl {
@@ -172,17 +172,10 @@ std::vector<Packet> Clip::packets(std::span<const std::uint64_t> numbers) const 
 
   // Threads start one after another, so this many end soonest.
   constexpr std::chrono::microseconds thread_start{60};
-  const auto threads = std::min<std::size_t>(
-      {static_cast<std::size_t>(std::sqrt(work / thread_start)), numbers.size() - 1,
-       static_cast<std::size_t>(runtime::usable_cores())});
-  std::atomic<std::size_t> next = 1;
-  const auto read_some = [&] {
-    for (std::size_t at = 0; (at = next++) < places.size();) read(at);
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, read_some));
-  read_some();
-  for (std::future<void>& helper : helpers) helper.get();
+  const int threads =
+      std::min(static_cast<int>(std::sqrt(work / thread_start)), runtime::usable_cores());
+  runtime::share_out(numbers.size() - 1, threads,
+                     [&](std::size_t at, int /*thread*/) { read(at + 1); });
   return packets;
 }
 

@@ -1,24 +1,13 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <future>
-#include <thread>
 #include <vector>
 
-#include <sched.h>
+namespace mjpegcl::runtime {
 
-namespace mjpegcl::bench {
-
-/// The cores that this process may run on.
-inline int core_count() {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  return std::max(1, CPU_COUNT(&allowed));
-}
-
-/// Calls `work(index, thread)` for each index below `count`. Thread 0 is the caller's, so that one
-/// thread costs nothing. Passes on what `work` throws.
+/// Calls `work(index, thread)` for each index below `count`, on threads that start for this call.
+/// Thread 0 is the caller's, so that one thread costs nothing. Passes on what `work` throws.
 template <class Work>
 void share_out(std::size_t count, int threads, const Work& work) {
   std::atomic<std::size_t> next = 0;
@@ -32,4 +21,4 @@ void share_out(std::size_t count, int threads, const Work& work) {
   for (auto& other : others) other.get();
 }
 
-} // namespace mjpegcl::bench
+} // namespace mjpegcl::runtime
