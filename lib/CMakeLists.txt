@@ -37,7 +37,7 @@ add_library(mjpegcl_internal OBJECT
   jpeg/coefficient_reader.cpp
   jpeg/exif.cpp
   jpeg/frame_finder.cpp
-  jpeg/frame_signs.cpp
+  jpeg/header_detection.cpp
   jpeg/gap_watcher.cpp
   jpeg/header.cpp
   jpeg/host_huffman.cpp

@@ -19,11 +19,11 @@ std::size_t find_beyond_restarts(Bytes bytes, std::size_t from) {
   return at;
 }
 
-std::size_t find_beyond_restarts(const Window& window, std::size_t from) {
-  const Bytes bytes = window.bytes;
-  if (window.marked_pages == nullptr) return find_beyond_restarts(bytes, from);
-  for (std::size_t page = from / page_bytes; page < window.marked_pages->size(); ++page) {
-    if (!(*window.marked_pages)[page]) continue;
+std::size_t find_beyond_restarts(const StreamView& view, std::size_t from) {
+  const Bytes bytes = view.bytes;
+  if (view.marked_pages == nullptr) return find_beyond_restarts(bytes, from);
+  for (std::size_t page = from / page_bytes; page < view.marked_pages->size(); ++page) {
+    if (!(*view.marked_pages)[page]) continue;
     const Bytes up_to_page = bytes.first(std::min(bytes.size(), (page + 1) * page_bytes + 1));
     const std::size_t at = find_beyond_restarts(up_to_page, std::max(from, page * page_bytes));
     if (at < up_to_page.size()) return at;
@@ -42,7 +42,7 @@ void mark_pages(Bytes bytes, std::size_t searched, std::vector<bool>& marked) {
   }
 }
 
-bool FrameFinder::Attachments::include(const Extent& extent) const {
+bool FrameFinder::MpfIndex::lists(const Extent& extent) const {
   if (index.empty()) return false;
   // An entry has the size and then the offset, 32 bits each, in the byte order of a TIFF header.
   const bool big_endian = index.front() == 'M';
@@ -55,72 +55,72 @@ bool FrameFinder::Attachments::include(const Extent& extent) const {
   return std::search(index.begin(), index.end(), entry.begin(), entry.end()) != index.end();
 }
 
-std::optional<Extent> FrameFinder::next(const Window& window) {
+std::optional<Extent> FrameFinder::next(const StreamView& view) {
   if (next_loss_) return std::exchange(next_loss_, std::nullopt);
-  const std::size_t size = window.bytes.size();
+  const std::size_t size = view.bytes.size();
   while (true) {
-    const std::size_t from = cursor_ - window.offset;
-    const std::size_t at = find_beyond_restarts(window, from);
+    const std::size_t from = position_ - view.offset;
+    const std::size_t at = find_beyond_restarts(view, from);
     // The last byte may be the first half of a marker.
-    cursor_ = window.offset + (at == size && from < size && !window.is_last ? size - 1 : at);
-    if (!frame_.is_real || !frame_.begin)
-      gap_.pass_data(window.bytes.subspan(from, cursor_ - window.offset - from));
+    position_ = view.offset + (at == size && from < size && !view.is_last ? size - 1 : at);
+    if (!frame_.is_confirmed || !frame_.begin)
+      gap_.pass_data(view.bytes.subspan(from, position_ - view.offset - from));
     if (const auto extent = enforce_limit()) return extent;
-    if (at == size) return window.is_last ? close(window) : std::nullopt;
+    if (at == size) return view.is_last ? close(view) : std::nullopt;
 
-    Lookahead ahead{window.bytes.subspan(at), window.is_last};
-    const auto extent = visit_marker(window, ahead);
-    if (extent || ahead.starved()) return extent;
+    Lookahead ahead{view.bytes.subspan(at), view.is_last};
+    const auto extent = visit_marker(view, ahead);
+    if (extent || ahead.needs_more_data()) return extent;
   }
 }
 
 // Like visit_segment(), it changes nothing once `ahead` is starved: the marker is visited again.
-std::optional<Extent> FrameFinder::visit_marker(const Window& window, Lookahead& ahead) {
-  if (ahead[1] == marker::eoi) return visit_eoi(window, ahead);
+std::optional<Extent> FrameFinder::visit_marker(const StreamView& view, Lookahead& ahead) {
+  if (ahead[1] == marker::eoi) return visit_eoi(view, ahead);
   // Where a frame is due, a few bytes are enough to show one. It may be cut off before any Sign.
-  const bool is_due = cursor_ - gap_.gap_begin() <= longest_boundary;
+  const bool is_due = position_ - gap_.gap_begin() <= longest_boundary;
   const bool is_sure_start = is_due && !frame_.begin && opens_headers(ahead);
   const bool is_start = is_sure_start || starts_frame(ahead);
-  const Sign sign = recognize(ahead);
-  if (ahead.starved()) return {};
+  const SegmentKind kind = recognize_segment(ahead);
+  if (ahead.needs_more_data()) return {};
 
-  gap_.pass_marker(cursor_ + 2);
+  gap_.pass_marker(position_ + 2);
   if (is_start) {
-    const auto extent = close(window);
-    frame_ = {.place = Place::headers, .begin = cursor_, .is_real = is_sure_start};
-    cursor_ += 2;
+    const auto extent = close(view);
+    frame_ = {.place = Place::headers, .begin = position_, .is_confirmed = is_sure_start};
+    position_ += 2;
     return extent;
   }
-  if (frame_.place == Place::between_frames && sign != Sign::none) {
+  if (frame_.place == Place::between_frames && kind != SegmentKind::none) {
     frame_.place = Place::headers; // Of a frame that has lost its SOI.
   } else if (frame_.place == Place::scan) {
-    if (frame_.has_more_scans ? sign == Sign::frame_header : sign != Sign::none)
-      return close(window);
+    if (frame_.has_more_scans ? kind == SegmentKind::frame_header : kind != SegmentKind::none)
+      return close(view);
   }
   // In a frame's only scan a marker is damage, and the length after it means nothing.
   const bool expects_segments = frame_.place == Place::headers || frame_.has_more_scans;
-  if (expects_segments && is_header(ahead[1])) return visit_segment(window, ahead, sign);
+  if (expects_segments && is_header_marker(ahead[1])) return visit_segment(view, ahead, kind);
   if (frame_.place == Place::scan && !frame_.has_more_scans && !frame_.stray_marker)
-    frame_.stray_marker = cursor_;
-  cursor_ += 2;
+    frame_.stray_marker = position_;
+  position_ += 2;
   return {};
 }
 
-std::optional<Extent> FrameFinder::visit_eoi(const Window& window, Lookahead& ahead) {
-  const bool ends_known_frame = frame_.is_real && (frame_.begin || frame_.is_past_limit);
+std::optional<Extent> FrameFinder::visit_eoi(const StreamView& view, Lookahead& ahead) {
+  const bool ends_known_frame = frame_.is_confirmed && (frame_.begin || frame_.is_past_limit);
   const bool ends_gap =
       !ends_known_frame && (!ahead.has(4) || ahead.holds(2, "\xFF\xD8") || ahead.holds(2, "\r\n"));
-  if (ahead.starved()) return {};
-  const std::uint64_t end = cursor_ + 2;
+  if (ahead.needs_more_data()) return {};
+  const std::uint64_t end = position_ + 2;
   // A decoder stops at a stray marker, and would call the frame clean if its blocks are all there.
   const bool hides_a_frame =
       ends_known_frame && frame_.scan_begin && frame_.stray_marker &&
       gap_.are_two_scans(*frame_.stray_marker - *frame_.scan_begin, end - *frame_.stray_marker);
-  cursor_ = hides_a_frame ? *frame_.stray_marker : end;
-  const auto extent = close(window);
+  position_ = hides_a_frame ? *frame_.stray_marker : end;
+  const auto extent = close(view);
   if (hides_a_frame) {
-    next_loss_ = {cursor_, 0, 1};
-    cursor_ = end;
+    next_loss_ = {position_, 0, 1};
+    position_ = end;
     gap_.begin_gap(end);
   }
   if (ends_known_frame) return extent;
@@ -128,63 +128,63 @@ std::optional<Extent> FrameFinder::visit_eoi(const Window& window, Lookahead& ah
   return lost ? std::optional{Extent{lost->offset, 0, lost->count}} : std::nullopt;
 }
 
-std::optional<Extent> FrameFinder::visit_segment(const Window& window, Lookahead& ahead,
-                                                 Sign sign) {
+std::optional<Extent> FrameFinder::visit_segment(const StreamView& view, Lookahead& ahead,
+                                                 SegmentKind kind) {
   // A cut means that the rest of the segment is read again. Real streams never use up this
   // allowance, which keeps the time linear in one that is nothing but cuts.
   constexpr std::size_t allowance = std::size_t{4} << 20;
-  const auto cut = reread_bytes_ < allowance + cursor_ ? find_cut(ahead) : std::nullopt;
+  const auto cut = reread_bytes_ < allowance + position_ ? find_truncation(ahead) : std::nullopt;
   const std::size_t claimed_size = ahead.segment_end(0);
   if (!cut) ahead.has(claimed_size);
-  if (ahead.starved()) return {};
+  if (ahead.needs_more_data()) return {};
   const std::size_t size = cut.value_or(std::min(claimed_size, ahead.bytes().size()));
   reread_bytes_ += claimed_size - size;
   Lookahead segment{ahead.bytes().first(size), true};
-  const bool has_start = frame_.place == Place::headers && frame_.begin && frame_.is_real;
-  const std::uint64_t junk = has_start ? cursor_ - frame_.segment_end.value_or(cursor_) : 0;
-  note_segment(segment, sign);
-  frame_.segment_end = cursor_ += size;
-  if (cut) return close(window);
-  const std::uint64_t lost_frames = gap_.frames_under(junk);
+  const bool has_start = frame_.place == Place::headers && frame_.begin && frame_.is_confirmed;
+  const std::uint64_t junk = has_start ? position_ - frame_.segment_end.value_or(position_) : 0;
+  note_segment(segment, kind);
+  frame_.segment_end = position_ += size;
+  if (cut) return close(view);
+  const std::uint64_t lost_frames = gap_.frames_lost_in_junk(junk);
   return lost_frames != 0 ? std::optional{Extent{*frame_.begin, 0, lost_frames}} : std::nullopt;
 }
 
-void FrameFinder::note_segment(Lookahead& segment, Sign sign) {
-  const bool lost_here = sign == Sign::frame_header || sign == Sign::scan_header;
-  if (lost_here && !frame_.begin && !frame_.is_past_limit) frame_.begin = cursor_;
-  frame_.is_real = frame_.is_real || sign != Sign::none;
+void FrameFinder::note_segment(Lookahead& segment, SegmentKind kind) {
+  const bool lost_here = kind == SegmentKind::frame_header || kind == SegmentKind::scan_header;
+  if (lost_here && !frame_.begin && !frame_.is_past_limit) frame_.begin = position_;
+  frame_.is_confirmed = frame_.is_confirmed || kind != SegmentKind::none;
 
   constexpr std::size_t frame_components_at = 9;
   constexpr std::size_t scan_components_at = 4;
   constexpr std::size_t index_at = 8;
   constexpr std::size_t longest_index = 1024;
   const std::uint8_t code = segment[1];
-  if (sign == Sign::frame_header && segment.has(frame_components_at + 1)) {
+  if (kind == SegmentKind::frame_header && segment.has(frame_components_at + 1)) {
     frame_.components = segment[frame_components_at];
     frame_.has_more_scans = (code - marker::sof0) % 4 == 2; // The progressive processes.
   } else if (code == marker::sos) {
     frame_.place = Place::scan;
-    if (!frame_.scan_begin) frame_.scan_begin = cursor_;
+    if (!frame_.scan_begin) frame_.scan_begin = position_;
     if (segment.has(scan_components_at + 1) && segment[scan_components_at] != frame_.components)
       frame_.has_more_scans = true;
   } else if (code == marker::app0 + 2 && segment.holds(4, "MPF\0"sv)) {
     Bytes index = segment.bytes().subspan(index_at);
     index = index.first(std::min(index.size(), longest_index));
-    frame_.attachments = {cursor_ + index_at, {index.begin(), index.end()}};
+    frame_.mpf_index = {position_ + index_at, {index.begin(), index.end()}};
   }
 }
 
-std::optional<Extent> FrameFinder::close(const Window& window) {
+std::optional<Extent> FrameFinder::close(const StreamView& view) {
   OpenFrame frame = std::exchange(frame_, {});
-  if (frame.is_past_limit && frame.is_real) gap_.begin_gap(cursor_);
-  if (!frame.begin || !frame.is_real) return {};
-  const Bytes bytes = window.bytes.subspan(*frame.begin - window.offset, cursor_ - *frame.begin);
+  if (frame.is_past_limit && frame.is_confirmed) gap_.begin_gap(position_);
+  if (!frame.begin || !frame.is_confirmed) return {};
+  const Bytes bytes = view.bytes.subspan(*frame.begin - view.offset, position_ - *frame.begin);
   Extent extent{*frame.begin, bytes.size() - trailing_boundary(bytes)};
-  const bool is_attachment = attachments_.include(extent);
-  const std::uint64_t scan_begin = is_attachment ? cursor_ : frame.scan_begin.value_or(cursor_);
-  gap_.begin_gap(cursor_, cursor_ - scan_begin, scan_begin - *frame.begin);
+  const bool is_attachment = mpf_index_.lists(extent);
+  const std::uint64_t scan_begin = is_attachment ? position_ : frame.scan_begin.value_or(position_);
+  gap_.begin_gap(position_, position_ - scan_begin, scan_begin - *frame.begin);
   if (is_attachment) return {};
-  attachments_ = std::move(frame.attachments);
+  mpf_index_ = std::move(frame.mpf_index);
   if (extent.size > max_frame_bytes_) extent.size = max_frame_bytes_ + 1;
   return extent;
 }
@@ -192,11 +192,12 @@ std::optional<Extent> FrameFinder::close(const Window& window) {
 std::optional<Extent> FrameFinder::enforce_limit() {
   if (!frame_.begin) return {};
   const std::uint64_t begin = *frame_.begin;
-  if (cursor_ - begin <= longest_boundary || cursor_ - begin - longest_boundary <= max_frame_bytes_)
+  if (position_ - begin <= longest_boundary ||
+      position_ - begin - longest_boundary <= max_frame_bytes_)
     return {};
   frame_.begin.reset();
   frame_.is_past_limit = true;
-  if (!frame_.is_real) return {};
+  if (!frame_.is_confirmed) return {};
   return Extent{begin, max_frame_bytes_ + 1};
 }
 

@@ -67,7 +67,7 @@ void GapWatcher::note_end(std::uint64_t end) {
   known_ends_.push_back(end - frame_begin_);
 }
 
-std::uint64_t GapWatcher::frames_under(std::uint64_t junk) const {
+std::uint64_t GapWatcher::frames_lost_in_junk(std::uint64_t junk) const {
   // Junk that a camera writes by habit was in the last frame's headers too.
   const std::uint64_t frame_bytes = usual_frame_bytes();
   const bool is_hole =

@@ -39,7 +39,7 @@ public:
 
   /// How many frames a hole has wiped out that begins in one frame's headers and ends in another's,
   /// if it has left `junk` bytes between two segments. What remains may well decode as one frame.
-  [[nodiscard]] std::uint64_t frames_under(std::uint64_t junk) const;
+  [[nodiscard]] std::uint64_t frames_lost_in_junk(std::uint64_t junk) const;
 
   [[nodiscard]] std::uint64_t gap_begin() const { return gap_begin_; }
 

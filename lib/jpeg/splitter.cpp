@@ -22,7 +22,7 @@ public:
     pushed_ = offset + data.size();
     // What began before this piece is completed in the carry, in steps, so that little of what
     // follows it is copied.
-    if (finder_.needed_from() < offset) carry_tail();
+    if (finder_.needed_from() < offset) carry_leftover();
     for (Bytes rest = data.subspan(overlap); finder_.needed_from() < offset;) {
       if (rest.empty()) return;
       const std::size_t step = std::min(rest.size(), std::max(least_step, carry_->size() / 8));
@@ -31,12 +31,12 @@ public:
       split_carry(false);
     }
     split({.bytes = data, .offset = offset, .marked_pages = marked_pages}, owner);
-    tail_ = {data.subspan(finder_.needed_from() - offset), owner};
-    if (!owner) carry_tail();
+    leftover_ = {data.subspan(finder_.needed_from() - offset), owner};
+    if (!owner) carry_leftover();
   }
 
   void finish() {
-    carry_tail();
+    carry_leftover();
     carry(finder_.needed_from() - carry_offset_, {});
     split_carry(true);
   }
@@ -52,7 +52,7 @@ private:
   using Buffer = std::vector<std::uint8_t>;
 
   /// What is still needed of the latest piece. It is copied only if the next does not repeat it.
-  struct Tail {
+  struct Leftover {
     Bytes bytes;
     std::shared_ptr<const void> owner;
   };
@@ -60,20 +60,20 @@ private:
   static constexpr std::size_t least_step = 4096;
   static constexpr std::size_t most_reserved = std::size_t{16} << 20;
 
-  static Packet packet_of(const jpeg::Extent& extent, const jpeg::Window& window,
+  static Packet packet_of(const jpeg::Extent& extent, const jpeg::StreamView& view,
                           const std::shared_ptr<const void>& owner) {
     if (extent.lost_frames != 0)
       return {.loss = Loss{"the stream is damaged there, and the headers are gone",
                            extent.lost_frames}};
-    const Bytes data = window.bytes.subspan(extent.offset - window.offset, extent.size);
+    const Bytes data = view.bytes.subspan(extent.offset - view.offset, extent.size);
     return owner ? Packet{.data = data, .owner = owner} : Packet::from({data.begin(), data.end()});
   }
 
   /// Returns true if it found a packet.
-  bool split(const jpeg::Window& window, const std::shared_ptr<const void>& owner) {
+  bool split(const jpeg::StreamView& view, const std::shared_ptr<const void>& owner) {
     const std::int64_t count_before = count_;
-    while (const auto extent = finder_.next(window)) {
-      Packet& packet = ready_.emplace_back(packet_of(*extent, window, owner));
+    while (const auto extent = finder_.next(view)) {
+      Packet& packet = ready_.emplace_back(packet_of(*extent, view, owner));
       packet.timestamp = count_;
       count_ += std::max<std::int64_t>(static_cast<std::int64_t>(extent->lost_frames), 1);
       packet.tag = extent->offset;
@@ -83,17 +83,19 @@ private:
   }
 
   void split_carry(bool is_last) {
-    carry_is_lent_ = split({.bytes = *carry_, .offset = carry_offset_, .is_last = is_last}, carry_);
+    carry_is_shared_ =
+        split({.bytes = *carry_, .offset = carry_offset_, .is_last = is_last}, carry_);
   }
 
-  void carry_tail() {
-    if (const auto tail = std::exchange(tail_, std::nullopt)) carry(carry_->size(), tail->bytes);
+  void carry_leftover() {
+    if (const auto leftover = std::exchange(leftover_, std::nullopt))
+      carry(carry_->size(), leftover->bytes);
   }
 
   /// Drops the first `done` bytes of the carry, and appends `more`.
   void carry(std::size_t done, Bytes more) {
     const auto needed = carry_->begin() + static_cast<std::ptrdiff_t>(done);
-    if (std::exchange(carry_is_lent_, false)) {
+    if (std::exchange(carry_is_shared_, false)) {
       auto fresh = std::make_shared<Buffer>();
       fresh->reserve(std::min(latest_size_ + latest_size_ / 4 + least_step, most_reserved));
       fresh->assign(needed, carry_->end());
@@ -107,10 +109,10 @@ private:
 
   jpeg::FrameFinder finder_;
   std::uint64_t pushed_ = 0;
-  std::optional<Tail> tail_; ///< While it is set, the carry is out of date.
+  std::optional<Leftover> leftover_; ///< While it is set, the carry is out of date.
   std::shared_ptr<Buffer> carry_ = std::make_shared<Buffer>();
   std::uint64_t carry_offset_ = 0;
-  bool carry_is_lent_ = false; ///< Packets point into it, so it must not change.
+  bool carry_is_shared_ = false; ///< Packets point into it, so it must not change.
   std::deque<Packet> ready_;
   std::int64_t count_ = 0;
   std::size_t latest_size_ = 0;

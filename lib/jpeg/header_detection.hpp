@@ -15,7 +15,7 @@ public:
   Lookahead(Bytes bytes, bool is_last) : bytes_{bytes}, is_last_{is_last} {}
 
   bool has(std::size_t count) {
-    starved_ = starved_ || (count > bytes_.size() && !is_last_);
+    needs_more_data_ = needs_more_data_ || (count > bytes_.size() && !is_last_);
     return count <= bytes_.size();
   }
   /// True if `text` stands at `at`.
@@ -23,24 +23,24 @@ public:
   /// Where the segment whose marker is at `at` claims to end.
   std::size_t segment_end(std::size_t at);
 
-  [[nodiscard]] bool starved() const { return starved_; }
+  [[nodiscard]] bool needs_more_data() const { return needs_more_data_; }
   [[nodiscard]] Bytes bytes() const { return bytes_; }
   std::uint8_t operator[](std::size_t at) const { return bytes_[at]; }
 
 private:
   Bytes bytes_;
   bool is_last_;
-  bool starved_ = false;
+  bool needs_more_data_ = false;
 };
 
 /// A segment whose first bytes are too regular to come about by chance.
-enum class Sign { none, identifier, quantization, frame_header, scan_header };
+enum class SegmentKind { none, identifier, quantization, frame_header, scan_header };
 
 /// What the marker at `at` begins.
-Sign recognize(Lookahead& ahead, std::size_t at = 0);
+SegmentKind recognize_segment(Lookahead& ahead, std::size_t at = 0);
 
 /// True for the markers whose segments stand ahead of a scan.
-bool is_header(std::uint8_t code);
+bool is_header_marker(std::uint8_t code);
 
 /// True if the marker at `at` is an SOI that headers, or another SOI, follow.
 bool starts_frame(Lookahead& ahead, std::size_t at = 0);
@@ -49,7 +49,7 @@ bool starts_frame(Lookahead& ahead, std::size_t at = 0);
 bool opens_headers(Lookahead& ahead);
 
 /// Where the next frame starts, if the stream was cut inside the segment that `ahead` begins with.
-std::optional<std::size_t> find_cut(Lookahead& ahead);
+std::optional<std::size_t> find_truncation(Lookahead& ahead);
 
 inline constexpr std::size_t longest_boundary = 2048;
 

@@ -1,4 +1,4 @@
-#include "jpeg/frame_signs.hpp"
+#include "jpeg/header_detection.hpp"
 
 #include "jpeg/markers.hpp"
 
@@ -11,12 +11,12 @@ using namespace std::string_view_literals;
 
 // These bound the work that one marker can cause, whatever the bytes are.
 constexpr std::size_t longest_gap = 1024;
-constexpr int most_inner_frames = 16;
-constexpr int most_inner_segments = 32;
+constexpr int most_embedded_jpegs = 16;
+constexpr int most_embedded_segments = 32;
 
 constexpr std::size_t payload_offset = 4;
 
-bool holds_any_bytes(std::uint8_t code) {
+bool is_app_or_comment(std::uint8_t code) {
   return (code >= marker::app0 && code <= marker::app15) || code == marker::com;
 }
 
@@ -25,7 +25,7 @@ bool holds_any_bytes(std::uint8_t code) {
 std::optional<std::size_t> header_at(Lookahead& ahead, std::size_t at) {
   for (const auto limit = at + longest_gap; at < limit && ahead.has(at + 2); ++at) {
     if (ahead[at] != marker::prefix) break;
-    if (is_header(ahead[at + 1])) return at;
+    if (is_header_marker(ahead[at + 1])) return at;
     if (ahead[at + 1] == marker::tem || is_restart(ahead[at + 1])) ++at;
   }
   return {};
@@ -34,52 +34,55 @@ std::optional<std::size_t> header_at(Lookahead& ahead, std::size_t at) {
 /// True for an APPn segment that begins with a name, such as Exif. JFIF's never holds a JPEG.
 bool is_named_for_thumbnails(Lookahead& ahead, std::size_t at = 0) {
   constexpr std::size_t letters = 4;
-  if (!holds_any_bytes(ahead[at + 1]) || !ahead.has(at + payload_offset + letters)) return false;
+  if (!is_app_or_comment(ahead[at + 1]) || !ahead.has(at + payload_offset + letters)) return false;
   const auto name = as_text(ahead.bytes()).substr(at + payload_offset, letters);
   return name != "JFIF" && std::ranges::all_of(name, [](char c) { return c >= 'A' && c <= 'z'; });
 }
 
 /// How a JPEG that starts inside a segment stands to that segment's end.
-enum class Inner {
-  ends,     ///< It is whole, or breaks off, before the end.
-  runs_on,  ///< The end falls inside one of its segments, or its scan.
-  takes_up, ///< What follows the end can only be its own.
+enum class EmbeddedJpeg {
+  ends_inside,       ///< It is whole, or breaks off, before the end.
+  crosses_end,       ///< The end falls inside one of its segments, or its scan.
+  owns_next_segment, ///< What follows the end can only be its own.
 };
 
-Inner follow(Lookahead& ahead, std::size_t start, std::size_t end) {
+EmbeddedJpeg trace_embedded_jpeg(Lookahead& ahead, std::size_t start, std::size_t end) {
   // A quantisation table or a comment may well end in the bytes of an SOI.
-  const bool may_end_in_soi = ahead[1] == marker::dqt || holds_any_bytes(ahead[1]);
+  const bool may_end_in_soi = ahead[1] == marker::dqt || is_app_or_comment(ahead[1]);
   std::size_t at = start + 2;
-  for (int count = 0; at <= end && count < most_inner_segments; ++count) {
+  for (int count = 0; at <= end && count < most_embedded_segments; ++count) {
     const auto segment = header_at(ahead, at);
-    if (!segment) return Inner::ends;
-    if (*segment >= end) return count == 0 && may_end_in_soi ? Inner::runs_on : Inner::takes_up;
+    if (!segment) return EmbeddedJpeg::ends_inside;
+    if (*segment >= end)
+      return count == 0 && may_end_in_soi ? EmbeddedJpeg::crosses_end
+                                          : EmbeddedJpeg::owns_next_segment;
     // No segment has room for another of its own length.
-    if (ahead.holds(*segment, as_text(ahead.bytes().first(payload_offset)))) return Inner::takes_up;
+    if (ahead.holds(*segment, as_text(ahead.bytes().first(payload_offset))))
+      return EmbeddedJpeg::owns_next_segment;
     at = ahead.segment_end(*segment);
-    if (at > end && recognize(ahead, *segment) == Sign::identifier &&
+    if (at > end && recognize_segment(ahead, *segment) == SegmentKind::identifier &&
         !is_named_for_thumbnails(ahead)) {
-      return Inner::takes_up;
+      return EmbeddedJpeg::owns_next_segment;
     }
     const auto rest = as_text(ahead.bytes()).substr(*segment, end + 1 - *segment);
     if (ahead[*segment + 1] == marker::sos) {
       const bool ends = rest.find("\xFF\xD9") != rest.npos || rest.find("\xFF\xD8") != rest.npos;
-      return ends ? Inner::ends : Inner::runs_on;
+      return ends ? EmbeddedJpeg::ends_inside : EmbeddedJpeg::crosses_end;
     }
     // If it is cut in this segment, the headers that follow are not its own.
     if (at <= end && rest.substr(0, at - *segment).find("\xFF\xD8") != rest.npos &&
         !is_named_for_thumbnails(ahead, *segment)) {
-      return Inner::ends;
+      return EmbeddedJpeg::ends_inside;
     }
   }
-  return Inner::runs_on;
+  return EmbeddedJpeg::crosses_end;
 }
 
 /// True if the first marker after `at` is near, and surely begins a header.
-bool sign_follows_junk(Lookahead& ahead, std::size_t at) {
+bool header_follows_junk(Lookahead& ahead, std::size_t at) {
   const Bytes near = ahead.bytes().first(std::min(ahead.bytes().size(), at + longest_gap));
   const std::size_t next = find_marker(near, at);
-  if (next < near.size()) return recognize(ahead, next) != Sign::none;
+  if (next < near.size()) return recognize_segment(ahead, next) != SegmentKind::none;
   ahead.has(at + longest_gap);
   return false;
 }
@@ -95,13 +98,13 @@ std::size_t Lookahead::segment_end(std::size_t at) {
   return at + 2 + static_cast<std::size_t>(std::max(read_u16(&bytes_[at + 2]), 2));
 }
 
-bool is_header(std::uint8_t code) {
-  return is_frame_header(code) || holds_any_bytes(code) || code == marker::dht ||
+bool is_header_marker(std::uint8_t code) {
+  return is_frame_header(code) || is_app_or_comment(code) || code == marker::dht ||
          code == marker::dac || code == marker::sos || code == marker::dqt || code == marker::dri ||
          code == marker::dnl || code == marker::sof55;
 }
 
-Sign recognize(Lookahead& ahead, std::size_t at) {
+SegmentKind recognize_segment(Lookahead& ahead, std::size_t at) {
   const std::uint8_t code = ahead[at + 1];
   const std::size_t payload = at + payload_offset;
   // The length of a frame or scan header follows from its number of components (T.81 B.2.2, B.2.3).
@@ -111,61 +114,62 @@ Sign recognize(Lookahead& ahead, std::size_t at) {
     return count >= 1 && count <= 4 && ahead.segment_end(at) == payload + fixed + count * each;
   };
   if (is_frame_header(code) || code == marker::sof55)
-    return lists_components(5, 6, 3) ? Sign::frame_header : Sign::none;
-  if (code == marker::sos) return lists_components(0, 4, 2) ? Sign::scan_header : Sign::none;
+    return lists_components(5, 6, 3) ? SegmentKind::frame_header : SegmentKind::none;
+  if (code == marker::sos)
+    return lists_components(0, 4, 2) ? SegmentKind::scan_header : SegmentKind::none;
   if (code == marker::dqt && ahead.has(payload + 1)) {
     constexpr std::size_t table_bytes = 65;
     const std::size_t size = ahead.segment_end(at) - payload;
     const bool fits = size != 0 && size % table_bytes == 0 && size <= 4 * table_bytes;
-    return fits && ahead[payload] < 4 ? Sign::quantization : Sign::none;
+    return fits && ahead[payload] < 4 ? SegmentKind::quantization : SegmentKind::none;
   }
   if (code == marker::app0 || code == marker::app0 + 1) {
     for (const auto identifier : {"JFIF"sv, "AVI1"sv, "Exif"sv}) {
-      if (ahead.holds(payload, identifier)) return Sign::identifier;
+      if (ahead.holds(payload, identifier)) return SegmentKind::identifier;
     }
   }
-  return Sign::none;
+  return SegmentKind::none;
 }
 
 bool starts_frame(Lookahead& ahead, std::size_t at) {
   if (ahead[at + 1] != marker::soi) return false;
   if (header_at(ahead, at + 2) || ahead.holds(at + 2, "\xFF\xD8")) return true;
   // Any 64 kB of binary trailer hold an SOI, so after junk it takes a sure sign.
-  return sign_follows_junk(ahead, at + 2);
+  return header_follows_junk(ahead, at + 2);
 }
 
 bool opens_headers(Lookahead& ahead) {
   if (!ahead.holds(0, "\xFF\xD8\xFF")) return false;
-  return !ahead.has(4) || is_header(ahead[3]);
+  return !ahead.has(4) || is_header_marker(ahead[3]);
 }
 
-std::optional<std::size_t> find_cut(Lookahead& ahead) {
+std::optional<std::size_t> find_truncation(Lookahead& ahead) {
   // The next frame's SOI in place of the length: do not wait for the 65,496 bytes that it claims.
   if (ahead.holds(2, "\xFF\xD8\xFF") && starts_frame(ahead, 2)) return 2;
 
   const std::size_t claimed_end = ahead.segment_end(0);
   const bool whole = ahead.has(claimed_end + 1);
   const std::size_t end = std::min(claimed_end, ahead.bytes().size());
-  if (ahead.starved()) return {};
+  if (ahead.needs_more_data()) return {};
   const Bytes segment = ahead.bytes().first(whole ? end + 1 : end);
 
   std::optional<std::size_t> likely;
   int tried = 0;
-  for (std::size_t at = find_marker(segment, 2); at < end && tried < most_inner_frames;
+  for (std::size_t at = find_marker(segment, 2); at < end && tried < most_embedded_jpegs;
        at = find_marker(segment, at + 1)) {
     if (!starts_frame(ahead, at)) continue;
     ++tried;
-    const Inner inner = follow(ahead, at, end);
-    if (inner == Inner::takes_up) return at;
+    const EmbeddedJpeg embedded = trace_embedded_jpeg(ahead, at, end);
+    if (embedded == EmbeddedJpeg::owns_next_segment) return at;
     // Where the frame goes on as its length says, this is a thumbnail, or part of a large preview.
     if (header_at(ahead, end)) continue;
     // Else junk follows the segment, or it was cut, perhaps in its thumbnail.
     const bool may_be_thumbnail =
-        at >= payload_offset &&
-        (is_named_for_thumbnails(ahead) ||
-         (inner == Inner::ends && holds_any_bytes(ahead[1]) && sign_follows_junk(ahead, end)));
+        at >= payload_offset && (is_named_for_thumbnails(ahead) ||
+                                 (embedded == EmbeddedJpeg::ends_inside &&
+                                  is_app_or_comment(ahead[1]) && header_follows_junk(ahead, end)));
     if (!may_be_thumbnail) return at;
-    if (inner == Inner::runs_on && !likely) likely = at;
+    if (embedded == EmbeddedJpeg::crosses_end && !likely) likely = at;
   }
   return likely;
 }
