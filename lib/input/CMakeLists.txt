@@ -54,12 +54,12 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/demuxer.cpp
     container/description.cpp
     container/gap.cpp
-    container/index_cursor.cpp
+    container/index_tracker.cpp
     container/indexed_frames.cpp
     container/loss_detector.cpp
     container/recent_frames.cpp
-    container/remains.cpp
-    container/tail.cpp
+    container/stray_bytes.cpp
+    container/file_end.cpp
     container/tracks.cpp
   )
   target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)

@@ -48,7 +48,7 @@ struct Reader::State {
     if (is_timed_by_arrival && arrived_all_at_once(timestamps, *info.time_base)) {
       info.time_base.reset();
     } else {
-      settle_time(timestamps, info);
+      derive_rate_and_duration(timestamps, info);
     }
   }
 

@@ -1,7 +1,7 @@
 // Finds frames by a container's own index, where that lists them all.
 #include "input/clip/frame_index.hpp"
 #include "input/container/description.hpp"
-#include "input/container/remains.hpp"
+#include "input/container/stray_bytes.hpp"
 #include "input/container/tracks.hpp"
 #include "input/source.hpp"
 
@@ -40,7 +40,7 @@ public:
         tracks_{choose_track(demuxer_, options.track)},
         most_bytes_{options.limits.max_packet_bytes}, parser_{header_of(video()),
                                                               options.field_order, options.limits} {
-    tag_packet(video(), model_);
+    tag_packet(video(), packet_template_);
   }
 
   /// Returns false if the index cannot be relied on.
@@ -75,7 +75,7 @@ public:
 
   std::optional<Packet> read(std::uint64_t number) override {
     const IndexEntry& entry = entries_[number];
-    Packet packet = model_;
+    Packet packet = packet_template_;
     packet.timestamp = entry.timestamp;
     if (!(is_matroska() ? demux(packet) : read_listed_bytes(entry, packet))) return std::nullopt;
     if (lacks_quantization_tables(packet.data)) return std::nullopt;
@@ -93,10 +93,10 @@ private:
       return entry.offset + entry.size <= file_.size();
     };
     if (layout.index.empty() || !std::ranges::all_of(layout.index, lies_in_file)) return false;
-    const bool is_sound =
+    const bool is_reliable =
         demuxer_.kind() == "avi" ? lists_every_chunk(layout) : lists_whole_movie(layout);
     entries_ = std::move(layout.index);
-    return is_sound;
+    return is_reliable;
   }
 
   /// Matroska's cues need not list every frame. They are trusted if they list the first few, and
@@ -124,10 +124,11 @@ private:
     const double seconds_left =
         static_cast<double>(end - entries_.back().timestamp - steps.back()) *
         av_q2d(video().time_base);
-    const double longest_tail = demuxer_.tracks().size() > 1 ? 1 : 0.002; // Sound may last longer.
+    const double most_seconds_left =
+        demuxer_.tracks().size() > 1 ? 1 : 0.002; // Sound may last longer.
     return std::ranges::equal(first_times, std::span{entries_}.first(checked_frames), {}, {},
                               &IndexEntry::timestamp) &&
-           std::ranges::min(steps) > 1 && seconds_left < longest_tail &&
+           std::ranges::min(steps) > 1 && seconds_left < most_seconds_left &&
            layout.stated_size == file_.size();
   }
 
@@ -167,8 +168,8 @@ private:
   Demuxer demuxer_;
   TrackChoice tracks_;
   std::size_t most_bytes_;
-  StreamParser parser_; ///< As it is once it has seen the first frames.
-  Packet model_;        ///< With what the track says of all its packets.
+  StreamParser parser_;    ///< As it is once it has seen the first frames.
+  Packet packet_template_; ///< With what the track says of all its packets.
   Packet first_;
   std::vector<IndexEntry> entries_;
   std::shared_ptr<PacketMemory> memory_ = std::make_shared<PacketMemory>();

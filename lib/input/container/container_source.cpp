@@ -94,7 +94,8 @@ private:
     if (!read) return finish();
     const AVPacket& packet = *read->packet;
     const AVStream& track = *demuxer_.tracks()[packet.stream_index];
-    Sample sample{{.data = read->data, .owner = read->owner, .tag = read->begin}, read->end};
+    LocatedPacket located{{.data = read->data, .owner = read->owner, .tag = read->begin},
+                          read->end};
     const std::int64_t stated_time = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
 
     // A frame that an edit list cuts out is no part of the video. In a fragmented movie, the same
@@ -105,16 +106,16 @@ private:
         return bounded_timestamp(av_rescale_q(ticks, track.time_base, video_->time_base));
       };
       const std::int64_t begin = stated_time != AV_NOPTS_VALUE ? in_video_ticks(stated_time) : 0;
-      sample.packet.timestamp = begin;
-      return losses_->take_other(sample, begin + in_video_ticks(packet.duration),
+      located.packet.timestamp = begin;
+      return losses_->take_other(located, begin + in_video_ticks(packet.duration),
                                  kind_of_packets(track));
     }
     if (stated_time != AV_NOPTS_VALUE) latest_timestamp_ = bounded_timestamp(stated_time);
-    sample.packet.timestamp = latest_timestamp_;
-    tag_packet(*video_, sample.packet);
-    const bool is_frame = parser_.complete(sample.packet);
-    if (auto loss = losses_->take_frame(sample)) ready_.push_back(std::move(*loss));
-    if (is_frame) ready_.push_back(std::move(sample.packet));
+    located.packet.timestamp = latest_timestamp_;
+    tag_packet(*video_, located.packet);
+    const bool is_frame = parser_.complete(located.packet);
+    if (auto loss = losses_->take_frame(located)) ready_.push_back(std::move(*loss));
+    if (is_frame) ready_.push_back(std::move(located.packet));
   }
 
   void finish() {

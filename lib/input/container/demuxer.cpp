@@ -28,7 +28,7 @@ void Demuxer::Free::operator()(AVIOContext* io) const {
 }
 
 template <typename Call>
-auto Demuxer::serve(const Call& call) noexcept -> decltype(call()) {
+auto Demuxer::run_callback(const Call& call) noexcept -> decltype(call()) {
   try {
     if (!failure_) return call();
   } catch (...) {
@@ -39,7 +39,7 @@ auto Demuxer::serve(const Call& call) noexcept -> decltype(call()) {
 
 int Demuxer::read_bytes(void* opaque, std::uint8_t* buffer, int size) {
   auto& self = *static_cast<Demuxer*>(opaque);
-  return self.serve([&] { return self.fill({buffer, static_cast<std::size_t>(size)}); });
+  return self.run_callback([&] { return self.fill({buffer, static_cast<std::size_t>(size)}); });
 }
 
 /// A read that is larger than libavformat's own buffer goes straight into a packet.
@@ -63,7 +63,7 @@ int Demuxer::fill(std::span<std::uint8_t> buffer) {
 
 std::int64_t Demuxer::seek_bytes(void* opaque, std::int64_t offset, int whence) {
   auto& self = *static_cast<Demuxer*>(opaque);
-  return self.serve([&]() -> std::int64_t {
+  return self.run_callback([&]() -> std::int64_t {
     if (whence == AVSEEK_SIZE) return static_cast<std::int64_t>(self.stream_->size().value_or(0));
     if (whence != SEEK_SET || offset < 0) return AVERROR(EINVAL);
     self.stream_->seek(offset);

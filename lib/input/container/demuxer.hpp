@@ -68,7 +68,7 @@ private:
 
   /// Runs our side of a callback from libavformat, which no exception may pass through.
   template <typename Call>
-  auto serve(const Call& call) noexcept -> decltype(call());
+  auto run_callback(const Call& call) noexcept -> decltype(call());
   static int read_bytes(void* opaque, std::uint8_t* buffer, int size);
   static std::int64_t seek_bytes(void* opaque, std::int64_t offset, int whence);
 

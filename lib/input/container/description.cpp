@@ -1,6 +1,6 @@
 #include "input/container/description.hpp"
 
-#include "input/container/remains.hpp"
+#include "input/container/stray_bytes.hpp"
 #include "jpeg/markers.hpp"
 
 extern "C" {

@@ -8,22 +8,22 @@ constexpr std::uint64_t packet_header_bytes = 48;
 
 } // namespace
 
-void Gap::add(const Sample& sample, OtherPacket kind, const RecentFrames& recent) {
-  const std::uint64_t size = sample.packet.data.size();
+void Gap::add(const LocatedPacket& located, OtherPacket kind, const RecentFrames& recent) {
+  const std::uint64_t size = located.packet.data.size();
   explained_ += size;
   if (kind == OtherPacket::cover) return; // It lies in the header, and has no position.
 
   // The packets of a laced Matroska block all have the block's position.
   const std::uint64_t free_from = packets_.empty() ? begin_ : packets_.back().end;
   const std::uint64_t start =
-      packets_.empty() ? sample.packet.tag : std::max(sample.packet.tag, free_from);
+      packets_.empty() ? located.packet.tag : std::max(located.packet.tag, free_from);
   const std::uint64_t ahead = start - std::min(start, free_from);
   // In ASF a picture begins ahead of its `tag`, by as much as its fragments' headers take.
   const bool is_fragmented = kind == OtherPacket::video && padding_ != 0;
   const std::uint64_t header =
       std::min(ahead, packet_header_bytes * (is_fragmented ? size / padding_ + 2 : 1));
   explained_ += header;
-  if (recent.frames_in_bytes(2 * ahead) == 0) crumbs_ += ahead - header;
+  if (recent.frames_in_bytes(2 * ahead) == 0) small_gap_bytes_ += ahead - header;
 
   constexpr std::size_t most_packets = 1 << 16; // Any more would lie past what is read again.
   if (packets_.size() == most_packets) packets_.pop_back();
@@ -48,7 +48,8 @@ std::vector<std::uint8_t> Gap::reread(ByteStream& stream, std::uint64_t end) con
     return bytes.data() +
            (std::clamp<std::uint64_t>(offset, begin_, begin_ + bytes.size()) - begin_);
   };
-  for (const Range& packet : packets_) std::fill(place_of(packet.begin), place_of(packet.end), 0);
+  for (const ByteRange& packet : packets_)
+    std::fill(place_of(packet.begin), place_of(packet.end), 0);
   return bytes;
 }
 

@@ -39,7 +39,7 @@ struct ContainerLayout {
 };
 
 /// A packet that a demuxer delivered, and its place in the file.
-struct Sample {
+struct LocatedPacket {
   Packet packet{}; ///< Its `tag` is where it begins.
   std::uint64_t end = 0;
 };

@@ -1,6 +1,6 @@
 #include "input/container/loss_detector.hpp"
 
-#include "input/container/tail.hpp"
+#include "input/container/file_end.hpp"
 #include "jpeg/header.hpp"
 #include "jpeg/markers.hpp"
 
@@ -19,7 +19,7 @@ std::int64_t to_timestamp(double ticks) {
   return std::llround(std::clamp<double>(ticks, -latest_timestamp, latest_timestamp));
 }
 
-Packet stand_in_for(std::span<const IndexEntry> entries, const char* cause) {
+Packet loss_packet_for(std::span<const IndexEntry> entries, const char* cause) {
   return {.timestamp = entries.front().timestamp,
           .tag = entries.front().offset,
           .loss = Loss{cause, entries.size()}};
@@ -34,7 +34,7 @@ LossDetector::LossDetector(ByteStream& stream, ContainerLayout layout)
 
 /// One wrong bit in a track number, or in a size, puts a frame among the sound, or makes up a
 /// packet that runs over the index to the end of the file.
-bool LossDetector::is_made_by_damage(const Sample& other, OtherPacket kind) const {
+bool LossDetector::is_made_by_damage(const LocatedPacket& other, OtherPacket kind) const {
   const Bytes data = other.packet.data;
   const bool holds_a_frame = kind == OtherPacket::sound_or_data &&
                              recent_.frames_in_bytes(data.size()) != 0 &&
@@ -45,21 +45,22 @@ bool LossDetector::is_made_by_damage(const Sample& other, OtherPacket kind) cons
   return holds_a_frame || holds_the_index;
 }
 
-void LossDetector::take_other(const Sample& sample, std::int64_t end_time, OtherPacket kind) {
-  if (is_made_by_damage(sample, kind)) return; // It explains nothing, and so is found in the gap.
+void LossDetector::take_other(const LocatedPacket& located, std::int64_t end_time,
+                              OtherPacket kind) {
+  if (is_made_by_damage(located, kind)) return; // It explains nothing, and so is found in the gap.
   if (kind != OtherPacket::cover) {
     // If the file begins on time with another track, all that lies ahead of that is its header.
-    if (is_in_header_ && sample.packet.timestamp <= 0) {
-      gap_ = {sample.packet.tag, layout_.padding};
+    if (is_in_header_ && located.packet.timestamp <= 0) {
+      gap_ = {located.packet.tag, layout_.padding};
       is_in_header_ = false;
     }
-    if (!others_begin_time_) others_begin_time_ = sample.packet.timestamp;
+    if (!others_begin_time_) others_begin_time_ = located.packet.timestamp;
     others_end_time_ = std::max(others_end_time_, end_time);
   }
-  gap_.add(sample, kind, recent_);
+  gap_.add(located, kind, recent_);
 }
 
-std::optional<Packet> LossDetector::take_frame(Sample& frame) {
+std::optional<Packet> LossDetector::take_frame(LocatedPacket& frame) {
   const bool counts_chunks = layout_.framing == Framing::counted_chunks;
   std::int64_t& timestamp = frame.packet.timestamp;
   const std::int64_t counted_time = timestamp;
@@ -70,13 +71,13 @@ std::optional<Packet> LossDetector::take_frame(Sample& frame) {
   std::uint64_t unlisted = 0; // Lost frames that the index does not tell of.
   const IndexEntry* entry = index_.find(frame.packet.tag);
   if (entry != nullptr && !index_.skipped(entry).empty()) {
-    loss = stand_in_for(index_.skipped(entry), unreadable_entry);
+    loss = loss_packet_for(index_.skipped(entry), unreadable_entry);
   } else if (counts_chunks) {
     unlisted = chunks_lost_ahead_of(frame, entry != nullptr && index_.is_in_step());
   } else if (layout_.framing == Framing::timed_packets) {
     unlisted = is_in_header_ ? packets_lost_after_header(frame) : packets_lost_ahead_of(frame);
   }
-  if (unlisted != 0) loss = stand_in({damaged_there, unlisted});
+  if (unlisted != 0) loss = loss_packet({damaged_there, unlisted});
 
   if (counts_chunks) {
     const double due = recent_.next_time() + static_cast<double>(unlisted) * recent_.usual_step();
@@ -91,7 +92,7 @@ std::optional<Packet> LossDetector::take_frame(Sample& frame) {
     index_.pass_unlisted(unlisted + 1);
   }
   recent_.pass(frame.packet, loss.has_value());
-  has_told_loss_ |= loss.has_value();
+  has_reported_loss_ |= loss.has_value();
   gap_ = {frame.end, layout_.padding};
   is_in_header_ = false;
   stream_.forget_before(frame.end);
@@ -99,49 +100,50 @@ std::optional<Packet> LossDetector::take_frame(Sample& frame) {
 }
 
 /// If `follows_index`, the index has this frame right after the last.
-std::uint64_t LossDetector::chunks_lost_ahead_of(const Sample& frame, bool follows_index) const {
-  const std::uint64_t swallowed = follows_index ? 0 : recent_.frames_swallowed(frame.packet);
+std::uint64_t LossDetector::chunks_lost_ahead_of(const LocatedPacket& frame,
+                                                 bool follows_index) const {
+  const std::uint64_t merged = follows_index ? 0 : recent_.frames_merged_into_latest(frame.packet);
   const std::uint64_t bytes = gap_.unexplained(frame.packet.tag);
-  if (bytes < smallest_frame) return swallowed;
+  if (bytes < smallest_frame) return merged;
 
   std::vector<std::uint8_t> read = gap_.reread(stream_, frame.end);
   const std::uint64_t chunk_bytes = frame.packet.tag - avi_chunk_header_bytes - gap_.begin();
   const bool is_read_whole = read.size() >= chunk_bytes;
   const Bytes stray = is_read_whole ? walk_avi_chunks({read.data(), chunk_bytes}).stray : Bytes{};
-  const std::uint64_t seen = swallowed + frames_seen_in(read, frame);
+  const std::uint64_t seen = merged + frames_seen_in(read, frame);
   if (follows_index) return seen;
   const std::uint64_t stray_bytes =
       is_read_whole ? std::min<std::uint64_t>(stray.size(), bytes) : bytes;
-  return std::max(seen, recent_.frames_in_remains(stray, stray_bytes));
+  return std::max(seen, recent_.frames_in_stray_bytes(stray, stray_bytes));
 }
 
-std::uint64_t LossDetector::packets_lost_ahead_of(const Sample& frame) const {
+std::uint64_t LossDetector::packets_lost_ahead_of(const LocatedPacket& frame) const {
   const std::uint64_t by_time =
       recent_.frames_in_time(static_cast<double>(frame.packet.timestamp) - recent_.next_time());
-  const std::uint64_t swallowed = by_time != 0 ? recent_.frames_swallowed(frame.packet) : 0;
+  const std::uint64_t merged = by_time != 0 ? recent_.frames_merged_into_latest(frame.packet) : 0;
   const std::uint64_t bytes = gap_.unexplained(frame.packet.tag);
   const bool is_suspect =
       bytes >= smallest_frame && (by_time != 0 || recent_.frames_in_bytes(4 * bytes) != 0);
-  if (!is_suspect) return swallowed;
+  if (!is_suspect) return merged;
 
   const std::vector<std::uint8_t> read = gap_.reread(stream_, frame.end);
   const Bytes gap =
       Bytes{read}.first(std::min<std::uint64_t>(read.size(), frame.packet.tag - gap_.begin()));
-  const std::uint64_t seen = swallowed + frames_seen_in(read, frame);
-  const std::uint64_t remains = gap_.less_padding(bytes, gap);
-  const std::uint64_t by_bytes = std::max(seen, recent_.frames_in_remains(gap, remains));
+  const std::uint64_t seen = merged + frames_seen_in(read, frame);
+  const std::uint64_t stray = gap_.less_padding(bytes, gap);
+  const std::uint64_t by_bytes = std::max(seen, recent_.frames_in_stray_bytes(gap, stray));
   // The time is the better measure, unless it is far more than the bytes could hold.
   if (by_time != 0 && by_bytes != 0)
     return std::max(seen, by_time <= 2 * by_bytes + 2 ? by_time : by_bytes);
   // With no jump to show it, as in a burst or at the start, the bytes have to be more telling.
-  const bool fills_a_frame = recent_.usual_step() == 0 && recent_.frames_in_bytes(remains) != 0;
-  const bool ends_a_frame = holds_frame_end(gap) && recent_.frames_in_bytes(2 * remains) != 0;
+  const bool fills_a_frame = recent_.usual_step() == 0 && recent_.frames_in_bytes(stray) != 0;
+  const bool ends_a_frame = holds_frame_end(gap) && recent_.frames_in_bytes(2 * stray) != 0;
   return fills_a_frame || ends_a_frame ? by_bytes : seen;
 }
 
 /// Here the gap includes the file's header, and a video that starts late is no rarity. So its bytes
 /// must be about as many as the frames of that time would have.
-std::uint64_t LossDetector::packets_lost_after_header(const Sample& frame) const {
+std::uint64_t LossDetector::packets_lost_after_header(const LocatedPacket& frame) const {
   const std::int64_t begins_at =
       std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
   const std::uint64_t by_time = recent_.frames_in_time(static_cast<double>(begins_at));
@@ -152,7 +154,7 @@ std::uint64_t LossDetector::packets_lost_after_header(const Sample& frame) const
 
 /// The frames in a gap that still show their headers. The frame after it is read along with it,
 /// because in ASF its first bytes lie ahead of its `tag`.
-std::uint64_t LossDetector::frames_seen_in(Bytes gap_and_frame, const Sample& frame) const {
+std::uint64_t LossDetector::frames_seen_in(Bytes gap_and_frame, const LocatedPacket& frame) const {
   const std::size_t own = recent_.signature().count_in(frame.packet.data);
   std::size_t jpegs = recent_.signature().count_in(gap_and_frame);
   if (gap_.begin() + gap_and_frame.size() == frame.end) jpegs -= std::min(jpegs, own);
@@ -163,28 +165,30 @@ std::optional<Packet> LossDetector::finish() {
   if (!recent_.latest()) return {};
   if (const auto skipped = index_.skipped(); !skipped.empty()) {
     const bool is_cut = skipped.back().offset >= stream_.size().value_or(0);
-    return stand_in_for(skipped, is_cut ? cut_short : unreadable_entry);
+    return loss_packet_for(skipped, is_cut ? cut_short : unreadable_entry);
   }
   if (layout_.framing == Framing::index_only) {
     const double left = static_cast<double>(layout_.end_time.value_or(0)) - recent_.next_time();
     // An edit that begins inside a frame leaves the track up to one frame longer than its index.
     if (!layout_.end_time || recent_.frames_in_time(left) <= 1) return {};
-    return stand_in({"the index ends ahead of the track", recent_.frames_in_time(left)});
+    return loss_packet({"the index ends ahead of the track", recent_.frames_in_time(left)});
   }
 
-  Tail tail{stream_, layout_, gap_, recent_};
+  FileEnd file_end{stream_, layout_, gap_, recent_};
   const bool counts_chunks = layout_.framing == Framing::counted_chunks;
-  const std::uint64_t frames =
-      counts_chunks ? tail.lost_chunks(index_.is_in_step()) : tail.lost_packets(others_end_time_);
-  if (frames != 0 && counts_chunks && has_told_loss_)
-    return stand_in({"the header counts more frames than were found", frames});
-  if (frames != 0) return stand_in({tail.is_cut_short() ? cut_short : damaged_there, frames});
-  if (has_told_loss_ || tail.frames_taken_out() == 0) return {};
-  return stand_in({"bytes are missing from somewhere in the file", tail.frames_taken_out()});
+  const std::uint64_t frames = counts_chunks ? file_end.lost_chunks(index_.is_in_step())
+                                             : file_end.lost_packets(others_end_time_);
+  if (frames != 0 && counts_chunks && has_reported_loss_)
+    return loss_packet({"the header counts more frames than were found", frames});
+  if (frames != 0)
+    return loss_packet({file_end.is_cut_short() ? cut_short : damaged_there, frames});
+  if (has_reported_loss_ || file_end.frames_in_missing_bytes() == 0) return {};
+  return loss_packet(
+      {"bytes are missing from somewhere in the file", file_end.frames_in_missing_bytes()});
 }
 
 /// For frames that were lost right after the latest.
-Packet LossDetector::stand_in(Loss loss) const {
+Packet LossDetector::loss_packet(Loss loss) const {
   return {
       .timestamp = to_timestamp(recent_.next_time()), .tag = gap_.begin(), .loss = std::move(loss)};
 }

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "input/container/gap.hpp"
-#include "input/container/index_cursor.hpp"
+#include "input/container/index_tracker.hpp"
 
 namespace mjpegcl::input {
 
@@ -22,31 +22,32 @@ public:
   LossDetector& operator=(const LossDetector&) = delete;
 
   /// Takes a packet that is not the video's, with the time at which it ends.
-  void take_other(const Sample& sample, std::int64_t end_time, OtherPacket kind);
+  void take_other(const LocatedPacket& located, std::int64_t end_time, OtherPacket kind);
   /// Takes a packet of the video, and returns what was lost just ahead of it. Where a loss has made
   /// the demuxer miscount the time, the packet's timestamp is put right.
-  std::optional<Packet> take_frame(Sample& frame);
+  std::optional<Packet> take_frame(LocatedPacket& frame);
   /// What was lost after the last packet.
   std::optional<Packet> finish();
 
   [[nodiscard]] const ContainerLayout& layout() const { return layout_; }
 
 private:
-  [[nodiscard]] bool is_made_by_damage(const Sample& other, OtherPacket kind) const;
-  [[nodiscard]] std::uint64_t chunks_lost_ahead_of(const Sample& frame, bool follows_index) const;
-  [[nodiscard]] std::uint64_t packets_lost_ahead_of(const Sample& frame) const;
-  [[nodiscard]] std::uint64_t packets_lost_after_header(const Sample& frame) const;
-  [[nodiscard]] std::uint64_t frames_seen_in(Bytes gap_and_frame, const Sample& frame) const;
-  [[nodiscard]] Packet stand_in(Loss loss) const;
+  [[nodiscard]] bool is_made_by_damage(const LocatedPacket& other, OtherPacket kind) const;
+  [[nodiscard]] std::uint64_t chunks_lost_ahead_of(const LocatedPacket& frame,
+                                                   bool follows_index) const;
+  [[nodiscard]] std::uint64_t packets_lost_ahead_of(const LocatedPacket& frame) const;
+  [[nodiscard]] std::uint64_t packets_lost_after_header(const LocatedPacket& frame) const;
+  [[nodiscard]] std::uint64_t frames_seen_in(Bytes gap_and_frame, const LocatedPacket& frame) const;
+  [[nodiscard]] Packet loss_packet(Loss loss) const;
 
   ByteStream& stream_;
   ContainerLayout layout_;
-  IndexCursor index_;
+  IndexTracker index_;
   RecentFrames recent_;
   Gap gap_;
   bool is_in_header_;           ///< The gap begins at the start of the file.
   std::int64_t time_shift_ = 0; ///< For the chunks of an AVI that were not counted.
-  bool has_told_loss_ = false;
+  bool has_reported_loss_ = false;
   std::optional<std::int64_t> others_begin_time_;
   std::int64_t others_end_time_ = 0;
 };

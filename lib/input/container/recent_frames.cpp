@@ -46,12 +46,12 @@ std::uint64_t RecentFrames::frames_in_time(double ticks) const {
   return usual_step_ > 0 ? to_count(ticks / usual_step_) : 0;
 }
 
-std::uint64_t RecentFrames::frames_in_remains(Bytes remains, std::uint64_t bytes) const {
-  const bool held_one = holds_frame_end(remains) || frames_in_bytes(2 * bytes) != 0;
+std::uint64_t RecentFrames::frames_in_stray_bytes(Bytes stray, std::uint64_t bytes) const {
+  const bool held_one = holds_frame_end(stray) || frames_in_bytes(2 * bytes) != 0;
   return std::max<std::uint64_t>(frames_in_bytes(bytes), held_one ? 1 : 0);
 }
 
-std::uint64_t RecentFrames::frames_swallowed(const Packet& next) const {
+std::uint64_t RecentFrames::frames_merged_into_latest(const Packet& next) const {
   if (!latest_ || static_cast<double>(latest_->data.size()) < 1.25 * usual_size_) return 0;
   const std::size_t usual = std::max(signature_.count_in(next.data), fields_of(*latest_));
   const std::size_t found = signature_.count_in(latest_->data);

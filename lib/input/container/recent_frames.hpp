@@ -1,7 +1,7 @@
 #pragma once
 
 #include "input/container/layout.hpp"
-#include "input/container/remains.hpp"
+#include "input/container/stray_bytes.hpp"
 
 #include <deque>
 
@@ -33,10 +33,10 @@ public:
   [[nodiscard]] std::uint64_t frames_in_time(double ticks) const;
   /// For `bytes` bytes that are no part of the container, of which `remains` are at hand. There a
   /// quarter of a frame counts as one, and so does a frame's end.
-  [[nodiscard]] std::uint64_t frames_in_remains(Bytes remains, std::uint64_t bytes) const;
+  [[nodiscard]] std::uint64_t frames_in_stray_bytes(Bytes stray, std::uint64_t bytes) const;
   /// How many more frames lie inside the latest, which a wrong size has made run on over them.
   /// `next` shows how many JPEGs a packet should have.
-  [[nodiscard]] std::uint64_t frames_swallowed(const Packet& next) const;
+  [[nodiscard]] std::uint64_t frames_merged_into_latest(const Packet& next) const;
 
 private:
   std::optional<Packet> latest_;

@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 using Lock = std::unique_lock<std::mutex>;
 
 /// Decoded frames wait for the consumer for about this long at most.
-constexpr std::chrono::duration<double> lead = 20ms;
+constexpr std::chrono::duration<double> longest_queue_delay = 20ms;
 
 struct Arrival {
   Packet packet{};
@@ -84,7 +84,8 @@ public:
     std::erase(waiting_, &camera);
     // Its frame may still be on its way to a destination.
     while (camera.in_decoder) receive(lock, 1ms);
-    std::erase_if(ready_, [&](const CameraFrame& shot) { return shot.camera == number; });
+    std::erase_if(ready_,
+                  [&](const CameraFrame& camera_frame) { return camera_frame.camera == number; });
     removed = std::move(cameras_.extract(number).mapped());
     lock.unlock();
   }
@@ -97,9 +98,9 @@ public:
   std::optional<CameraFrame> next(std::chrono::nanoseconds timeout) {
     Lock lock{mutex_};
     const Clock::time_point began = Clock::now();
-    note_pace(began);
+    update_time_per_frame(began);
     {
-      const Asking asking{askers_};
+      const ConsumerScope consumer{consumers_};
       do {
         send_waiting();
         if (ready_.empty())
@@ -108,19 +109,19 @@ public:
       } while (ready_.empty() && Clock::now() - began < timeout);
     }
     if (ready_.empty()) return std::nullopt;
-    std::optional<CameraFrame> shot = std::move(ready_.front());
+    std::optional<CameraFrame> camera_frame = std::move(ready_.front());
     ready_.pop_front();
     gave_frame_at_ = Clock::now();
-    return shot;
+    return camera_frame;
   }
 
 private:
   /// Counts a thread that is in next(). It is made and destroyed with the mutex held.
-  struct Asking {
-    explicit Asking(int& count) : askers{++count} {}
-    ~Asking() { --askers; }
+  struct ConsumerScope {
+    explicit ConsumerScope(int& count) : consumers{++count} {}
+    ~ConsumerScope() { --consumers; }
 
-    int& askers;
+    int& consumers;
   };
 
   Camera& find(std::uint32_t number) const {
@@ -176,22 +177,24 @@ private:
     } else if (!camera.in_decoder) {
       waiting_.push_back(&camera);
     }
-    if (askers_ > 0) send_waiting();
+    if (consumers_ > 0) send_waiting();
   }
 
   // ---- With the mutex held
 
   /// Keeps a running mean of the time that the consumer spends on a frame.
-  void note_pace(Clock::time_point now) {
+  void update_time_per_frame(Clock::time_point now) {
     if (!gave_frame_at_) return;
-    const auto spent = std::min<std::chrono::duration<double>>(now - *gave_frame_at_, lead);
-    constexpr double frames_to_follow = 64;
-    time_a_frame_ += (spent - time_a_frame_) / frames_to_follow;
+    const auto spent =
+        std::min<std::chrono::duration<double>>(now - *gave_frame_at_, longest_queue_delay);
+    constexpr double averaging_frames = 64;
+    time_per_frame_ += (spent - time_per_frame_) / averaging_frames;
     gave_frame_at_.reset();
   }
 
   void send_waiting() {
-    while (!waiting_.empty() && (decoding_ + ready_.size()) * time_a_frame_ < lead) {
+    while (!waiting_.empty() &&
+           (decoding_ + ready_.size()) * time_per_frame_ < longest_queue_delay) {
       Camera& camera = *waiting_.front();
       Arrival& arrival = *camera.newest;
       if (prepare(camera, arrival.packet)) {
@@ -250,9 +253,9 @@ private:
   std::size_t decoding_ = 0;
   std::deque<CameraFrame> ready_;
 
-  int askers_ = 0;
+  int consumers_ = 0;
   std::optional<Clock::time_point> gave_frame_at_;
-  std::chrono::duration<double> time_a_frame_ = lead / 8;
+  std::chrono::duration<double> time_per_frame_ = longest_queue_delay / 8;
 };
 
 Cameras::Cameras(Decoder& decoder) : state_{std::make_unique<State>(decoder)} {}

@@ -37,9 +37,9 @@ public:
     if (after_gap_) return std::exchange(after_gap_, std::nullopt);
     while (true) {
       try {
-        if (std::optional<Packet> packet = read()) return tell_gap_ahead_of(std::move(*packet));
+        if (std::optional<Packet> packet = read()) return report_gap_before(std::move(*packet));
       } catch (const Error& error) {
-        if (is_hopeless(error)) throw;
+        if (is_permanent(error)) throw;
         back_off_after(error);
       }
     }
@@ -127,7 +127,7 @@ private:
   }
 
   /// The frames that the camera took while it was away are a loss.
-  Packet tell_gap_ahead_of(Packet packet) {
+  Packet report_gap_before(Packet packet) {
     const std::optional<std::string> trouble = std::exchange(trouble_, std::nullopt);
     if (!has_connected_) start_time_ = packet.timestamp;
     if (!std::exchange(has_connected_, true) || !trouble) return packet;
@@ -141,7 +141,7 @@ private:
   }
 
   /// Whether the settings are at fault, and not the camera or the network.
-  [[nodiscard]] bool is_hopeless(const Error& error) const {
+  [[nodiscard]] bool is_permanent(const Error& error) const {
     const ErrorCode code = error.code();
     return !options_.reconnect || (!has_connected_ && (code == ErrorCode::login_refused ||
                                                        code == ErrorCode::unsupported ||

@@ -82,12 +82,12 @@ public:
     while (!after_loss_) {
       const v4l2_buffer filled = wait_for_buffer();
       Packet packet = packet_of(filled);
-      const bool is_sound = (filled.flags & V4L2_BUF_FLAG_ERROR) == 0 && !packet.data.empty();
+      const bool is_intact = (filled.flags & V4L2_BUF_FLAG_ERROR) == 0 && !packet.data.empty();
       // A frame that the driver marks as corrupt is counted by the gap that it leaves.
-      if (!is_sound || !parser_.complete(packet)) continue;
+      if (!is_intact || !parser_.complete(packet)) continue;
       deadline_.renew();
-      const std::optional<Latest> before =
-          std::exchange(latest_, Latest{filled.sequence, packet.timestamp});
+      const std::optional<FrameStamp> before =
+          std::exchange(latest_, FrameStamp{filled.sequence, packet.timestamp});
       // The count wraps, and some drivers leave it at zero.
       const auto steps = before ? static_cast<std::int32_t>(filled.sequence - before->sequence) : 0;
       if (steps <= 1) return packet;
@@ -104,12 +104,12 @@ public:
     info.container = "v4l2";
     info.is_live = true;
     info.time_base = {1, 1'000'000};
-    info.start_time = latest_.value_or(Latest{}).timestamp;
+    info.start_time = latest_.value_or(FrameStamp{}).timestamp;
     info.frame_rate = rate_;
   }
 
 private:
-  struct Latest {
+  struct FrameStamp {
     std::uint32_t sequence = 0;
     std::int64_t timestamp = 0;
   };
@@ -186,7 +186,7 @@ private:
   Deadline deadline_;
   std::optional<Ratio> rate_;
   StreamParser parser_;
-  std::optional<Latest> latest_;
+  std::optional<FrameStamp> latest_;
   std::optional<Packet> after_loss_;
 };
 

@@ -99,7 +99,8 @@ std::optional<Depacketiser::Step> Depacketiser::step_to(const RtpPacket& packet)
   return step;
 }
 
-bool Depacketiser::belongs_to(const Assembly& frame, const JpegPayload& payload, Step step) const {
+bool Depacketiser::belongs_to(const PartialFrame& frame, const JpegPayload& payload,
+                              Step step) const {
   const Field field = frame.image.parameters.field;
   if (field == Field::odd && payload.image.field == Field::even)
     return step.missing_packets == 0 || frame_interval_ == 0 ||
@@ -111,9 +112,9 @@ bool Depacketiser::belongs_to(const Assembly& frame, const JpegPayload& payload,
 
 /// Ends the frame before, and accounts for the packets that are missing between the two. They may
 /// be the tail of that frame, whole frames, and the head of the new one.
-Depacketiser::Assembly Depacketiser::begin_frame(const JpegPayload& payload,
-                                                 std::uint64_t missing_packets,
-                                                 std::uint64_t offset) {
+Depacketiser::PartialFrame Depacketiser::begin_frame(const JpegPayload& payload,
+                                                     std::uint64_t missing_packets,
+                                                     std::uint64_t offset) {
   const bool lacks_tail = frame_ && missing_packets != 0;
   const bool lacks_head = !begins_image(payload) || payload.image.field == Field::even;
   // With no packet missing, the camera merely sets no marker bit. The decoder judges that frame.
@@ -163,7 +164,8 @@ std::uint64_t Depacketiser::count_frames_in(std::uint64_t packets, std::int64_t 
   return std::clamp<std::int64_t>(by_time, 0, static_cast<std::int64_t>(most));
 }
 
-void Depacketiser::add(Assembly& frame, const JpegPayload& payload, std::uint64_t missing_packets) {
+void Depacketiser::add(PartialFrame& frame, const JpegPayload& payload,
+                       std::uint64_t missing_packets) {
   const bool begins_even_field = payload.image.field != frame.image.parameters.field;
   if (begins_even_field) {
     if (missing_packets == 0) {
@@ -190,7 +192,7 @@ void Depacketiser::add(Assembly& frame, const JpegPayload& payload, std::uint64_
   }
 }
 
-void Depacketiser::complete_image(Assembly& frame) {
+void Depacketiser::complete_image(PartialFrame& frame) {
   if (std::exchange(frame.is_image_complete, true) || !frame.fault.empty()) return;
   try {
     rebuilder_.append(frame.image, frame.jpeg);
@@ -202,7 +204,7 @@ void Depacketiser::complete_image(Assembly& frame) {
 /// Gives out the frame under assembly, if there is one. With a `fault` it is lost.
 void Depacketiser::end_frame(std::string_view fault) {
   if (!frame_) return;
-  Assembly frame = std::move(*frame_);
+  PartialFrame frame = std::move(*frame_);
   frame_.reset();
   if (frame.was_joined_midway) return;
   if (frame.fault.empty()) frame.fault = fault;

@@ -21,7 +21,7 @@ public:
 
 private:
   /// A frame whose packets are coming in.
-  struct Assembly {
+  struct PartialFrame {
     std::int64_t time = 0;
     std::uint64_t offset = 0;
     std::uint64_t packets = 0;
@@ -39,13 +39,14 @@ private:
   };
 
   std::optional<Step> step_to(const RtpPacket& packet);
-  [[nodiscard]] bool belongs_to(const Assembly& frame, const JpegPayload& payload, Step step) const;
-  Assembly begin_frame(const JpegPayload& payload, std::uint64_t missing_packets,
-                       std::uint64_t offset);
+  [[nodiscard]] bool belongs_to(const PartialFrame& frame, const JpegPayload& payload,
+                                Step step) const;
+  PartialFrame begin_frame(const JpegPayload& payload, std::uint64_t missing_packets,
+                           std::uint64_t offset);
   void note_interval(std::int64_t ticks);
   [[nodiscard]] std::uint64_t count_frames_in(std::uint64_t packets, std::int64_t ticks) const;
-  void add(Assembly& frame, const JpegPayload& payload, std::uint64_t missing_packets);
-  void complete_image(Assembly& frame);
+  void add(PartialFrame& frame, const JpegPayload& payload, std::uint64_t missing_packets);
+  void complete_image(PartialFrame& frame);
   void end_frame(std::string_view fault = {});
   void emit(Packet packet, std::int64_t time, std::uint64_t offset);
 
@@ -57,7 +58,7 @@ private:
   std::optional<RtpPacket> previous_;  ///< Only its header is valid.
   std::uint64_t unusable_packets_ = 0; ///< Since the latest one that was used.
   std::int64_t time_ = 0;              ///< The latest packet's timestamp, unwrapped.
-  std::optional<Assembly> frame_;
+  std::optional<PartialFrame> frame_;
 
   std::optional<std::int64_t> frame_time_; ///< When the latest frame began.
 

@@ -11,7 +11,7 @@ namespace mjpegcl::input {
 namespace {
 
 /// The ways to ask for the body. The reader moves down this list until the answer is usable.
-enum class Approach {
+enum class RequestMode {
   ranged,   ///< Asks for a range, to learn whether the server lets the reader seek.
   plain,    ///< For a server that refuses ranges, or sends the wrong one.
   endless,  ///< HTTP/1.0 with Content-Length ignored: the body lasts until the server hangs up.
@@ -56,19 +56,19 @@ bool refuses_ranges(const Response& response) {
 }
 
 /// The approach to try next, or nothing if `response` is as good as it will get.
-std::optional<Approach> next_approach(Approach tried, const Response& response) {
-  if (tried == Approach::ranged && refuses_ranges(response)) return Approach::plain;
-  if (tried == Approach::unparsed || !response.is_success()) return {};
+std::optional<RequestMode> next_mode(RequestMode tried, const Response& response) {
+  if (tried == RequestMode::ranged && refuses_ranges(response)) return RequestMode::plain;
+  if (tried == RequestMode::unparsed || !response.is_success()) return {};
   if (response.result == CURLE_WEIRD_SERVER_REPLY)
-    return tried == Approach::endless ? Approach::unparsed : Approach::endless;
-  if (tried == Approach::ranged && is_part_of_file(response)) {
+    return tried == RequestMode::endless ? RequestMode::unparsed : RequestMode::endless;
+  if (tried == RequestMode::ranged && is_part_of_file(response)) {
     const ContentRange range{response};
     if (range.start == 0U && range.total) return {};
-    return Approach::plain;
+    return RequestMode::plain;
   }
-  const bool has_senseless_length =
+  const bool has_bogus_length =
       response.fields.contains("content-length") && !has_believable_length(response);
-  if (tried != Approach::endless && has_senseless_length) return Approach::endless;
+  if (tried != RequestMode::endless && has_bogus_length) return RequestMode::endless;
   return {};
 }
 
@@ -82,13 +82,13 @@ public:
     if (response().status == 0) check_unparsed_head();
     const bool needs_fields = response().status == 401 || response().status / 100 == 3;
     if (needs_fields && response().result == CURLE_WEIRD_SERVER_REPLY)
-      refuse_habit("the status " + std::to_string(response().status));
+      refuse_malformed_response("the status " + std::to_string(response().status));
     // A failure after the first bytes of the body is told when those have been read.
     if (response().body.empty() || response().status >= 300) transfer_->check_response();
 
     if (is_part_of_file(response())) {
       check_range(0);
-      if (approach_ == Approach::ranged) size_ = ContentRange{response()}.total;
+      if (mode_ == RequestMode::ranged) size_ = ContentRange{response()}.total;
     }
     is_camera_ = !size_ && !has_believable_length(response());
   }
@@ -104,8 +104,8 @@ private:
     transfer_ = std::make_unique<Transfer>(location);
     transfer_->set(CURLOPT_FAILONERROR, 1L);
     transfer_->set(CURLOPT_HTTP09_ALLOWED, 1L); // Some cameras send no status line.
-    for (std::optional next = Approach::ranged; next; next = next_approach(approach_, response())) {
-      approach_ = *next;
+    for (std::optional next = RequestMode::ranged; next; next = next_mode(mode_, response())) {
+      mode_ = *next;
       request(0);
     }
   }
@@ -113,12 +113,12 @@ private:
   /// Asks for all from `offset` on, and waits for the first of it.
   void request(std::uint64_t offset) {
     const std::string range = std::to_string(offset) + "-";
-    transfer_->set(CURLOPT_RANGE, approach_ == Approach::ranged ? range.c_str() : nullptr);
-    if (approach_ == Approach::endless) {
+    transfer_->set(CURLOPT_RANGE, mode_ == RequestMode::ranged ? range.c_str() : nullptr);
+    if (mode_ == RequestMode::endless) {
       transfer_->set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
       transfer_->set(CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
     }
-    if (approach_ == Approach::unparsed) {
+    if (mode_ == RequestMode::unparsed) {
       transfer_->repeat_unparsed(deadline_);
     } else {
       transfer_->start();
@@ -141,11 +141,12 @@ private:
     const std::string head = lowercase(start().substr(0, head_size()));
     const int status =
         leading_number<int>(text_after(text_after(head, "http/1."), " ")).value_or(0);
-    if (status >= 300) refuse_habit("the status " + std::to_string(status));
-    if (text_after(head, "transfer-encoding:").find("chunked") != head.npos) refuse_habit("chunks");
+    if (status >= 300) refuse_malformed_response("the status " + std::to_string(status));
+    if (text_after(head, "transfer-encoding:").find("chunked") != head.npos)
+      refuse_malformed_response("chunks");
   }
 
-  [[noreturn]] void refuse_habit(const std::string& obstacle) const {
+  [[noreturn]] void refuse_malformed_response(const std::string& obstacle) const {
     transfer_->fail(ErrorCode::unsupported,
                     "the server's answer has a late or doubled status line, or no blank line "
                     "after its fields, together with " +
@@ -203,7 +204,7 @@ private:
 
   Deadline deadline_;
   std::unique_ptr<Transfer> transfer_;
-  Approach approach_ = Approach::ranged;
+  RequestMode mode_ = RequestMode::ranged;
   bool is_camera_ = false;
   std::optional<std::uint64_t> size_;
   std::uint64_t position_ = 0;

@@ -37,7 +37,7 @@ public:
     return get(CURLUPART_URL);
   }
 
-  [[nodiscard]] Origin origin() const {
+  [[nodiscard]] UrlOrigin origin() const {
     return {.scheme = get(CURLUPART_SCHEME),
             .host = lowercase(get(CURLUPART_HOST)),
             .port = get(CURLUPART_PORT, CURLU_DEFAULT_PORT)};
@@ -57,7 +57,7 @@ std::string escape_login(std::string address) {
 }
 
 /// The same server behind TLS: on the same port, or moved from http's default port to https's.
-bool is_https_upgrade(const Origin& from, const Origin& to) {
+bool is_https_upgrade(const UrlOrigin& from, const UrlOrigin& to) {
   return from.scheme == "http" && to.scheme == "https" && from.host == to.host &&
          (from.port == to.port || (from.port == "80" && to.port == "443"));
 }
@@ -80,7 +80,7 @@ void Location::follow(std::string_view target) {
   if (target.empty() || !url.set(url_) || !url.set(escape_blanks(target)))
     throw Error{ErrorCode::io, name_ + ": the server redirects, but to no valid address"};
   const std::string next_url = url.without_login();
-  const Origin next = url.origin();
+  const UrlOrigin next = url.origin();
 
   const bool keeps_protocol =
       next.scheme == origin_.scheme || (origin_.scheme == "http" && next.scheme == "https");

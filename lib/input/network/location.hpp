@@ -11,12 +11,12 @@ struct Login {
 };
 
 /// RFC 6454, section 4.
-struct Origin {
+struct UrlOrigin {
   std::string scheme;
   std::string host;
   std::string port;
 
-  bool operator==(const Origin&) const = default;
+  bool operator==(const UrlOrigin&) const = default;
 };
 
 /// The address that the user gave, or the one that redirects have led to from there.
@@ -39,8 +39,8 @@ public:
 private:
   std::string name_;
   std::string url_;
-  Origin origin_;
-  Origin given_origin_;
+  UrlOrigin origin_;
+  UrlOrigin given_origin_;
   std::optional<Login> login_;
   int redirects_ = 0;
 };

@@ -41,7 +41,7 @@ std::optional<RtpPacket> parse_rtp(Bytes bytes) {
   return packet;
 }
 
-bool says_goodbye(Bytes rtcp) {
+bool has_rtcp_bye(Bytes rtcp) {
   constexpr std::uint32_t bye = 203;
   for (FieldReader reader{rtcp}; is_version_2(reader.number(1));) {
     if (reader.number(1) == bye) return true;

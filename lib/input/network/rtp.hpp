@@ -59,6 +59,6 @@ struct RtpPacket {
 std::optional<RtpPacket> parse_rtp(Bytes bytes);
 
 /// True if a compound RTCP packet holds a BYE (section 6.6).
-bool says_goodbye(Bytes rtcp);
+bool has_rtcp_bye(Bytes rtcp);
 
 } // namespace mjpegcl::input

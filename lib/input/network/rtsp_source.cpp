@@ -38,7 +38,7 @@ private:
       has_ended_ = true;
     } else if (!packet->is_rtcp) {
       depacketiser_.push(packet->bytes, packet->offset);
-    } else if (says_goodbye(packet->bytes)) {
+    } else if (has_rtcp_bye(packet->bytes)) {
       depacketiser_.finish();
       has_ended_ = true;
     }

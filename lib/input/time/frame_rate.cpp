@@ -88,7 +88,7 @@ private:
     // A camera that drops frames may leave far more gaps than steps of its own.
     const Steps own = steps_near(period_of(stated_->value()));
     return own.count >= all_.count / 4 && rate_of(own) == stated_ &&
-           !(are_hurried(own) && are_bursts(own)) && fits(stated_->value());
+           !(have_burst_spacing(own) && are_bursts(own)) && fits(stated_->value());
   }
 
   [[nodiscard]] std::optional<Ratio> steady_rate() const {
@@ -131,7 +131,7 @@ private:
       for (; timeline.can_place(); ++placed) {
         timeline.place();
         const double moved = std::abs(timeline.lateness());
-        if (moved > farthest && !is_hurried(placed)) return false;
+        if (moved > farthest && !has_burst_spacing(placed)) return false;
         if (moved <= slack) {
           first_moved = placed + 1;
         } else if (seconds_at(timestamps_[placed]) - seconds_at(timestamps_[first_moved]) >
@@ -158,15 +158,15 @@ private:
         runs > 3 && all_.sum / runs * time_base_.value() <= 1.05 * longest_spread;
     return steps.sum / steps.count < all_.sum / all_.count / 2 &&
            steps.sum / runs * time_base_.value() < longest_burst &&
-           (are_hurried(steps) || recur_often);
+           (have_burst_spacing(steps) || recur_often);
   }
 
-  [[nodiscard]] bool are_hurried(const Steps& steps) const {
+  [[nodiscard]] bool have_burst_spacing(const Steps& steps) const {
     return steps.sum / steps.count * time_base_.value() < shortest_usual_period;
   }
 
   /// Whether a frame comes right after the one before it, or right ahead of the next.
-  [[nodiscard]] bool is_hurried(std::size_t frame) const {
+  [[nodiscard]] bool has_burst_spacing(std::size_t frame) const {
     const auto step_to = [&](std::size_t to) {
       if (to == 0 || to == timestamps_.size()) return HUGE_VAL;
       return seconds_at(timestamps_[to]) - seconds_at(timestamps_[to - 1]);

@@ -11,7 +11,7 @@ using Clock = std::chrono::steady_clock;
 /// thread stops reading, and the camera has to wait or to drop frames.
 constexpr std::size_t most_queued_bytes = std::size_t{32} << 20;
 
-std::size_t weight_of(const Packet& packet) {
+std::size_t memory_used_by(const Packet& packet) {
   return sizeof packet + packet.data.size();
 }
 
@@ -37,7 +37,7 @@ void Receiver::receive() {
   try {
     while (auto packet = source_->next()) {
       std::unique_lock lock{mutex_};
-      queued_bytes_ += weight_of(*packet);
+      queued_bytes_ += memory_used_by(*packet);
       packets_.push_back(std::move(*packet));
       changed_.notify_all();
       changed_.wait(
@@ -77,7 +77,7 @@ std::optional<Packet> Receiver::next() {
   }
   Packet packet = std::move(packets_.front());
   packets_.pop_front();
-  queued_bytes_ -= weight_of(packet);
+  queued_bytes_ -= memory_used_by(packet);
   changed_.notify_all();
   return packet;
 }

@@ -59,7 +59,7 @@ bool arrived_all_at_once(const Timestamps& arrivals, Ratio time_base) {
   return seconds * fastest_camera <= static_cast<double>(times.size() - 1);
 }
 
-void settle_time(const Timestamps& timestamps, StreamInfo& info) {
+void derive_rate_and_duration(const Timestamps& timestamps, StreamInfo& info) {
   const std::vector<std::int64_t>& times = timestamps.values;
   if (times.empty()) return;
   std::optional<std::int64_t> end;

@@ -29,6 +29,6 @@ void read_first_frames(Source& source, std::size_t most_frames, std::chrono::mil
 bool arrived_all_at_once(const Timestamps& arrivals, Ratio time_base);
 
 /// Replaces what the input states of its rate and length with what its timestamps show.
-void settle_time(const Timestamps& timestamps, StreamInfo& info);
+void derive_rate_and_duration(const Timestamps& timestamps, StreamInfo& info);
 
 } // namespace mjpegcl::input

@@ -5,10 +5,10 @@
 namespace mjpegcl::input {
 
 /// Follows the frames that a demuxer delivers through the container's index.
-class IndexCursor {
+class IndexTracker {
 public:
   /// `index` must outlive it.
-  explicit IndexCursor(std::span<const IndexEntry> index)
+  explicit IndexTracker(std::span<const IndexEntry> index)
       : ahead_{index}, is_empty_{index.empty()} {}
 
   /// The entry for the frame at `offset`, among those that are still ahead. Null if there is none.

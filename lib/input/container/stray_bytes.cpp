@@ -1,4 +1,4 @@
-#include "input/container/remains.hpp"
+#include "input/container/stray_bytes.hpp"
 
 #include "jpeg/markers.hpp"
 

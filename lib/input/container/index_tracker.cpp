@@ -1,8 +1,8 @@
-#include "input/container/index_cursor.hpp"
+#include "input/container/index_tracker.hpp"
 
 namespace mjpegcl::input {
 
-const IndexEntry* IndexCursor::find(std::uint64_t offset) const {
+const IndexEntry* IndexTracker::find(std::uint64_t offset) const {
   // An edited movie's frames may lie in any order, so the next few entries are tried one by one.
   constexpr std::size_t nearby = 32;
   const auto near = ahead_.first(std::min(ahead_.size(), nearby));
@@ -12,12 +12,12 @@ const IndexEntry* IndexCursor::find(std::uint64_t offset) const {
   return found != ahead_.end() && found->offset == offset ? &*found : nullptr;
 }
 
-std::span<const IndexEntry> IndexCursor::skipped(const IndexEntry* entry) const {
+std::span<const IndexEntry> IndexTracker::skipped(const IndexEntry* entry) const {
   const auto passed = ahead_.first(entry != nullptr ? entry - ahead_.data() : ahead_.size());
   return passed.subspan(std::min<std::uint64_t>(unlisted_, passed.size()));
 }
 
-void IndexCursor::pass(const IndexEntry& entry) {
+void IndexTracker::pass(const IndexEntry& entry) {
   ahead_ = ahead_.subspan(&entry - ahead_.data() + 1);
   unlisted_ = 0;
 }

@@ -1,15 +1,15 @@
-#include "input/container/tail.hpp"
+#include "input/container/file_end.hpp"
 
 #include "jpeg/header.hpp"
 #include "jpeg/markers.hpp"
 
 namespace mjpegcl::input {
 
-Tail::Tail(ByteStream& stream, const ContainerLayout& layout, const Gap& gap,
-           const RecentFrames& recent)
+FileEnd::FileEnd(ByteStream& stream, const ContainerLayout& layout, const Gap& gap,
+                 const RecentFrames& recent)
     : layout_{layout}, recent_{recent} {
   std::uint64_t end = stream.size().value_or(stream.position());
-  lacking_ = layout.stated_size - std::min(layout.stated_size, end);
+  missing_bytes_ = layout.stated_size - std::min(layout.stated_size, end);
   // Some recorders fill a file up to a fixed size after they have finished it.
   if (layout.stated_size >= gap.begin()) end = std::min(end, layout.stated_size);
   bytes_ = gap.reread(stream, end);
@@ -20,21 +20,22 @@ Tail::Tail(ByteStream& stream, const ContainerLayout& layout, const Gap& gap,
     bytes_.resize(index_at);
     end = gap.begin() + index_at;
   }
-  unexplained_ = gap.less_padding(gap.unexplained(end - std::min(end, gap.crumbs())), bytes_);
+  unexplained_ =
+      gap.less_padding(gap.unexplained(end - std::min(end, gap.small_gap_bytes())), bytes_);
 }
 
-std::uint64_t Tail::lost_chunks(bool ends_as_listed) {
+std::uint64_t FileEnd::lost_chunks(bool ends_as_listed) {
   const AviChunks chunks = walk_avi_chunks(bytes_);
   if (ends_as_listed) return frames_seen();
   // Zeros at the end of an unfinished file are space that its recorder had set aside.
   const std::uint64_t stray = has_index_ ? chunks.stray.size() : count_nonzero(chunks.stray);
   const std::int64_t counted = recent_.latest()->timestamp + 1 + chunks.empty_frames;
   return std::max(
-      {frames_seen(), recent_.frames_in_remains(chunks.stray, std::min(stray, unexplained_)),
+      {frames_seen(), recent_.frames_in_stray_bytes(chunks.stray, std::min(stray, unexplained_)),
        recent_.frames_in_time(static_cast<double>(layout_.end_time.value_or(counted) - counted))});
 }
 
-std::uint64_t Tail::lost_packets(std::int64_t others_end_time) const {
+std::uint64_t FileEnd::lost_packets(std::int64_t others_end_time) const {
   const double delivered_until =
       std::max(recent_.next_time(), static_cast<double>(others_end_time));
   const std::uint64_t by_time =
@@ -42,20 +43,20 @@ std::uint64_t Tail::lost_packets(std::int64_t others_end_time) const {
           ? recent_.frames_in_time(static_cast<double>(*layout_.end_time) - delivered_until)
           : 0;
   // Time alone is no sign, since the last frame may last long.
-  const bool has_room = lacking_ != 0 || recent_.frames_in_bytes(unexplained_) != 0;
-  return std::max(frames_seen(), by_time != 0 && has_room ? by_time : frames_wiped_out());
+  const bool has_room = missing_bytes_ != 0 || recent_.frames_in_bytes(unexplained_) != 0;
+  return std::max(frames_seen(), by_time != 0 && has_room ? by_time : frames_by_byte_count());
 }
 
-bool Tail::is_cut_short() const {
-  return !has_index_ && (layout_.stated_size == 0 || lacking_ != 0);
+bool FileEnd::is_cut_short() const {
+  return !has_index_ && (layout_.stated_size == 0 || missing_bytes_ != 0);
 }
 
-std::uint64_t Tail::frames_taken_out() const {
-  return has_index_ ? recent_.frames_in_bytes(lacking_) : 0;
+std::uint64_t FileEnd::frames_in_missing_bytes() const {
+  return has_index_ ? recent_.frames_in_bytes(missing_bytes_) : 0;
 }
 
 /// The frames that still show their headers.
-std::uint64_t Tail::frames_seen() const {
+std::uint64_t FileEnd::frames_seen() const {
   const FrameSignature& signature = recent_.signature();
   const Packet& last = *recent_.latest();
   // The last packet shows how many JPEGs make a frame, unless it has run on over other frames.
@@ -68,18 +69,19 @@ std::uint64_t Tail::frames_seen() const {
 }
 
 /// The frames that only a number of bytes tells of.
-std::uint64_t Tail::frames_wiped_out() const {
+std::uint64_t FileEnd::frames_by_byte_count() const {
   // Up to the index, all bytes should be packets.
-  if (has_index_) return recent_.frames_in_remains(bytes_, unexplained_);
+  if (has_index_) return recent_.frames_in_stray_bytes(bytes_, unexplained_);
   // So should all that was written of a file that was never finished.
   const std::uint64_t written = std::min(count_nonzero(bytes_), unexplained_);
   if (layout_.stated_size == 0 && !layout_.index_signature.empty())
-    return recent_.frames_in_remains(bytes_, written);
+    return recent_.frames_in_stray_bytes(bytes_, written);
   // A cut that the time does not show has taken only the index.
   const bool knows_time = layout_.end_time && recent_.usual_step() > 0;
-  if (lacking_ != 0) return knows_time ? 0 : recent_.frames_in_bytes(unexplained_ + lacking_);
+  if (missing_bytes_ != 0)
+    return knows_time ? 0 : recent_.frames_in_bytes(unexplained_ + missing_bytes_);
   // Where padding has a bound, more zeros than that in a finished file have wiped something out.
-  return layout_.padding != 0 ? recent_.frames_in_remains({}, unexplained_ - written) : 0;
+  return layout_.padding != 0 ? recent_.frames_in_stray_bytes({}, unexplained_ - written) : 0;
 }
 
 } // namespace mjpegcl::input
