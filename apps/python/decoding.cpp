@@ -42,7 +42,7 @@ std::vector<Array> decode_frames(const DecoderHandle& decoder, const ClipHandle&
 }
 
 struct RunningLoader {
-  RunningLoader(const DecoderHandle& handle, std::shared_ptr<loader::Source> source,
+  RunningLoader(const DecoderHandle& handle, std::shared_ptr<loader::ImageSource> source,
                 const Request& request)
       : decoder{handle.get()}, loader{*decoder, std::move(source), request} {}
 
@@ -52,7 +52,7 @@ struct RunningLoader {
 };
 using LoaderHandle = ProcessLocal<RunningLoader>;
 
-using Order = nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using IndexArray = nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 const loader::Collection& images_of(const CollectionHandle& handle) {
   return handle.collection;
@@ -64,8 +64,8 @@ const Clip& images_of(const ClipHandle& handle) {
 
 template <typename Handle>
 void load_in_order(LoaderHandle* place, const DecoderHandle& decoder, const Request& request,
-                   const Handle& images, const Order& order) {
-  const std::shared_ptr<loader::Source> source{new loader::OrderedSource{
+                   const Handle& images, const IndexArray& order) {
+  const std::shared_ptr<loader::ImageSource> source{new loader::OrderedSource{
       images_of(images), std::vector(order.data(), order.data() + order.size())}};
   new (place) LoaderHandle{std::make_shared<RunningLoader>(decoder, source, request)};
 }

@@ -86,10 +86,11 @@ Array allocate_array(const Request& request, Size size, std::size_t count, const
   return array;
 }
 
-Output output_for_slot(const Request& request, const Array& array, Size size, std::size_t slot) {
+Output output_for_image(const Request& request, const Array& array, Size size,
+                        std::size_t position) {
   ImageLayout image{request, size};
   const std::span planes{image.planes.data(), image.count};
-  for (SharedPlane& plane : planes) plane.offset += slot * image.bytes;
+  for (SharedPlane& plane : planes) plane.offset += position * image.bytes;
 
   Output output = request.output;
   output.format = decoded_format(request);

@@ -29,6 +29,7 @@ void check_size(const Request& request, Size size);
 Array allocate_array(const Request& request, Size size, std::size_t count, const Decoder& decoder);
 
 /// The request's output, with one image's place in an array from allocate_array() as destination.
-Output output_for_slot(const Request& request, const Array& array, Size size, std::size_t slot);
+Output output_for_image(const Request& request, const Array& array, Size size,
+                        std::size_t position);
 
 } // namespace mjpegcl::loader

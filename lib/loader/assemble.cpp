@@ -43,7 +43,7 @@ void examine(Image& image, const Request& request, const Limits& limits) {
     report.lost_frames = loss->frames;
   }
   try {
-    if (image.neighbour) measure(*image.neighbour);
+    if (image.fallback_header) measure(*image.fallback_header);
     if (report.status == Status::clean) measure(probe_packet(image.packet, limits));
   } catch (const Error& error) {
     if (report.status == Status::clean) report.fail(error.code(), error.what());
@@ -88,7 +88,7 @@ public:
     const std::size_t step = std::max<std::size_t>(request_.batch_size, 1);
     // If the size is known, a clip's first frames can be decoded while the rest are being read.
     const bool overlaps = !images.empty() && images.front().clip != nullptr &&
-                          is_given(request_.output.size) && step > frames_to_a_read;
+                          is_given(request_.output.size) && step > frames_per_read;
     if (!overlaps) read_frames(images, decoder_.limits(), poll_);
     for (std::size_t first = 0; first < images.size(); first += step) {
       const std::span members = images.subspan(first, std::min(step, images.size() - first));
@@ -113,14 +113,14 @@ public:
   }
 
 private:
-  static constexpr std::size_t frames_to_a_read = 64;
+  static constexpr std::size_t frames_per_read = 64;
 
   void start_group_while_reading(std::span<Image> images) {
     Group& group = groups_.emplace_back(Group{request_.output.size, {}});
     allocate(group, images.size());
-    for (std::size_t first = 0; first < images.size(); first += frames_to_a_read) {
+    for (std::size_t first = 0; first < images.size(); first += frames_per_read) {
       const std::span some =
-          images.subspan(first, std::min(frames_to_a_read, images.size() - first));
+          images.subspan(first, std::min(frames_per_read, images.size() - first));
       read_frames(some, decoder_.limits(), poll_);
       for (Image& image : some) {
         examine(image, request_, decoder_.limits());
@@ -163,12 +163,12 @@ private:
     group.array = allocate_array(request_, group.size, count, decoder_.decoder());
   }
 
-  void queue(const Group& group, std::size_t slot) {
-    Image& image = *group.members[slot];
+  void queue(const Group& group, std::size_t position) {
+    Image& image = *group.members[position];
     if (image.report.status == Status::failed) return;
     Output& output =
         packets_.emplace_back(image.packet)
-            .outputs.emplace_back(output_for_slot(request_, group.array, group.size, slot));
+            .outputs.emplace_back(output_for_image(request_, group.array, group.size, position));
     output.crop = image.report.crop;
     output.mirror = image.report.mirror;
     queued_.push_back(&image.report);
@@ -177,17 +177,18 @@ private:
   /// Gives the group a new array, and queues its members for that.
   void queue_all(Group& group) {
     allocate(group, group.members.size());
-    for (std::size_t slot = 0; slot < group.members.size(); ++slot) queue(group, slot);
+    for (std::size_t position = 0; position < group.members.size(); ++position)
+      queue(group, position);
   }
 
   void send_queued() {
-    order_.send(packets_, poll_);
+    submission_.send(packets_, poll_);
     packets_.clear();
   }
 
   void decode_queued() {
     send_queued();
-    const std::vector<Report> outcomes = order_.finish();
+    const std::vector<Report> outcomes = submission_.finish();
     for (std::size_t at = 0; at < outcomes.size(); ++at) {
       const Report& outcome = outcomes[at];
       if (is_fatal(outcome.error)) throw Error{outcome.error, outcome.reason};
@@ -198,17 +199,17 @@ private:
 
   void fill_failed_members() {
     for (const Group& group : groups_) {
-      for (std::size_t slot = 0; slot < group.members.size(); ++slot) {
-        if (group.members[slot]->report.status != Status::failed) continue;
+      for (std::size_t position = 0; position < group.members.size(); ++position) {
+        if (group.members[position]->report.status != Status::failed) continue;
         Output& output = packets_.emplace_back(black_).outputs.emplace_back(
-            output_for_slot(request_, group.array, group.size, slot));
+            output_for_image(request_, group.array, group.size, position));
         output.crop.reset();
         output.size = group.size;
         output.fit = Fit::stretch;
       }
     }
     send_queued();
-    for (const Report& outcome : order_.finish()) {
+    for (const Report& outcome : submission_.finish()) {
       if (outcome.status != Status::clean) throw Error{outcome.error, outcome.reason};
     }
   }
@@ -218,9 +219,10 @@ private:
   const Poll& poll_;
   const Packet black_ = black_jpeg();
   std::vector<Group> groups_;
-  std::vector<Packet> packets_;          ///< Queued, and not yet sent.
-  std::vector<Report*> queued_;          ///< For each packet since the order was last finished.
-  SharedDecoder::Order order_{decoder_}; ///< It is destroyed first, and waits for the decoder.
+  std::vector<Packet> packets_; ///< Queued, and not yet sent.
+  std::vector<Report*> queued_; ///< For each packet since the order was last finished.
+  SharedDecoder::Submission submission_{
+      decoder_}; ///< It is destroyed first, and waits for the decoder.
 };
 
 } // namespace

@@ -8,7 +8,7 @@ namespace mjpegcl::loader {
 namespace {
 
 /// The packet and then its frame own this through their destination, and their tag points to it.
-struct Slot {
+struct FrameArray {
   Array array;
   std::shared_ptr<const Destination> destination;
 };
@@ -21,13 +21,14 @@ std::uint32_t CameraArrays::add(const std::string& input, const ReaderOptions& r
   const auto give_an_array = [this, request](Packet& packet) {
     const Size size = output_size(probe_packet(packet, limits_), request.output, limits_);
     check_size(request, size);
-    const auto slot = std::make_shared<Slot>();
-    slot->array = allocate_array(request, size, 1, decoder_);
-    slot->array.images = {{.crop = request.output.crop, .mirror = request.output.mirror}};
-    Output& output = packet.outputs.emplace_back(output_for_slot(request, slot->array, size, 0));
-    slot->destination = output.destination;
-    output.destination = {slot, slot->destination.get()};
-    packet.tag = std::bit_cast<std::uintptr_t>(slot.get());
+    const auto frame_array = std::make_shared<FrameArray>();
+    frame_array->array = allocate_array(request, size, 1, decoder_);
+    frame_array->array.images = {{.crop = request.output.crop, .mirror = request.output.mirror}};
+    Output& output =
+        packet.outputs.emplace_back(output_for_image(request, frame_array->array, size, 0));
+    frame_array->destination = output.destination;
+    output.destination = {frame_array, frame_array->destination.get()};
+    packet.tag = std::bit_cast<std::uintptr_t>(frame_array.get());
   };
   return cameras_.add(input, {.prepare = give_an_array, .reader = reader});
 }
@@ -39,15 +40,17 @@ std::optional<Array> CameraArrays::next(std::chrono::duration<double> timeout, c
     poll();
     const auto wait =
         std::min<std::chrono::duration<double>>(deadline - Clock::now(), poll_interval);
-    std::optional<CameraFrame> shot =
+    std::optional<CameraFrame> camera_frame =
         cameras_.next(std::chrono::ceil<std::chrono::nanoseconds>(wait));
-    if (!shot || shot->frame.status == Status::failed) continue;
-    const Frame& frame = shot->frame;
-    Array array = std::move(std::bit_cast<Slot*>(static_cast<std::uintptr_t>(frame.tag))->array);
+    if (!camera_frame || camera_frame->frame.status == Status::failed) continue;
+    const Frame& frame = camera_frame->frame;
+    Array array =
+        std::move(std::bit_cast<FrameArray*>(static_cast<std::uintptr_t>(frame.tag))->array);
     Report& report = array.images.front();
-    report.index = shot->camera;
-    report.arrival = std::chrono::duration<double>{shot->arrival.time_since_epoch()}.count();
-    report.follows_gap = shot->follows_gap;
+    report.index = camera_frame->camera;
+    report.arrival =
+        std::chrono::duration<double>{camera_frame->arrival.time_since_epoch()}.count();
+    report.follows_gap = camera_frame->follows_gap;
     report.take_outcome(frame);
     return array;
   } while (Clock::now() < deadline);

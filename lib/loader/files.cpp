@@ -91,9 +91,9 @@ void FileBuffers::read(std::span<Image> images, const Limits& limits, const Poll
   for (Image& image : images) {
     if (image.path != nullptr) unread.push_back(&image);
   }
-  constexpr std::size_t worth_a_thread = 32;
+  constexpr std::size_t least_files_per_thread = 32;
   const std::size_t threads =
-      std::clamp<std::size_t>(unread.size() / worth_a_thread, 1, buffers_.size());
+      std::clamp<std::size_t>(unread.size() / least_files_per_thread, 1, buffers_.size());
 
   // Only this thread may poll. If that throws, the others follow.
   std::atomic<bool> is_cancelled = false;

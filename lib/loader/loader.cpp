@@ -14,11 +14,11 @@ constexpr std::size_t most_bytes_on_host = std::size_t{384} << 20;
 // A task takes several arrays, up to these bounds, so that it is worth its thread. It is also worth
 // its turn on a GPU that it takes from a training step, since its batches overlap there.
 constexpr std::size_t most_task_images = 512;
-constexpr std::size_t tasks_in_the_room = 6;
+constexpr std::size_t tasks_per_budget = 6;
 
 } // namespace
 
-Loader::Loader(SharedDecoder& decoder, std::shared_ptr<Source> source, Request request)
+Loader::Loader(SharedDecoder& decoder, std::shared_ptr<ImageSource> source, Request request)
     : decoder_{decoder}, source_{std::move(source)}, request_{std::move(request)} {
   check_request(request_, decoder_.limits());
   start_tasks();
@@ -49,7 +49,7 @@ void Loader::start_tasks() {
     }
     std::promise<void> taken;
     std::shared_future<void> after_it = taken.get_future();
-    const std::size_t count = arrays_in_a_task_ * std::max<std::size_t>(request_.batch_size, 1);
+    const std::size_t count = arrays_per_task_ * std::max<std::size_t>(request_.batch_size, 1);
     tasks_.push_back(std::async(std::launch::async, &Loader::run_task, this, count,
                                 std::move(files), next_turn_, std::move(taken)));
     next_turn_ = std::move(after_it);
@@ -117,14 +117,14 @@ void Loader::adapt_to(const TaskResult& result, bool was_awaited) {
   if (result.arrays.empty() || source_->is_live()) return;
   const std::size_t array_bytes = std::max<std::size_t>(result.bytes / result.arrays.size(), 1);
   const std::size_t array_images = std::max<std::size_t>(request_.batch_size, 1);
-  const std::size_t room =
+  const std::size_t budget =
       request_.output.memory == Memory::cuda ? most_bytes_on_gpu : most_bytes_on_host;
   // It grows step by step, in case the first images were not like the rest.
-  arrays_in_a_task_ = std::clamp<std::size_t>(
-      std::min(most_task_images / array_images, room / tasks_in_the_room / array_bytes), 1,
-      4 * arrays_in_a_task_);
+  arrays_per_task_ = std::clamp<std::size_t>(
+      std::min(most_task_images / array_images, budget / tasks_per_budget / array_bytes), 1,
+      4 * arrays_per_task_);
   const std::size_t affordable =
-      std::clamp<std::size_t>(room / (arrays_in_a_task_ * array_bytes), 2, most_tasks);
+      std::clamp<std::size_t>(budget / (arrays_per_task_ * array_bytes), 2, most_tasks);
   tasks_ahead_ = std::min(tasks_ahead_ + (was_awaited ? 1 : 0), affordable);
 }
 

@@ -16,7 +16,7 @@ namespace mjpegcl::loader {
 class Loader {
 public:
   /// The decoder must outlive it. Throws Error if no image could meet the request.
-  Loader(SharedDecoder& decoder, std::shared_ptr<Source> source, Request request);
+  Loader(SharedDecoder& decoder, std::shared_ptr<ImageSource> source, Request request);
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   ~Loader();
@@ -42,11 +42,11 @@ private:
   void adapt_to(const TaskResult& result, bool was_awaited);
 
   SharedDecoder& decoder_;
-  std::shared_ptr<Source> source_;
+  std::shared_ptr<ImageSource> source_;
   const Request request_;
   std::atomic<bool> is_stopping_ = false;
 
-  std::size_t arrays_in_a_task_ = 1;
+  std::size_t arrays_per_task_ = 1;
   std::size_t tasks_ahead_ = 2;
   std::vector<FileBuffers> spare_files_;
   std::shared_future<void> next_turn_; ///< Ready once the latest task has taken its images.

@@ -79,7 +79,7 @@ struct Image {
   const Clip* clip = nullptr;
   Packet packet{};
   /// For a frame of a video whose own header cannot be read: that of an earlier frame.
-  std::optional<FrameInfo> neighbour{};
+  std::optional<FrameInfo> fallback_header{};
   std::optional<Size> size{}; ///< Of its output, once that is known.
 };
 

@@ -44,19 +44,19 @@ SharedDecoder::~SharedDecoder() {
   receiver_.join();
 }
 
-SharedDecoder::Order::Order(SharedDecoder& owner) : owner_{owner} {
+SharedDecoder::Submission::Submission(SharedDecoder& owner) : owner_{owner} {
   const std::scoped_lock lock{owner_.mutex_};
   key_ = owner_.next_key_++;
-  owner_.orders_.emplace(key_, this);
+  owner_.submissions_.emplace(key_, this);
 }
 
-SharedDecoder::Order::~Order() {
+SharedDecoder::Submission::~Submission() {
   finish();
   const std::scoped_lock lock{owner_.mutex_};
-  owner_.orders_.erase(key_);
+  owner_.submissions_.erase(key_);
 }
 
-void SharedDecoder::Order::send(std::span<Packet> packets, const Poll& poll) {
+void SharedDecoder::Submission::send(std::span<Packet> packets, const Poll& poll) {
   if (packets.empty()) return;
   const std::shared_ptr<const void> owns_nothing{std::shared_ptr<void>{}, this};
   for (std::size_t place = sent_; Packet & packet : packets) {
@@ -82,7 +82,7 @@ void SharedDecoder::Order::send(std::span<Packet> packets, const Poll& poll) {
 }
 
 /// The decoder's bound on frames in flight keeps this wait short.
-std::vector<Report> SharedDecoder::Order::finish() {
+std::vector<Report> SharedDecoder::Submission::finish() {
   std::unique_lock lock{owner_.mutex_};
   awaited_ = sent_;
   all_received_.wait(lock, [&] { return received_ == awaited_; });
@@ -98,9 +98,9 @@ void SharedDecoder::receive_all() {
     if (!frame) continue;
     frame->storage.reset(); // The caller is to be the last owner of the destination.
     const std::scoped_lock lock{mutex_};
-    Order& order = *orders_.at(frame->stream);
-    order.reports_[frame->tag].take_outcome(*frame);
-    if (++order.received_ == order.awaited_) order.all_received_.notify_one();
+    Submission& submission = *submissions_.at(frame->stream);
+    submission.reports_[frame->tag].take_outcome(*frame);
+    if (++submission.received_ == submission.awaited_) submission.all_received_.notify_one();
   }
 }
 

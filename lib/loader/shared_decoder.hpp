@@ -22,13 +22,13 @@ public:
 
   /// Packets that one thread sends, and then waits for together. Each has one output, with a
   /// destination. Their `stream` is the order's key, and their `tag` is their place in it.
-  class Order {
+  class Submission {
   public:
-    explicit Order(SharedDecoder& owner);
-    Order(const Order&) = delete;
-    Order& operator=(const Order&) = delete;
+    explicit Submission(SharedDecoder& owner);
+    Submission(const Submission&) = delete;
+    Submission& operator=(const Submission&) = delete;
     /// Waits until the decoder has finished with the packets, so they need no owners.
-    ~Order();
+    ~Submission();
 
     void send(std::span<Packet> packets, const Poll& poll);
     /// Returns a report for each packet since the last call, with only what its frame says.
@@ -60,7 +60,7 @@ private:
   Limits limits_;
 
   std::mutex mutex_;
-  std::unordered_map<std::uint32_t, Order*> orders_;
+  std::unordered_map<std::uint32_t, Submission*> submissions_;
   std::uint32_t next_key_ = 0;
   std::list<Turn*> turns_; ///< The first is sending, and the others wait.
 

@@ -37,7 +37,7 @@ void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll
       Image& image = some[at++];
       image.report.timestamp = packet.timestamp;
       image.report.file_index = clip.file_index(image.report.index);
-      if (packet.loss) image.neighbour = header_of(clip.packet(0), limits);
+      if (packet.loss) image.fallback_header = header_of(clip.packet(0), limits);
       image.packet = std::move(packet);
     }
   }
@@ -69,7 +69,7 @@ std::optional<Image> VideoSource::next() {
   if (std::optional<FrameInfo> header = header_of(image.packet, limits_)) {
     latest_header_ = std::move(header);
   } else {
-    image.neighbour = latest_header_;
+    image.fallback_header = latest_header_;
   }
   return image;
 }

@@ -10,9 +10,9 @@
 
 namespace mjpegcl::loader {
 
-class Source {
+class ImageSource {
 public:
-  virtual ~Source() = default;
+  virtual ~ImageSource() = default;
 
   /// One thread at a time. Returns nothing at the end, and throws Error if reading fails.
   virtual std::optional<Image> next() = 0;
@@ -34,7 +34,7 @@ void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll
 
 /// Some images of a collection or a clip, which must outlive it, in a given order.
 template <typename Images>
-class OrderedSource final : public Source {
+class OrderedSource final : public ImageSource {
 public:
   OrderedSource(const Images& images, std::vector<std::uint64_t> order)
       : images_{images}, order_{std::move(order)} {}
@@ -51,7 +51,7 @@ private:
 };
 
 /// The frames of whatever a Reader reads.
-class VideoSource final : public Source {
+class VideoSource final : public ImageSource {
 public:
   /// Opens the input, which may wait for a camera.
   VideoSource(const std::string& input, ReaderOptions options, const Poll& poll);
