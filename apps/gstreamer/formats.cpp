@@ -7,36 +7,36 @@ namespace mjpegcl::gstreamer {
 namespace {
 
 constexpr std::array formats{
-    Format{GST_VIDEO_FORMAT_I420, PixelFormat::yuv420p},
-    Format{GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},
-    Format{GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv},
-    Format{GST_VIDEO_FORMAT_Y444, PixelFormat::yuv},
-    Format{GST_VIDEO_FORMAT_RGB, PixelFormat::rgb24},
-    Format{GST_VIDEO_FORMAT_BGR, PixelFormat::bgr24},
-    Format{GST_VIDEO_FORMAT_RGBx, PixelFormat::rgba},
-    Format{GST_VIDEO_FORMAT_BGRx, PixelFormat::bgra},
-    Format{GST_VIDEO_FORMAT_RGBA, PixelFormat::rgba},
-    Format{GST_VIDEO_FORMAT_BGRA, PixelFormat::bgra},
-    Format{GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray},
+    VideoFormat{GST_VIDEO_FORMAT_I420, PixelFormat::yuv420p},
+    VideoFormat{GST_VIDEO_FORMAT_NV12, PixelFormat::nv12},
+    VideoFormat{GST_VIDEO_FORMAT_Y42B, PixelFormat::yuv},
+    VideoFormat{GST_VIDEO_FORMAT_Y444, PixelFormat::yuv},
+    VideoFormat{GST_VIDEO_FORMAT_RGB, PixelFormat::rgb24},
+    VideoFormat{GST_VIDEO_FORMAT_BGR, PixelFormat::bgr24},
+    VideoFormat{GST_VIDEO_FORMAT_RGBx, PixelFormat::rgba},
+    VideoFormat{GST_VIDEO_FORMAT_BGRx, PixelFormat::bgra},
+    VideoFormat{GST_VIDEO_FORMAT_RGBA, PixelFormat::rgba},
+    VideoFormat{GST_VIDEO_FORMAT_BGRA, PixelFormat::bgra},
+    VideoFormat{GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray},
 };
 
 /// Whether the planes of a frame, not resampled, are those of `format`.
-bool has_planes_of(const Source& source, GstVideoFormat format) {
-  const auto& [luma, cb, cr] = source.sampling;
+bool has_planes_of(const JpegProperties& jpeg, GstVideoFormat format) {
+  const auto& [luma, cb, cr] = jpeg.sampling;
   const int across = format == GST_VIDEO_FORMAT_Y42B ? 2 : 1;
-  return source.color_space == ColorSpace::ycbcr && cb == cr &&
+  return jpeg.color_space == ColorSpace::ycbcr && cb == cr &&
          luma == SamplingFactors{cb.horizontal * across, cb.vertical};
 }
 
 /// The formats that `source` can have, those of its own colour space first.
-std::vector<Format> candidates(const Source& source) {
-  std::vector<Format> found{formats.begin(), formats.end()};
-  std::erase_if(found, [&](const Format& format) {
-    return format.pixels == PixelFormat::yuv && !has_planes_of(source, format.video);
+std::vector<VideoFormat> candidates(const JpegProperties& jpeg) {
+  std::vector<VideoFormat> found{formats.begin(), formats.end()};
+  std::erase_if(found, [&](const VideoFormat& format) {
+    return format.pixels == PixelFormat::yuv && !has_planes_of(jpeg, format.video);
   });
-  std::stable_partition(found.begin(), found.end(), [&](const Format& format) {
+  std::stable_partition(found.begin(), found.end(), [&](const VideoFormat& format) {
     const GstVideoFormatInfo* info = gst_video_format_get_info(format.video);
-    switch (source.color_space) {
+    switch (jpeg.color_space) {
     case ColorSpace::gray: return GST_VIDEO_FORMAT_INFO_IS_GRAY(info);
     case ColorSpace::rgb: return GST_VIDEO_FORMAT_INFO_IS_RGB(info);
     default: return GST_VIDEO_FORMAT_INFO_IS_YUV(info);
@@ -64,15 +64,15 @@ Size nearest_size(const GstCaps* caps, Size own) {
   return {width, settle("height", in_proportion(own.height, width, own.width))};
 }
 
-std::optional<Choice> first_that_fits(const Source& source, GstCaps* downstream) {
-  const std::vector<Format> possible = candidates(source);
+std::optional<OutputChoice> first_that_fits(const JpegProperties& jpeg, GstCaps* downstream) {
+  const std::vector<VideoFormat> possible = candidates(jpeg);
   for (guint index = 0; index < gst_caps_get_size(downstream); ++index) {
     const Ref<GstCaps> wanted{gst_caps_copy_nth(downstream, index)};
-    for (const Format& format : possible) {
+    for (const VideoFormat& format : possible) {
       const Ref<GstCaps> offered{gst_video_make_raw_caps(&format.video, 1)};
       const Ref<GstCaps> common{gst_caps_intersect(wanted.get(), offered.get())};
       if (!gst_caps_is_empty(common.get()))
-        return Choice{format, nearest_size(common.get(), source.size)};
+        return OutputChoice{format, nearest_size(common.get(), jpeg.size)};
     }
   }
   return std::nullopt;
@@ -82,18 +82,18 @@ std::optional<Choice> first_that_fits(const Source& source, GstCaps* downstream)
 
 Ref<GstCaps> all_output_caps() {
   std::array<GstVideoFormat, formats.size()> list{};
-  std::ranges::transform(formats, list.begin(), &Format::video);
+  std::ranges::transform(formats, list.begin(), &VideoFormat::video);
   return Ref<GstCaps>{gst_video_make_raw_caps(list.data(), list.size())};
 }
 
-std::optional<Choice> choose_output(const Source& source, GstCaps* downstream) {
+std::optional<OutputChoice> choose_output(const JpegProperties& jpeg, GstCaps* downstream) {
   const Ref<GstCaps> own_size{gst_caps_new_simple("video/x-raw", "width", G_TYPE_INT,
-                                                  source.size.width, "height", G_TYPE_INT,
-                                                  source.size.height, nullptr)};
+                                                  jpeg.size.width, "height", G_TYPE_INT,
+                                                  jpeg.size.height, nullptr)};
   const Ref<GstCaps> unresized{
       gst_caps_intersect_full(downstream, own_size.get(), GST_CAPS_INTERSECT_FIRST)};
-  if (const auto choice = first_that_fits(source, unresized.get())) return choice;
-  return first_that_fits(source, downstream);
+  if (const auto choice = first_that_fits(jpeg, unresized.get())) return choice;
+  return first_that_fits(jpeg, downstream);
 }
 
 } // namespace mjpegcl::gstreamer

@@ -18,7 +18,7 @@ void post_error(GstVideoDecoder* element, const std::exception& error) {
 
 Stream::Stream(GstVideoDecoder* element, Settings settings)
     : element_{element}, settings_{std::move(settings)}, output_{element},
-      courier_{element, [this] { return deliver_while_idle(); }} {
+      delivery_thread_{element, [this] { return deliver_while_idle(); }} {
   Options& options = settings_.options;
   options.held_frames_timeout = {}; // Downstream may never give buffers back: see receive().
   options.log_level = LogLevel::info;
@@ -55,13 +55,13 @@ GstFlowReturn Stream::decode(Ref<GstVideoCodecFrame> frame) {
   }
   Pending& taken = pending_.emplace_back(Pending{std::move(frame), std::move(packet)});
   try {
-    taken.source.emplace(probe_packet(taken.packet));
+    taken.jpeg.emplace(probe_packet(taken.packet));
   } catch (const Error& error) {
     GST_DEBUG_OBJECT(element_, "%s", error.what()); // The decoder fails it too, in its turn.
   }
   // The first frame after a start or a seek is not held up: the pipeline is waiting for it.
   const GstFlowReturn flow = deliver(is_live_ == true || !has_prerolled_);
-  if (flow == GST_FLOW_OK && !pending_.empty()) courier_.wake();
+  if (flow == GST_FLOW_OK && !pending_.empty()) delivery_thread_.wake();
   return flow;
 }
 
@@ -101,17 +101,17 @@ void Stream::learn_whether_live() {
 
 GstFlowReturn Stream::deliver(bool all) {
   while (!pending_.empty()) {
-    follow_downstream();
+    restart_if_reconfigured();
     std::optional<Frame> frame = receive(all);
     if (!frame && decoder_) break;
     // Downstream may have changed its mind meanwhile.
-    if (!frame || follow_downstream()) continue;
+    if (!frame || restart_if_reconfigured()) continue;
 
     Pending done = std::move(pending_.front());
     pending_.pop_front();
     --sent_;
     GstFlowReturn flow = GST_FLOW_OK;
-    if (frame->status == Status::failed || !done.source) {
+    if (frame->status == Status::failed || !done.jpeg) {
       flow = drop(std::move(done.frame), *frame);
     } else if (!done.choice) {
       gst_video_decoder_release_frame(element_, done.frame.release());
@@ -120,7 +120,7 @@ GstFlowReturn Stream::deliver(bool all) {
       has_prerolled_ = has_decoded_ = true;
       done.packet = {};
       flow = output_.push(std::move(done.frame), std::move(*frame), done.choice->format.video,
-                          done.source->size);
+                          done.jpeg->size);
     }
     if (flow != GST_FLOW_OK) return flow;
   }
@@ -138,11 +138,11 @@ bool Stream::deliver_while_idle() noexcept {
 }
 
 /// Returns true if frames were sent for an output that is no longer wanted. They are started over.
-bool Stream::follow_downstream() {
+bool Stream::restart_if_reconfigured() {
   if (!gst_pad_needs_reconfigure(element_->srcpad)) return false;
   choices_.clear();
   const auto is_still_wanted = [&](const Pending& sent) {
-    return sent.choice == choice_for(sent.source);
+    return sent.choice == choice_for(sent.jpeg);
   };
   if (std::all_of(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(sent_),
                   is_still_wanted))
@@ -152,15 +152,15 @@ bool Stream::follow_downstream() {
   return true;
 }
 
-std::optional<Choice> Stream::choice_for(const std::optional<Source>& source) {
-  if (!source) return std::nullopt;
+std::optional<OutputChoice> Stream::choice_for(const std::optional<JpegProperties>& jpeg) {
+  if (!jpeg) return std::nullopt;
   for (const auto& [known, choice] : choices_) {
-    if (known == source) return choice;
+    if (known == jpeg) return choice;
   }
   constexpr std::size_t most_choices = 16;
   if (choices_.size() == most_choices) choices_.clear();
   const Ref<GstCaps> downstream{gst_pad_peer_query_caps(element_->srcpad, nullptr)};
-  return choices_.emplace_back(*source, choose_output(*source, downstream.get())).second;
+  return choices_.emplace_back(*jpeg, choose_output(*jpeg, downstream.get())).second;
 }
 
 /// Sends what the decoder has room for. If that is not all, waits for a frame regardless.
@@ -168,7 +168,7 @@ std::optional<Frame> Stream::receive(bool wait) {
   if (!decoder_) decoder_ = std::make_unique<Decoder>(settings_.options);
   for (; sent_ < pending_.size(); ++sent_) {
     Pending& next = pending_[sent_];
-    next.choice = choice_for(next.source);
+    next.choice = choice_for(next.jpeg);
     if (next.choice)
       next.packet.outputs = {{.format = next.choice->format.pixels, .size = next.choice->size}};
     if (!decoder_->send(next.packet)) break;

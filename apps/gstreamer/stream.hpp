@@ -1,10 +1,10 @@
 // What mjpegcldec does between start and stop.
 #pragma once
 
-#include "courier.hpp"
+#include "delivery_thread.hpp"
 #include "formats.hpp"
 #include "input.hpp"
-#include "output.hpp"
+#include "output_pad.hpp"
 
 #include <mjpegcl/decoder.hpp>
 
@@ -39,21 +39,22 @@ public:
   /// Drops every frame that was taken.
   void flush();
 
-  Output& output() { return output_; }
+  OutputPad& output() { return output_; }
 
 private:
   struct Pending {
     Ref<GstVideoCodecFrame> frame;
     Packet packet;
-    std::optional<Source> source{}; ///< Unset if the headers are unusable.
-    std::optional<Choice> choice{}; ///< What it was sent for. Unset if downstream takes nothing.
+    std::optional<JpegProperties> jpeg{}; ///< Unset if the headers are unusable.
+    std::optional<OutputChoice>
+        choice{}; ///< What it was sent for. Unset if downstream takes nothing.
   };
 
   void learn_whether_live();
   GstFlowReturn deliver(bool all);
   bool deliver_while_idle() noexcept;
-  bool follow_downstream();
-  std::optional<Choice> choice_for(const std::optional<Source>& source);
+  bool restart_if_reconfigured();
+  std::optional<OutputChoice> choice_for(const std::optional<JpegProperties>& jpeg);
   std::optional<Frame> receive(bool wait);
   GstFlowReturn drop(Ref<GstVideoCodecFrame> target, const Frame& failed);
 
@@ -61,7 +62,7 @@ private:
   Settings settings_;
   Framer framer_;
   StreamParser parser_;
-  Output output_;
+  OutputPad output_;
   std::optional<bool> is_live_;
   bool has_prerolled_ = false; ///< Since the start or the last seek.
   bool has_decoded_ = false;
@@ -70,11 +71,11 @@ private:
   GstFlowReturn idle_flow_ = GST_FLOW_OK; ///< From the courier's last push, for upstream to learn.
 
   /// Since downstream last changed its mind. Asking it takes longer than decoding a small frame.
-  std::vector<std::pair<Source, std::optional<Choice>>> choices_;
+  std::vector<std::pair<JpegProperties, std::optional<OutputChoice>>> choices_;
   std::deque<Pending> pending_; ///< Kept until they go out, so that they can be sent again.
   std::size_t sent_ = 0;        ///< How many of them the decoder has.
   std::unique_ptr<Decoder> decoder_;
-  Courier courier_; ///< Last, so that it stops first.
+  DeliveryThread delivery_thread_; ///< Last, so that it stops first.
 };
 
 } // namespace mjpegcl::gstreamer

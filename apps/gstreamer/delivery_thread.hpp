@@ -14,16 +14,16 @@ namespace mjpegcl::gstreamer {
 /// becomes ready after that would wait for the next. This thread stands in for upstream meanwhile.
 /// It takes the same two locks as upstream's thread does, so the element never runs on both at
 /// once.
-class Courier {
+class DeliveryThread {
 public:
   /// `deliver` sends out what is ready, and returns whether frames are still on their way.
-  Courier(GstVideoDecoder* element, std::function<bool()> deliver);
+  DeliveryThread(GstVideoDecoder* element, std::function<bool()> deliver);
 
   /// Says that frames are on their way.
   void wake();
 
 private:
-  void serve(const std::stop_token& stop);
+  void run(const std::stop_token& stop);
   void try_to_deliver();
 
   GstVideoDecoder* element_;

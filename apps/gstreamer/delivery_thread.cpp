@@ -1,20 +1,20 @@
-#include "courier.hpp"
+#include "delivery_thread.hpp"
 
 #include <utility>
 
 namespace mjpegcl::gstreamer {
 
-Courier::Courier(GstVideoDecoder* element, std::function<bool()> deliver)
+DeliveryThread::DeliveryThread(GstVideoDecoder* element, std::function<bool()> deliver)
     : element_{element}, deliver_{std::move(deliver)}, thread_{[this](const std::stop_token& stop) {
-        serve(stop);
+        run(stop);
       }} {}
 
-void Courier::wake() {
+void DeliveryThread::wake() {
   const std::scoped_lock lock{mutex_};
   if (!std::exchange(has_work_, true)) woken_.notify_one();
 }
 
-void Courier::serve(const std::stop_token& stop) {
+void DeliveryThread::run(const std::stop_token& stop) {
   // It polls, because waiting for a frame under the locks would hold up upstream's next buffer.
   constexpr std::chrono::microseconds interval{500};
   std::unique_lock lock{mutex_};
@@ -26,7 +26,7 @@ void Courier::serve(const std::stop_token& stop) {
   }
 }
 
-void Courier::try_to_deliver() {
+void DeliveryThread::try_to_deliver() {
   if (!GST_PAD_STREAM_TRYLOCK(element_->sinkpad)) return; // Upstream is in, and delivers by itself.
   GST_VIDEO_DECODER_STREAM_LOCK(element_);
   const bool has_more = !GST_PAD_IS_FLUSHING(element_->sinkpad) && deliver_();

@@ -1,4 +1,4 @@
-#include "output.hpp"
+#include "output_pad.hpp"
 
 #include <algorithm>
 
@@ -20,13 +20,13 @@ GstFlowReturn negotiation_failure(GstVideoDecoder* element) {
   return GST_PAD_IS_FLUSHING(element->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
 }
 
-void Output::set_input(GstVideoCodecState* input) {
+void OutputPad::set_input(GstVideoCodecState* input) {
   input_.reset(gst_video_codec_state_ref(input));
   shape_.reset();
 }
 
-GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
-                           Size source_size) {
+GstFlowReturn OutputPad::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
+                              Size source_size) {
   // A resize to another height blends the fields.
   if (frame.height != source_size.height) frame.field_order = FieldOrder::progressive;
   const Shape shape{format,       {frame.width, frame.height},
@@ -57,7 +57,7 @@ GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideo
   return gst_video_decoder_finish_frame(element_, target.release());
 }
 
-bool Output::negotiate(const Shape& shape) {
+bool OutputPad::negotiate(const Shape& shape) {
   const Ref<GstVideoCodecState> state{gst_video_decoder_set_output_state(
       element_, shape.format, shape.size.width, shape.size.height, input_.get())};
   if (!state) return false;
@@ -93,7 +93,7 @@ bool Output::negotiate(const Shape& shape) {
 
 /// Gives a resized picture the pixel aspect that undoes its stretching, or the nearest to that
 /// which downstream takes.
-void Output::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
+void OutputPad::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
   const auto [from, to] = std::pair{shape.source_size, shape.size};
   gst_util_fraction_multiply(info.par_n, info.par_d, from.width * to.height, from.height * to.width,
                              &info.par_n, &info.par_d);
@@ -109,7 +109,7 @@ void Output::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
   gst_structure_get_fraction(allowed, aspect, &info.par_n, &info.par_d);
 }
 
-GstBuffer* Output::lend(Frame& frame) {
+GstBuffer* OutputPad::lend(Frame& frame) {
   if (loans_.use_count() > most_loans) return nullptr;
 
   const std::uint8_t* start = frame.planes[0].data; // The planes follow each other in one buffer.
@@ -140,7 +140,7 @@ GstBuffer* Output::lend(Frame& frame) {
   return buffer;
 }
 
-GstFlowReturn Output::copy(const Frame& frame, GstVideoCodecFrame* target) {
+GstFlowReturn OutputPad::copy(const Frame& frame, GstVideoCodecFrame* target) {
   const GstFlowReturn flow = gst_video_decoder_allocate_output_frame(element_, target);
   if (flow != GST_FLOW_OK) return flow;
   GstVideoFrame mapped;

@@ -10,9 +10,9 @@
 namespace mjpegcl::gstreamer {
 
 /// Used under the element's stream lock.
-class Output {
+class OutputPad {
 public:
-  explicit Output(GstVideoDecoder* element) : element_{element} {}
+  explicit OutputPad(GstVideoDecoder* element) : element_{element} {}
 
   /// The frame rate and the pixel aspect of later frames come from `input`.
   void set_input(GstVideoCodecState* input);
