@@ -6,8 +6,8 @@
 
 namespace mjpegcl::cli {
 
-Feed::Feed(Decoder& decoder, Setup setup)
-    : decoder_{decoder}, setup_{std::move(setup)}, thread_{[this] {
+Feed::Feed(Decoder& decoder, Config config)
+    : decoder_{decoder}, config_{std::move(config)}, thread_{[this] {
         std::exception_ptr failure;
         try {
           send_all();
@@ -25,21 +25,21 @@ Feed::~Feed() {
 }
 
 void Feed::send_all() {
-  constexpr std::chrono::milliseconds patience{20};
-  while (auto job = setup_.supply()) {
-    while (!decoder_.send(job->packet, patience)) {
+  constexpr std::chrono::milliseconds send_timeout{20};
+  while (auto selected = config_.supply()) {
+    while (!decoder_.send(selected->packet, send_timeout)) {
       if (reading_is_stopped()) return;
     }
-    if (!setup_.keeps_packets) job->packet = {};
+    if (!config_.keeps_packets) selected->packet = {};
     const std::lock_guard lock{mutex_};
-    sent_.push_back(std::move(*job));
+    sent_.push_back(std::move(*selected));
     changed_.notify_one();
   }
 }
 
 Frame Feed::receive() try { return decoder_.receive().value(); } catch (const Error& error) {
   if (error.code() != ErrorCode::frames_held) throw;
-  setup_.release_frames();
+  config_.release_frames();
   return decoder_.receive().value();
 }
 
@@ -51,10 +51,10 @@ std::optional<Decoded> Feed::next() {
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
     return {};
   }
-  Job job = std::move(sent_.front());
+  InputPacket selected = std::move(sent_.front());
   sent_.pop_front();
   lock.unlock();
-  return Decoded{receive(), std::move(job.origin), std::move(job.packet)};
+  return Decoded{receive(), std::move(selected.origin), std::move(selected.packet)};
 }
 
 } // namespace mjpegcl::cli

@@ -19,14 +19,14 @@ struct Decoded {
 /// frame that is ready, and reading does not wait for writing.
 class Feed {
 public:
-  struct Setup {
-    std::function<std::optional<Job>()> supply{};
+  struct Config {
+    std::function<std::optional<InputPacket>()> supply{};
     /// Called if frames that the caller holds fill the memory budget. It must drop them.
     std::function<void()> release_frames = [] {};
     bool keeps_packets = false;
   };
 
-  Feed(Decoder& decoder, Setup setup);
+  Feed(Decoder& decoder, Config config);
   ~Feed();
 
   /// The next frame; nothing at the end or after Ctrl-C. What `supply` threw is thrown here, after
@@ -38,10 +38,10 @@ private:
   Frame receive();
 
   Decoder& decoder_;
-  Setup setup_;
+  Config config_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Job> sent_;
+  std::deque<InputPacket> sent_;
   bool is_finished_ = false;
   std::exception_ptr failure_;
   std::jthread thread_;

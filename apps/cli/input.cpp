@@ -73,18 +73,18 @@ Input::Input(std::span<const std::string> names, const Settings& settings)
                                                                 least_default_slots)));
 }
 
-std::optional<Job> Input::next() {
+std::optional<InputPacket> Input::next() {
   if (!timeline_) return select();
   while (needs_later_frames()) read_ahead();
   if (unplaced_.empty()) {
     if (failure_) std::rethrow_exception(failure_);
     return {};
   }
-  Job job = std::move(unplaced_.front());
+  InputPacket selected = std::move(unplaced_.front());
   unplaced_.pop_front();
-  unplaced_bytes_ -= job.packet.data.size();
-  if (!job.packet.loss) job.origin.slot = timeline_->place();
-  return job;
+  unplaced_bytes_ -= selected.packet.data.size();
+  if (!selected.packet.loss) selected.origin.slot = timeline_->place();
+  return selected;
 }
 
 /// A frame that comes after a gap waits to see whether a burst follows it.
@@ -100,13 +100,13 @@ bool Input::needs_later_frames() {
 }
 
 void Input::read_ahead() {
-  std::optional<Job> job;
+  std::optional<InputPacket> selected;
   try {
-    job = select();
+    selected = select();
   } catch (const Error&) {
     failure_ = std::current_exception();
   }
-  if (!job) {
+  if (!selected) {
     has_ended_ = true;
     std::optional<double> end;
     if (ran_to_end_ && info().duration) end = seconds_at(info().start_time + *info().duration);
@@ -115,14 +115,14 @@ void Input::read_ahead() {
     return;
   }
   // Lost frames take no slots of their own. The next frame's time leaves the room for them.
-  const double seconds = seconds_at(job->packet.timestamp);
+  const double seconds = seconds_at(selected->packet.timestamp);
   if (!start_) start_ = selection_.skip == 0 && !selection_.start ? 0 : seconds;
-  if (!job->packet.loss) {
+  if (!selected->packet.loss) {
     timeline_->push(seconds - *start_);
-    job->origin.presentation = presentation_of(job->packet, info(), decoder_options_);
+    selected->origin.presentation = presentation_of(selected->packet, info(), decoder_options_);
   }
-  unplaced_bytes_ += job->packet.data.size();
-  unplaced_.push_back(std::move(*job));
+  unplaced_bytes_ += selected->packet.data.size();
+  unplaced_.push_back(std::move(*selected));
 }
 
 double Input::seconds_at(std::int64_t timestamp) const {
@@ -148,7 +148,7 @@ std::optional<Packet> Input::read() {
   return std::nullopt;
 }
 
-std::optional<Job> Input::select() {
+std::optional<InputPacket> Input::select() {
   while (taken_ != selection_.limit && !met_end_time_ && !reading_is_stopped()) {
     auto packet = read();
     if (!packet) {
@@ -175,7 +175,7 @@ std::optional<Job> Input::select() {
     }
     Origin origin = origin_of(*packet, number);
     if (keeps_originals_) origin.original = *packet;
-    return Job{std::move(*packet), std::move(origin)};
+    return InputPacket{std::move(*packet), std::move(origin)};
   }
   return {};
 }
@@ -198,7 +198,7 @@ std::optional<std::uint64_t> Input::expected_frames() const {
                   selection_.limit.value_or(rest));
 }
 
-std::pair<Input, Decoder> open_side_by_side(const Settings& settings) {
+std::pair<Input, Decoder> open_concurrently(const Settings& settings) {
   auto input = std::async(std::launch::async, [&] { return Input{settings.inputs, settings}; });
   try {
     Options options = settings.decoder;

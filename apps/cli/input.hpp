@@ -25,7 +25,7 @@ struct Origin {
   [[nodiscard]] std::string describe(std::uint64_t frames = 1) const;
 };
 
-struct Job {
+struct InputPacket {
   Packet packet{};
   Origin origin{};
 };
@@ -38,7 +38,7 @@ class Input {
 public:
   Input(std::span<const std::string> names, const Settings& settings);
 
-  std::optional<Job> next();
+  std::optional<InputPacket> next();
 
   [[nodiscard]] const StreamInfo& info() const { return clip_ ? clip_->info() : reader_->info(); }
   /// How many frames next() will give, if that is known.
@@ -50,7 +50,7 @@ public:
   [[nodiscard]] const std::optional<Timeline>& timeline() const { return timeline_; }
 
 private:
-  std::optional<Job> select();
+  std::optional<InputPacket> select();
   std::optional<Packet> read();
   [[nodiscard]] bool has_come(std::optional<double> time, std::int64_t timestamp) const;
   [[nodiscard]] Origin origin_of(const Packet& packet, std::uint64_t number);
@@ -76,13 +76,13 @@ private:
   double slot_rate_;
   std::optional<Timeline> timeline_;
   std::optional<double> start_; ///< The time of slot 0.
-  std::deque<Job> unplaced_;
+  std::deque<InputPacket> unplaced_;
   std::size_t unplaced_bytes_ = 0;
   bool has_ended_ = false;
   std::exception_ptr failure_; ///< Due after the unplaced frames.
 };
 
 /// Opens both at once, since OpenCL takes a few tenths of a second to start.
-std::pair<Input, Decoder> open_side_by_side(const Settings& settings);
+std::pair<Input, Decoder> open_concurrently(const Settings& settings);
 
 } // namespace mjpegcl::cli

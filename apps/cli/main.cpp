@@ -11,7 +11,7 @@ ExitStatus run(Settings settings) {
   catch_signals();
   settings.reader.interrupted = reading_is_stopped;
   settings.reader.on_trouble = [](const Error& error) {
-    tell(std::string{"mjpegcl: "} + error.what() + "; trying again\n");
+    print_to_stderr(std::string{"mjpegcl: "} + error.what() + "; trying again\n");
   };
   settings.reader.limits = settings.decoder.limits;
   // Writers drop their frames when asked, so there is little to gain by waiting for them.

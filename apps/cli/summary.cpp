@@ -84,7 +84,7 @@ std::string describe_device(const Decoder& decoder) {
   return device ? device->name : "the CPU, without OpenCL";
 }
 
-void tell(std::string_view text) {
+void print_to_stderr(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
@@ -98,13 +98,13 @@ void Progress::advance() {
   if (now - shown_ < std::chrono::milliseconds{200}) return;
   shown_ = now;
   is_visible_ = true;
-  tell(fmt::format("\r\033[K{}{} frames, {:.0f} frames/s", frames_,
-                   total_ ? fmt::format(" of {}", *total_) : "",
-                   static_cast<double>(frames_) / Seconds{now - began_}.count()));
+  print_to_stderr(fmt::format("\r\033[K{}{} frames, {:.0f} frames/s", frames_,
+                              total_ ? fmt::format(" of {}", *total_) : "",
+                              static_cast<double>(frames_) / Seconds{now - began_}.count()));
 }
 
 void Progress::clear() {
-  if (std::exchange(is_visible_, false)) tell("\r\033[K");
+  if (std::exchange(is_visible_, false)) print_to_stderr("\r\033[K");
 }
 
 } // namespace mjpegcl::cli

@@ -60,7 +60,7 @@ void require_frames(const Summary& summary, const Input& input);
 std::string describe_device(const Decoder& decoder);
 
 /// Writes to standard error, where a failure is no reason to stop.
-void tell(std::string_view text);
+void print_to_stderr(std::string_view text);
 
 /// A line on standard error, if that is a terminal. It is gone when this object is.
 class Progress {

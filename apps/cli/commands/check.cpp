@@ -20,14 +20,14 @@ public:
       : settings_{settings}, items_{items}, verdicts_{verdicts} {}
 
   /// It writes why an item cannot be read before it gives a packet of a later one.
-  std::optional<Job> next() {
+  std::optional<InputPacket> next() {
     for (; index_ < items_.size() && !reading_is_stopped(); ++index_) {
       const ArchiveItem& item = items_[index_];
       try {
         if (!input_ && !item.inputs.empty()) input_.emplace(item.inputs, settings_);
-        if (auto job = input_ ? input_->next() : std::nullopt) {
-          job->origin.input = index_;
-          return job;
+        if (auto selected = input_ ? input_->next() : std::nullopt) {
+          selected->origin.input = index_;
+          return selected;
         }
       } catch (const Error& error) {
         note(item, error);
@@ -92,22 +92,22 @@ ExitStatus check(Settings settings) {
   ArchiveInput archive{settings, items, verdicts};
 
   Progress progress{true, {}};
-  std::size_t told = 0;
-  const auto tell_up_to = [&](std::size_t end) {
-    for (; told < end && !settings.json; ++told) {
+  std::size_t printed = 0;
+  const auto print_verdicts_up_to = [&](std::size_t end) {
+    for (; printed < end && !settings.json; ++printed) {
       progress.clear();
-      print(describe(verdicts[told]));
+      print(describe(verdicts[printed]));
     }
   };
   Feed feed{decoder, {.supply = [&] { return archive.next(); }}};
   while (const auto decoded = feed.next()) {
-    tell_up_to(decoded->origin.input);
+    print_verdicts_up_to(decoded->origin.input);
     verdicts[decoded->origin.input].summary.add(*decoded);
     progress.advance();
   }
   if (caught_signal() != 0) return exit_failed;
   progress.clear();
-  tell_up_to(verdicts.size());
+  print_verdicts_up_to(verdicts.size());
   if (settings.json) print(to_json_text(verdicts));
 
   const auto is_passed_over = [](const Verdict& verdict) { return !verdict.passed_over.empty(); };

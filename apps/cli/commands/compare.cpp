@@ -116,12 +116,12 @@ ExitStatus compare(Settings settings) {
   // libjpeg-turbo knows no other range or matrix.
   options.input_range = options.input_range.value_or(Range::full);
   options.matrix = options.matrix.value_or(ColorMatrix::bt601);
-  auto [input, decoder] = open_side_by_side(settings);
+  auto [input, decoder] = open_concurrently(settings);
 
   Comparison result{.device = describe_device(decoder)};
   const auto sample = compare_frames(input, decoder, options, result);
   if (caught_signal() != 0) return exit_failed;
-  tell(result.summary.describe_faults(input.info().name, "mjpegcl: "));
+  print_to_stderr(result.summary.describe_faults(input.info().name, "mjpegcl: "));
   require_frames(result.summary, input);
 
   time_decoders(sample, decoder, options, result);

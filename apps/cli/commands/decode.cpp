@@ -8,8 +8,8 @@ namespace mjpegcl::cli {
 namespace {
 
 /// Whatever ends the run, the frames ahead of it are written whole.
-void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& settings,
-              Summary& summary) {
+void decode_all(Input& input, Decoder& decoder, Writer& writer, const Settings& settings,
+                Summary& summary) {
   try {
     Progress progress{!settings.quiet, input.expected_frames()};
     Feed feed{decoder,
@@ -27,7 +27,7 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
   } catch (const PipeClosed&) {
     throw;
   } catch (...) {
-    tell(summary.describe_faults(input.info().name, "mjpegcl: "));
+    print_to_stderr(summary.describe_faults(input.info().name, "mjpegcl: "));
     writer.finish(0);
     throw;
   }
@@ -35,7 +35,7 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
 }
 
 /// A line for each way in which raw video or y4m departs from its input.
-std::vector<std::string> departures(const Timeline& timeline, const Alterations& alterations) {
+std::vector<std::string> deviations(const Timeline& timeline, const Alterations& alterations) {
   std::vector<std::string> lines;
   if (timeline.shortened_gaps() != 0) {
     lines.push_back(fmt::format("gaps in time that were shortened: {}; --max-gap fills longer ones",
@@ -63,14 +63,14 @@ std::optional<std::string> describe_lateness(const Timeline& timeline, double ra
 }
 
 /// Returns false if the output is not as long as the input, or lacks something that it has.
-bool tell_of_departures(const Input& input, const Alterations& alterations) {
+bool report_deviations(const Input& input, const Alterations& alterations) {
   if (alterations.pictures == 0) return true;
   const Timeline& timeline = input.timeline().value();
-  std::vector<std::string> lines = departures(timeline, alterations);
+  std::vector<std::string> lines = deviations(timeline, alterations);
   const auto lateness = describe_lateness(timeline, input.slot_rate());
   if (lateness && input.info().is_live) lines.push_back(*lateness);
   for (const std::string& line : lines)
-    tell(fmt::format("mjpegcl: {}: {}\n", input.info().name, line));
+    print_to_stderr(fmt::format("mjpegcl: {}: {}\n", input.info().name, line));
   return lines.empty();
 }
 
@@ -100,21 +100,22 @@ std::string closing_line(const Summary& summary, const Alterations& alterations,
 } // namespace
 
 ExitStatus decode(Settings settings) {
-  settle_output(settings);
-  auto [input, decoder] = open_side_by_side(settings);
+  resolve_output_settings(settings);
+  auto [input, decoder] = open_concurrently(settings);
   const Target target{settings, input.info()};
   const auto writer = make_writer(target);
 
   Summary summary;
   const auto began = Clock::now();
-  transfer(input, decoder, *writer, settings, summary);
+  decode_all(input, decoder, *writer, settings, summary);
   const Seconds elapsed = Clock::now() - began;
 
-  tell(summary.describe_faults(input.info().name, "mjpegcl: "));
-  const bool is_faithful = tell_of_departures(input, writer->alterations());
+  print_to_stderr(summary.describe_faults(input.info().name, "mjpegcl: "));
+  const bool is_faithful = report_deviations(input, writer->alterations());
   if (caught_signal() != 0 && summary.decoded() == 0) return exit_failed;
   require_frames(summary, input);
-  if (!settings.quiet) tell(closing_line(summary, writer->alterations(), elapsed, decoder));
+  if (!settings.quiet)
+    print_to_stderr(closing_line(summary, writer->alterations(), elapsed, decoder));
   if (!is_faithful) return settings.strict ? exit_failed : exit_damaged;
   return summary.exit_status();
 }

@@ -24,15 +24,16 @@ std::string sampling_of(const FrameInfo& frame) {
 void probe_first(Input& input, const Limits& limits, Description& description) {
   constexpr std::uint64_t most_tries = 100;
   std::string first_fault = input.info().name + ": interrupted";
-  while (const auto job = input.next()) {
+  while (const auto selected = input.next()) {
     try {
-      if (job->packet.loss) throw Error{ErrorCode::frames_lost, job->packet.loss->cause};
-      description.first_frame = probe_packet(job->packet, limits);
+      if (selected->packet.loss) throw Error{ErrorCode::frames_lost, selected->packet.loss->cause};
+      description.first_frame = probe_packet(selected->packet, limits);
       description.height = output_size(description.first_frame, {}, limits).height;
       description.sampling = sampling_of(description.first_frame);
       return;
     } catch (const Error& error) {
-      if (job->origin.number == 0) first_fault = job->origin.describe() + ": " + error.what();
+      if (selected->origin.number == 0)
+        first_fault = selected->origin.describe() + ": " + error.what();
       if (input.frames_read() >= most_tries) break;
     }
   }
@@ -127,7 +128,7 @@ ExitStatus info(Settings settings) {
     } catch (const std::runtime_error& error) {
       if (settings.inputs.size() == 1) throw;
       descriptions.push_back({.stream = {.name = display_name(name)}, .error = error.what()});
-      tell(fmt::format("mjpegcl: {}\n", error.what()));
+      print_to_stderr(fmt::format("mjpegcl: {}\n", error.what()));
       status = exit_failed;
     }
     if (caught_signal() != 0) return exit_failed;

@@ -11,7 +11,7 @@ namespace mjpegcl::cli {
 namespace {
 
 /// How many frames have a say in the output's size and layout.
-constexpr std::size_t voters = 5;
+constexpr std::size_t frames_to_choose_from = 5;
 
 bool same_size(const Frame& one, const Frame& other) {
   return one.width == other.width && one.height == other.height;
@@ -27,21 +27,21 @@ void VideoWriter::write(Frame frame, const Origin& origin) {
 
 /// A live stream's first clean frame goes out at once.
 bool VideoWriter::can_choose_shape() const {
-  return first_frames_.size() == voters ||
+  return first_frames_.size() == frames_to_choose_from ||
          (target_.is_live && first_frames_.back().frame.status == Status::clean);
 }
 
 /// The size is the first clean frame's, or else the commonest. The layout is the commonest among
 /// the frames of that size, except that colour wins over grey.
 void VideoWriter::choose_shape() {
-  std::vector<Held> frames = std::exchange(first_frames_, {});
+  std::vector<PendingFrame> frames = std::exchange(first_frames_, {});
   if (frames.empty()) return;
   const auto count_alike = [&](const auto& is_alike) {
-    return std::ranges::count_if(frames, is_alike, &Held::frame);
+    return std::ranges::count_if(frames, is_alike, &PendingFrame::frame);
   };
-  const auto best_by = [&](const auto& merit) -> const Held& {
-    return *std::ranges::max_element(frames, {},
-                                     [&](const Held& held) { return merit(held.frame); });
+  const auto best_by = [&](const auto& merit) -> const PendingFrame& {
+    return *std::ranges::max_element(
+        frames, {}, [&](const PendingFrame& pending) { return merit(pending.frame); });
   };
   const auto size_merit = [&](const Frame& frame) -> std::ptrdiff_t {
     if (frame.status == Status::clean) return PTRDIFF_MAX;
@@ -62,7 +62,7 @@ void VideoWriter::choose_shape() {
   usual_layout_ = layout_of(model);
   layout_ = choose_layout(usual_layout_);
   stream_header_ = stream_header({width_, height_}, origin.presentation, layout_);
-  for (Held& held : frames) put(std::move(held.frame), held.origin);
+  for (PendingFrame& pending : frames) put(std::move(pending.frame), pending.origin);
 }
 
 void VideoWriter::put(Frame frame, const Origin& origin) {

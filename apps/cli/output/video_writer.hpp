@@ -31,7 +31,7 @@ protected:
   [[nodiscard]] const Target& target() const { return target_; }
 
 private:
-  struct Held {
+  struct PendingFrame {
     Frame frame;
     Origin origin;
   };
@@ -43,7 +43,7 @@ private:
 
   const Target& target_;
   OutputFile file_;
-  std::vector<Held> first_frames_; ///< Until they have settled the output's shape.
+  std::vector<PendingFrame> first_frames_; ///< Until they have settled the output's shape.
   bool has_shape_ = false;
   int width_ = 0;
   int height_ = 0;

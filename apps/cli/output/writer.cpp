@@ -69,7 +69,7 @@ std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
 }
 
 /// The frames are still decoded, as by `check`, so that damage is told.
-void settle_for_originals(Settings& settings) {
+void resolve_for_stream_copy(Settings& settings) {
   Options& options = settings.decoder;
   if (settings.has_pixel_format || options.scale != 1 || options.crop || options.size != Size{} ||
       options.output_range || options.input_range || options.matrix || settings.output.frame_rate) {
@@ -91,7 +91,7 @@ Target::Target(const Settings& settings, const StreamInfo& stream)
                                                                                        stream)},
       range{settings.decoder.output_range}, limits{settings.decoder.limits} {}
 
-void settle_output(Settings& settings) {
+void resolve_output_settings(Settings& settings) {
   OutputSettings& output = settings.output;
   Options& options = settings.decoder;
   if (output.format == OutputFormat::null) {
@@ -115,7 +115,7 @@ void settle_output(Settings& settings) {
   if (output.path == "-" && output.format != OutputFormat::framemd5 && isatty(STDOUT_FILENO) != 0)
     throw std::runtime_error{"standard output is a terminal; send the pixels to a file or a pipe"};
   if (output.format == OutputFormat::jpeg || output.format == OutputFormat::mjpeg)
-    return settle_for_originals(settings);
+    return resolve_for_stream_copy(settings);
   if (!settings.has_pixel_format) {
     if (known != extensions.end() && known->format == output.format) options.format = known->pixels;
     if (output.format == OutputFormat::y4m) options.format = yuv;

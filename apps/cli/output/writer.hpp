@@ -47,7 +47,7 @@ struct Target {
 
 /// Fills in what the output format leaves no choice about, or has a better default for.
 /// Throws if the settings contradict each other.
-void settle_output(Settings& settings);
+void resolve_output_settings(Settings& settings);
 
 std::unique_ptr<Writer> make_writer(const Target& target);
 
