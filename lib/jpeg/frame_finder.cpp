@@ -35,7 +35,8 @@ std::size_t find_beyond_restarts(const StreamView& view, std::size_t from) {
 
 void mark_pages(Bytes bytes, std::size_t searched, std::vector<bool>& marked) {
   marked.resize(bytes.size() / page_bytes + 1);
-  const std::size_t from = searched == 0 ? 0 : searched - 1; // That may be half of a marker.
+  // The last byte that was searched may be the first half of a marker, so it is searched again.
+  const std::size_t from = searched == 0 ? 0 : searched - 1;
   for (std::size_t at = find_beyond_restarts(bytes, from); at < bytes.size();
        at = find_beyond_restarts(bytes, (at / page_bytes + 1) * page_bytes)) {
     marked[at / page_bytes] = true;
@@ -74,10 +75,12 @@ std::optional<Extent> FrameFinder::next(const StreamView& view) {
   }
 }
 
-// Like visit_segment(), it changes nothing once `ahead` is starved: the marker is visited again.
+// If `ahead` needs more data, this function and visit_segment() change no state, because the same
+// marker is visited again when the data has come.
 std::optional<Extent> FrameFinder::visit_marker(const StreamView& view, Lookahead& ahead) {
   if (ahead[1] == marker::eoi) return visit_eoi(view, ahead);
-  // Where a frame is due, a few bytes are enough to show one. It may be cut off before any Sign.
+  // Right after the previous frame, an SOI and one header marker are enough to start a new one. The
+  // frame may be truncated before any segment that could be recognised.
   const bool is_due = position_ - gap_.gap_begin() <= longest_boundary;
   const bool is_sure_start = is_due && !frame_.begin && opens_headers(ahead);
   const bool is_start = is_sure_start || starts_frame(ahead);
@@ -92,12 +95,13 @@ std::optional<Extent> FrameFinder::visit_marker(const StreamView& view, Lookahea
     return extent;
   }
   if (frame_.place == Place::between_frames && kind != SegmentKind::none) {
-    frame_.place = Place::headers; // Of a frame that has lost its SOI.
+    frame_.place = Place::headers; // These are the headers of a frame that has lost its SOI.
   } else if (frame_.place == Place::scan) {
     if (frame_.has_more_scans ? kind == SegmentKind::frame_header : kind != SegmentKind::none)
       return close(view);
   }
-  // In a frame's only scan a marker is damage, and the length after it means nothing.
+  // Inside the scan of a single-scan frame, a marker is damage. The two bytes after it are not a
+  // segment length.
   const bool expects_segments = frame_.place == Place::headers || frame_.has_more_scans;
   if (expects_segments && is_header_marker(ahead[1])) return visit_segment(view, ahead, kind);
   if (frame_.place == Place::scan && !frame_.has_more_scans && !frame_.stray_marker)
@@ -112,7 +116,9 @@ std::optional<Extent> FrameFinder::visit_eoi(const StreamView& view, Lookahead& 
       !ends_known_frame && (!ahead.has(4) || ahead.holds(2, "\xFF\xD8") || ahead.holds(2, "\r\n"));
   if (ahead.needs_more_data()) return {};
   const std::uint64_t end = position_ + 2;
-  // A decoder stops at a stray marker, and would call the frame clean if its blocks are all there.
+  // A stray marker in the scan may be where the next frame begins, with its headers lost. That must
+  // be reported here: a decoder stops at the marker, and calls the frame clean if it has all of its
+  // blocks.
   const bool hides_a_frame =
       ends_known_frame && frame_.scan_begin && frame_.stray_marker &&
       gap_.are_two_scans(*frame_.stray_marker - *frame_.scan_begin, end - *frame_.stray_marker);
@@ -130,8 +136,9 @@ std::optional<Extent> FrameFinder::visit_eoi(const StreamView& view, Lookahead& 
 
 std::optional<Extent> FrameFinder::visit_segment(const StreamView& view, Lookahead& ahead,
                                                  SegmentKind kind) {
-  // A cut means that the rest of the segment is read again. Real streams never use up this
-  // allowance, which keeps the time linear in one that is nothing but cuts.
+  // After a truncated segment, the rest of the bytes that it claimed are searched again. The
+  // allowance limits this, which keeps the time linear in a stream of nothing but truncated
+  // segments. Real streams never use it up.
   constexpr std::size_t allowance = std::size_t{4} << 20;
   const auto cut = reread_bytes_ < allowance + position_ ? find_truncation(ahead) : std::nullopt;
   const std::size_t claimed_size = ahead.segment_end(0);
@@ -150,6 +157,7 @@ std::optional<Extent> FrameFinder::visit_segment(const StreamView& view, Lookahe
 }
 
 void FrameFinder::note_segment(Lookahead& segment, SegmentKind kind) {
+  // If the frame has lost its SOI, it is taken to begin at its frame header or scan header.
   const bool lost_here = kind == SegmentKind::frame_header || kind == SegmentKind::scan_header;
   if (lost_here && !frame_.begin && !frame_.is_past_limit) frame_.begin = position_;
   frame_.is_confirmed = frame_.is_confirmed || kind != SegmentKind::none;

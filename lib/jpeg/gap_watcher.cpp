@@ -8,7 +8,8 @@
 namespace mjpegcl::jpeg {
 namespace {
 
-/// With less data than this, what is there is a buffer's padding ahead of a second EOI.
+/// A gap with fewer data bytes than this is not a lost frame. It is a buffer's padding, followed by
+/// a second EOI.
 constexpr std::size_t least_data = 32;
 
 } // namespace
@@ -38,8 +39,9 @@ void GapWatcher::pass_marker(std::uint64_t end) {
 }
 
 std::optional<GapWatcher::LostFrames> GapWatcher::pass_eoi(std::uint64_t end, bool ends_gap) {
-  // Other binary data, such as a video after a photo, has a marker every 256 bytes, and now and
-  // then an EOI. That one neither ends the gap nor has half of it ahead without a marker.
+  // Other binary data, such as a video after a photo, has a marker about every 256 bytes, and now
+  // and then an EOI. So an EOI counts only if it ends the gap, or if the run without markers before
+  // it is at least half of the gap.
   const bool is_no_accident = ends_gap || 2 * (end - run_begin_) >= end - gap_begin_;
   const std::uint64_t begin = stale_tail_end_.value_or(gap_begin_);
   const bool is_stale = std::ranges::count(known_ends_, end - frame_begin_) != 0;
@@ -68,7 +70,8 @@ void GapWatcher::note_end(std::uint64_t end) {
 }
 
 std::uint64_t GapWatcher::frames_lost_in_junk(std::uint64_t junk) const {
-  // Junk that a camera writes by habit was in the last frame's headers too.
+  // Some cameras write junk into every frame's headers. That was counted in the last frame's
+  // `header_bytes_` too, so damage must be much larger than those.
   const std::uint64_t frame_bytes = usual_frame_bytes();
   const bool is_hole =
       latest_scan_ != 0 && junk >= frame_bytes - frame_bytes / 4 && junk > 2 * header_bytes_;
@@ -93,6 +96,8 @@ bool GapWatcher::is_whole_scan(std::uint64_t bytes) const {
   // A dump of a capture buffer may end in the tail of a far larger frame.
   const bool may_be_buffer_dump = stale_tail_end_ || earlier_scan_ == 0;
   if (may_be_buffer_dump && bytes > one_and_a_half) return false;
+  // A frame and a stale tail add up to about one scan, and a frame and a lost frame to about two.
+  // The threshold lies halfway.
   return latest_scan_ + bytes >= one_and_a_half;
 }
 

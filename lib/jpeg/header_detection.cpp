@@ -20,8 +20,8 @@ bool is_app_or_comment(std::uint8_t code) {
   return (code >= marker::app0 && code <= marker::app15) || code == marker::com;
 }
 
-/// The position of the header segment that stands at `at`, or after FF fill there, or after the
-/// markers without a segment that libjpeg-turbo passes over.
+/// Returns the position of the header segment at `at`. Like libjpeg-turbo, it first skips FF fill
+/// bytes and the markers that have no segment (TEM and RSTn).
 std::optional<std::size_t> header_at(Lookahead& ahead, std::size_t at) {
   for (const auto limit = at + longest_gap; at < limit && ahead.has(at + 2); ++at) {
     if (ahead[at] != marker::prefix) break;
@@ -31,7 +31,8 @@ std::optional<std::size_t> header_at(Lookahead& ahead, std::size_t at) {
   return {};
 }
 
-/// True for an APPn segment that begins with a name, such as Exif. JFIF's never holds a JPEG.
+/// True for an APPn segment that begins with a name, such as Exif, and so may hold a JPEG
+/// thumbnail. A JFIF segment never holds one.
 bool is_named_for_thumbnails(Lookahead& ahead, std::size_t at = 0) {
   constexpr std::size_t letters = 4;
   if (!is_app_or_comment(ahead[at + 1]) || !ahead.has(at + payload_offset + letters)) return false;
@@ -39,11 +40,11 @@ bool is_named_for_thumbnails(Lookahead& ahead, std::size_t at = 0) {
   return name != "JFIF" && std::ranges::all_of(name, [](char c) { return c >= 'A' && c <= 'z'; });
 }
 
-/// How a JPEG that starts inside a segment stands to that segment's end.
+/// How a JPEG that starts inside a segment relates to the end that the segment claims.
 enum class EmbeddedJpeg {
-  ends_inside,       ///< It is whole, or breaks off, before the end.
-  crosses_end,       ///< The end falls inside one of its segments, or its scan.
-  owns_next_segment, ///< What follows the end can only be its own.
+  ends_inside,       ///< The JPEG is complete, or breaks off, before that end.
+  crosses_end,       ///< That end falls inside one of the JPEG's segments, or inside its scan.
+  owns_next_segment, ///< The bytes after that end can only belong to the JPEG.
 };
 
 EmbeddedJpeg trace_embedded_jpeg(Lookahead& ahead, std::size_t start, std::size_t end) {
@@ -56,7 +57,8 @@ EmbeddedJpeg trace_embedded_jpeg(Lookahead& ahead, std::size_t start, std::size_
     if (*segment >= end)
       return count == 0 && may_end_in_soi ? EmbeddedJpeg::crosses_end
                                           : EmbeddedJpeg::owns_next_segment;
-    // No segment has room for another of its own length.
+    // A segment cannot contain another with the same marker and length, so this one is the next
+    // frame's.
     if (ahead.holds(*segment, as_text(ahead.bytes().first(payload_offset))))
       return EmbeddedJpeg::owns_next_segment;
     at = ahead.segment_end(*segment);
@@ -69,7 +71,8 @@ EmbeddedJpeg trace_embedded_jpeg(Lookahead& ahead, std::size_t start, std::size_
       const bool ends = rest.find("\xFF\xD9") != rest.npos || rest.find("\xFF\xD8") != rest.npos;
       return ends ? EmbeddedJpeg::ends_inside : EmbeddedJpeg::crosses_end;
     }
-    // If it is cut in this segment, the headers that follow are not its own.
+    // An SOI inside this segment means that the embedded JPEG is truncated here, so the headers
+    // that follow are not its own.
     if (at <= end && rest.substr(0, at - *segment).find("\xFF\xD8") != rest.npos &&
         !is_named_for_thumbnails(ahead, *segment)) {
       return EmbeddedJpeg::ends_inside;
@@ -78,7 +81,7 @@ EmbeddedJpeg trace_embedded_jpeg(Lookahead& ahead, std::size_t start, std::size_
   return EmbeddedJpeg::crosses_end;
 }
 
-/// True if the first marker after `at` is near, and surely begins a header.
+/// True if the first marker after `at` is within `longest_gap`, and begins a recognised segment.
 bool header_follows_junk(Lookahead& ahead, std::size_t at) {
   const Bytes near = ahead.bytes().first(std::min(ahead.bytes().size(), at + longest_gap));
   const std::size_t next = find_marker(near, at);
@@ -118,6 +121,7 @@ SegmentKind recognize_segment(Lookahead& ahead, std::size_t at) {
   if (code == marker::sos)
     return lists_components(0, 4, 2) ? SegmentKind::scan_header : SegmentKind::none;
   if (code == marker::dqt && ahead.has(payload + 1)) {
+    // An 8-bit table has one byte of precision and number, and then 64 values (T.81 B.2.4.1).
     constexpr std::size_t table_bytes = 65;
     const std::size_t size = ahead.segment_end(at) - payload;
     const bool fits = size != 0 && size % table_bytes == 0 && size <= 4 * table_bytes;
@@ -134,7 +138,8 @@ SegmentKind recognize_segment(Lookahead& ahead, std::size_t at) {
 bool starts_frame(Lookahead& ahead, std::size_t at) {
   if (ahead[at + 1] != marker::soi) return false;
   if (header_at(ahead, at + 2) || ahead.holds(at + 2, "\xFF\xD8")) return true;
-  // Any 64 kB of binary trailer hold an SOI, so after junk it takes a sure sign.
+  // Random bytes, such as a binary trailer, hold an SOI about every 64 kB. So an SOI that is
+  // followed by junk counts only if a recognised segment comes next.
   return header_follows_junk(ahead, at + 2);
 }
 
@@ -144,7 +149,8 @@ bool opens_headers(Lookahead& ahead) {
 }
 
 std::optional<std::size_t> find_truncation(Lookahead& ahead) {
-  // The next frame's SOI in place of the length: do not wait for the 65,496 bytes that it claims.
+  // The next frame's SOI may stand where the length should be. Read as a length, FF D8 claims
+  // 65,496 bytes, which are not worth waiting for.
   if (ahead.holds(2, "\xFF\xD8\xFF") && starts_frame(ahead, 2)) return 2;
 
   const std::size_t claimed_end = ahead.segment_end(0);
@@ -161,9 +167,11 @@ std::optional<std::size_t> find_truncation(Lookahead& ahead) {
     ++tried;
     const EmbeddedJpeg embedded = trace_embedded_jpeg(ahead, at, end);
     if (embedded == EmbeddedJpeg::owns_next_segment) return at;
-    // Where the frame goes on as its length says, this is a thumbnail, or part of a large preview.
+    // If a header follows where the segment claims to end, the segment is intact. The embedded JPEG
+    // is then a thumbnail, or part of a large preview.
     if (header_at(ahead, end)) continue;
-    // Else junk follows the segment, or it was cut, perhaps in its thumbnail.
+    // Otherwise, either junk follows the segment, or the segment was truncated, perhaps inside its
+    // thumbnail.
     const bool may_be_thumbnail =
         at >= payload_offset && (is_named_for_thumbnails(ahead) ||
                                  (embedded == EmbeddedJpeg::ends_inside &&
@@ -179,7 +187,8 @@ std::size_t trailing_boundary(Bytes frame) {
   const auto is_text = [](char c) { return (c >= ' ' && c <= '~') || c == '\r' || c == '\n'; };
   const std::string_view text{std::find_if_not(tail.rbegin(), tail.rend(), is_text).base(),
                               tail.end()};
-  // Fewer bytes than this pass as spare bytes, and might be the scan's own.
+  // Shorter text is left in the frame. It might be scan data, and if not, it passes as spare bytes
+  // after the scan.
   constexpr std::size_t shortest = 16;
   for (const auto opening : {"\r\n--"sv, "\n--"sv, "--"sv, "\r\n"sv}) {
     const std::size_t at = text.find(opening);

@@ -7,8 +7,8 @@
 
 namespace mjpegcl::jpeg {
 
-/// The bytes from a marker on. It remembers whether more were asked for than have arrived, since
-/// an answer that was reached without them may still change.
+/// The bytes from a marker onwards. The class records whether a caller has asked for bytes that
+/// have not arrived yet, because a decision that was made without them may still change.
 class Lookahead {
 public:
   /// `is_last`: the stream ends with these bytes.
@@ -33,24 +33,28 @@ private:
   bool needs_more_data_ = false;
 };
 
-/// A segment whose first bytes are too regular to come about by chance.
+/// The kinds of marker segment whose first bytes are too regular to occur by chance. `identifier`
+/// is an APP0 or APP1 segment that is named JFIF, AVI1 or Exif.
 enum class SegmentKind { none, identifier, quantization, frame_header, scan_header };
 
-/// What the marker at `at` begins.
+/// Returns the kind of segment that the marker at `at` begins, or `none` if it is not recognised.
 SegmentKind recognize_segment(Lookahead& ahead, std::size_t at = 0);
 
-/// True for the markers whose segments stand ahead of a scan.
+/// True for the markers whose segments may come before a scan's data.
 bool is_header_marker(std::uint8_t code);
 
-/// True if the marker at `at` is an SOI that headers, or another SOI, follow.
+/// True if the marker at `at` is an SOI that is followed by headers or by another SOI.
 bool starts_frame(Lookahead& ahead, std::size_t at = 0);
 
-/// True if `ahead` begins with an SOI and a header's marker, or as much of one as the stream has.
+/// True if `ahead` begins with an SOI and the marker of a header segment. The stream may end in the
+/// middle of that marker.
 bool opens_headers(Lookahead& ahead);
 
-/// Where the next frame starts, if the stream was cut inside the segment that `ahead` begins with.
+/// `ahead` begins with a segment. If that segment is truncated, so that the next frame starts
+/// within the length that it claims, returns where that frame starts.
 std::optional<std::size_t> find_truncation(Lookahead& ahead);
 
+/// The most bytes that a multipart boundary and its header lines are taken to have.
 inline constexpr std::size_t longest_boundary = 2048;
 
 /// How many bytes at the end of a frame with no EOI are a multipart boundary and its header lines.

@@ -1,4 +1,4 @@
-// Reads marker segments into a Header, refusing what libjpeg-turbo refuses, so that a frame fails
+// Reads marker segments into a Header. It refuses what libjpeg-turbo refuses, so that a frame fails
 // on every route or on none.
 #include "jpeg/exif.hpp"
 #include "jpeg/header.hpp"
@@ -19,7 +19,7 @@ constexpr int max_sampling_factor = 4;
   throw Error{ErrorCode::invalid_data, reason};
 }
 
-/// The throw is a function of its own, so that this is small enough to be inlined in loops.
+/// The throw is in reject(), so that this function is small enough to be inlined in loops.
 void require(bool condition, const char* otherwise) {
   if (!condition) reject(otherwise);
 }
@@ -61,7 +61,8 @@ public:
       at += 2;
       if (stands_alone(code)) continue;
 
-      // A length counts its own two bytes. Only segments that are passed over may state less.
+      // A length includes its own two bytes. Only the segments that a decoder may skip (APPn, COM
+      // and DNL) may state less than two.
       const int stated = read_u16(&packet[at]);
       require(stated >= 2 || code >= marker::app0 || code == marker::dnl,
               "a segment has the wrong length");
@@ -129,14 +130,16 @@ private:
     constexpr int most_elongated = 4;
     const auto [least, most] = std::minmax(x_density, y_density);
     if (least == 0 || most > least * most_elongated) return;
-    // With no unit the two are a pixel's shape, as FFmpeg writes it. Else denser means narrower.
+    // Without a unit, the two densities give the pixel's aspect ratio, as FFmpeg writes it. With a
+    // unit, a higher density means a narrower pixel.
     const bool has_unit = body[7] != 0;
     const int common = std::gcd(x_density, y_density);
     header_.aspect_width = (has_unit ? y_density : x_density) / common;
     header_.aspect_height = (has_unit ? x_density : y_density) / common;
   }
 
-  /// These are the comments that FFmpeg acts on. Intel's library wrote upright still pictures too.
+  /// Acts on the same comments as FFmpeg. Intel's library also wrote still pictures, which are
+  /// upright, so its comment means bottom-up only in a movie.
   void read_comment(std::string_view text) {
     if (text.starts_with("CS=ITU601")) header_.range = Range::limited;
     if (text.starts_with("Intel(R) JPEG Library, version 1"))
@@ -212,8 +215,8 @@ private:
     }
   }
 
-  /// The last three bytes are not read: they mean nothing to a sequential frame, and some cameras
-  /// zero them.
+  /// The last three bytes (Ss, Se, Ah and Al) are not read. They mean nothing in a sequential
+  /// frame, and some cameras set them to zero.
   void read_scan_header(Bytes body) {
     require(header_.component_count > 0, "a scan comes before the frame header");
     require(!body.empty() && body.size() == 4 + 2 * std::size_t{body[0]},
@@ -287,8 +290,9 @@ void check_size(const Header& header, const Limits& limits) {
                 fmt::format("{}x{} pixels is past the limit of {}x{}", header.width, header.height,
                             max_width, max_height)};
   }
-  // A frame that is cut short is filled with grey, but a few bytes must not buy gigabytes. Huffman
-  // coding needs a bit for each block at the very least, so ask that of frames larger than 4K.
+  // A truncated frame is filled with grey, so a tiny file could claim a frame of gigabytes. Huffman
+  // coding needs at least one bit for each block, and a frame larger than 4K must have that much
+  // data.
   constexpr std::size_t trusted_pixels = std::size_t{4096} * 2304;
   constexpr std::size_t pixels_a_byte = std::size_t{8} * block_side * block_side;
   const std::size_t pixels = static_cast<std::size_t>(header.width) * header.height;
@@ -311,7 +315,7 @@ Header parse_header(Bytes packet, const Limits& limits) {
   Header header = Parser{}.parse(packet);
   check_size(header, limits);
   if (header.color_space == ColorSpace::rgb) header.range = Range::full;
-  // Bit positions have 32 bits.
+  // Bit positions in a scan are 32-bit numbers, which reach 512 MB.
   if (header.libjpeg_reason.empty() && header.scan.size() > std::size_t{500} << 20) {
     header.libjpeg_reason = "a scan of over 500 MB";
   }

@@ -20,8 +20,8 @@ public:
     }
     const std::uint64_t offset = pushed_ - overlap;
     pushed_ = offset + data.size();
-    // What began before this piece is completed in the carry, in steps, so that little of what
-    // follows it is copied.
+    // A frame that began before this piece is completed in the carry buffer. The piece is appended
+    // to that in steps, so that few of the bytes after the frame's end are copied.
     if (finder_.needed_from() < offset) carry_leftover();
     for (Bytes rest = data.subspan(overlap); finder_.needed_from() < offset;) {
       if (rest.empty()) return;
@@ -51,7 +51,8 @@ public:
 private:
   using Buffer = std::vector<std::uint8_t>;
 
-  /// What is still needed of the latest piece. It is copied only if the next does not repeat it.
+  /// The bytes at the end of the latest piece that the finder still needs. They are copied to the
+  /// carry buffer only if the next piece's overlap does not repeat them.
   struct Leftover {
     Bytes bytes;
     std::shared_ptr<const void> owner;
@@ -109,10 +110,11 @@ private:
 
   jpeg::FrameFinder finder_;
   std::uint64_t pushed_ = 0;
-  std::optional<Leftover> leftover_; ///< While it is set, the carry is out of date.
+  std::optional<Leftover> leftover_; ///< While this is set, the carry buffer is out of date.
+  // The carry buffer holds a copy of a frame that spans more than one piece.
   std::shared_ptr<Buffer> carry_ = std::make_shared<Buffer>();
   std::uint64_t carry_offset_ = 0;
-  bool carry_is_shared_ = false; ///< Packets point into it, so it must not change.
+  bool carry_is_shared_ = false; ///< Packets point into the carry buffer, so it must not change.
   std::deque<Packet> ready_;
   std::int64_t count_ = 0;
   std::size_t latest_size_ = 0;

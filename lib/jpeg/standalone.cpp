@@ -80,7 +80,7 @@ std::vector<std::uint8_t> standalone_jpeg(const Packet& packet, const Limits& li
     const Header header = parse_header(second, limits);
     append_whole(out, header, header.scan);
   } catch (const Error&) {
-    append(out, second); // It is damaged, and is kept as it is.
+    append(out, second); // The second field is damaged, so it is copied unchanged.
   }
   return out;
 }

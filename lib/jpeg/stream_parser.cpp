@@ -1,5 +1,5 @@
-// No standard says how fields are stored in Motion JPEG, so the rules for their order are those
-// that FFmpeg plays by.
+// No standard says how fields are stored in Motion JPEG, so this follows FFmpeg's rules for their
+// order.
 #include <mjpegcl/stream_parser.hpp>
 
 #include "jpeg/header.hpp"
@@ -13,7 +13,8 @@ namespace {
 using namespace jpeg;
 using namespace std::string_view_literals;
 
-/// How many packets in a row it takes to overturn the layout of a long run of others.
+/// The bound on `votes_for_fields_`. After a long run of packets with one layout (two fields, or
+/// one frame), it takes this many in a row with the other to overturn it.
 constexpr int most_votes = 3;
 
 /// Avid names the television standard, in its codec data or in a comment: NTSC is 1, and PAL 2.
@@ -41,7 +42,7 @@ FieldOrder order_in_track(const TrackHeader& track) {
                                                            : FieldOrder::top_first);
 }
 
-/// Nothing if the headers are unusable. The decoder then fails the packet, and says why.
+/// Returns nothing if the headers are unusable. The decoder then fails the packet, and says why.
 std::optional<Header> try_parse(Bytes packet, const Limits& limits) try {
   return parse_header(packet, limits);
 } catch (const Error&) {
@@ -58,11 +59,11 @@ bool has_second_field(const Header& first, const Limits& limits) {
 struct Tables {
   std::vector<std::uint8_t> segments;
   bool has_quantization = false;
-  bool are_alone = false; ///< The packet ends after them, with an EOI (T.81 B.5).
+  bool are_alone = false; ///< True if the packet holds only tables, and then an EOI (T.81 B.5).
 };
 
-/// Nothing unless each segment follows the last directly. Junk between them may be what is left of
-/// a damaged table, and another frame's tables would then give wrong pixels that pass for clean.
+/// Returns nothing if there is junk between the segments. The junk may be what is left of a damaged
+/// table. Another frame's tables would then give wrong pixels in a frame that is reported as clean.
 std::optional<Tables> find_tables(Bytes packet) {
   if (!as_text(packet).starts_with("\xFF\xD8")) return {};
   Tables tables;
@@ -103,7 +104,8 @@ bool StreamParser::preview(Bytes packet) {
   const auto header = try_parse(packet, limits_);
   if (!header || !may_be_field(header->height)) return false;
   ++(has_second_field(*header, limits_) ? previews_of_two_ : previews_of_one_);
-  // Two packets that agree settle it. The lead is then so large that no odd one can overturn it.
+  // Two packets that agree decide the layout. The vote is set to its bound, so that a single odd
+  // packet cannot overturn it.
   votes_for_fields_ = previews_of_two_ >= previews_of_one_ ? most_votes : -most_votes;
   return std::max(previews_of_one_, previews_of_two_) < 2;
 }
@@ -116,7 +118,8 @@ bool StreamParser::carry_tables(Packet& packet) {
     return !own->are_alone;
   }
   if (tables_.empty()) return true;
-  // They go right after the SOI, so that any Huffman tables of the frame's own replace them.
+  // The saved tables go right after the SOI, so that the frame's own Huffman tables, if it has any,
+  // replace them.
   std::vector<std::uint8_t> bytes{packet.data.begin(), packet.data.end()};
   bytes.insert(bytes.begin() + 2, tables_.begin(), tables_.end());
   Packet whole = Packet::from(std::move(bytes));
@@ -130,8 +133,9 @@ void StreamParser::lay_out_fields(Packet& packet) {
   if (!header) return;
   int height = header->height;
   if (may_be_field(height)) {
-    // The height alone is not enough: some cameras write one size in the header and record
-    // another. So an odd packet goes by its neighbours, and it takes two in a row to start fields.
+    // The height alone does not show that this is a field: some cameras state one size in the
+    // container and record another. So a packet that differs from its neighbours is treated like
+    // them, and it takes two packets in a row with two JPEGs each to switch to fields.
     const bool has_two_fields = has_second_field(*header, limits_);
     const bool follows_two_fields = std::exchange(had_two_fields_, has_two_fields);
     const bool is_among_fields = votes_for_fields_ > 0;
