@@ -25,7 +25,9 @@ bool lists_every_chunk(const ContainerLayout& layout) {
          std::ranges::adjacent_find(layout.index, overlaps) == layout.index.end();
 }
 
-/// An edit that begins inside a frame leaves the track up to one frame longer than its index.
+/// Whether a movie's index reaches the end of its track. An edit that begins inside a frame leaves
+/// the track up to one frame longer than its index. So the last entry may begin two steps before
+/// the end, and half a step more is tolerated.
 bool lists_whole_movie(const ContainerLayout& layout) {
   const auto last = static_cast<double>(layout.index.back().timestamp);
   return layout.framing == ContainerLayout::Framing::index_only &&
@@ -46,8 +48,8 @@ public:
   /// Returns false if the index cannot be relied on.
   bool load() {
     if (!(is_matroska() ? load_cues() : load_table())) return false;
-    // The first frames tell whether packets hold fields. They must all have tables of their own,
-    // since an index cannot say which earlier frame lends them.
+    // The first frames show whether packets hold fields. Each of them must have its own
+    // quantisation tables, because an index cannot say which earlier frame's tables apply.
     constexpr std::size_t most_previews = 4;
     bool wants_more = true;
     for (std::size_t number = 0; number < std::min(entries_.size(), most_previews) && wants_more;
@@ -99,8 +101,9 @@ private:
     return is_reliable;
   }
 
-  /// Matroska's cues need not list every frame. They are trusted if they list the first few, and
-  /// reach the end. Two frames in one tick would have only one cue.
+  /// Matroska's cues need not list every frame. They are trusted if they list the first few frames
+  /// and reach the end of the file. Cues must also be more than one tick apart, because two frames
+  /// in the same tick would share a cue.
   bool load_cues() {
     constexpr std::size_t checked_frames = 3;
     std::vector<std::int64_t> first_times;
@@ -138,7 +141,8 @@ private:
     return next;
   }
 
-  /// Finds the packet with the same timestamp.
+  /// Seeks to `packet.timestamp`, and fills in the packet's bytes. Returns false if no frame has
+  /// that timestamp.
   bool demux(Packet& packet) {
     const std::scoped_lock lock{demuxer_mutex_};
     demuxer_.seek(video(), packet.timestamp);
@@ -151,7 +155,8 @@ private:
     return true;
   }
 
-  /// In an AVI, the chunk's own header must bear the index out.
+  /// Reads the bytes that `entry` lists. In an AVI, the size in the chunk's own header must agree
+  /// with the index.
   bool read_listed_bytes(const IndexEntry& entry, Packet& packet) const {
     if (entry.size > most_bytes_) return false;
     const std::size_t header = demuxer_.kind() == "avi" ? avi_chunk_header_bytes : 0;
@@ -168,8 +173,8 @@ private:
   Demuxer demuxer_;
   TrackChoice tracks_;
   std::size_t most_bytes_;
-  StreamParser parser_;    ///< As it is once it has seen the first frames.
-  Packet packet_template_; ///< With what the track says of all its packets.
+  StreamParser parser_;    ///< The parser's state after it has seen the first frames.
+  Packet packet_template_; ///< Holds the properties that all of the track's packets share.
   Packet first_;
   std::vector<IndexEntry> entries_;
   std::shared_ptr<PacketMemory> memory_ = std::make_shared<PacketMemory>();

@@ -6,7 +6,7 @@
 namespace mjpegcl::input {
 namespace {
 
-/// Every track's index, since it is not yet known which one is the video.
+/// Copies the index of every JPEG track, since it is not yet known which one is the video.
 std::vector<std::vector<IndexEntry>> copy_indexes(const Demuxer& demuxer) {
   std::vector<std::vector<IndexEntry>> indexes;
   for (AVStream* track : demuxer.tracks()) {
@@ -67,21 +67,22 @@ private:
     return losses_->layout().framing == ContainerLayout::Framing::index_only;
   }
 
-  /// Unless an index says all, the other tracks are read too: their packets explain the gaps
-  /// between the video's.
+  /// The other tracks are skipped only if the index alone defines the video. Otherwise they are
+  /// read too, because their packets account for the gaps between the video's.
   void choose_what_to_read() {
     if (is_index_only()) {
       for (AVStream* track : demuxer_.tracks()) {
         if (track != video_) track->discard = AVDISCARD_ALL;
       }
     } else if (demuxer_.kind() == "mov") {
-      // Told this, libavformat reads a fragmented movie in the order of the file, not of time.
+      // If its input cannot seek, libavformat reads a fragmented movie in file order instead of
+      // time order.
       demuxer_.container().pb->seekable = 0;
     }
   }
 
   void preview_first_frames() {
-    constexpr std::size_t most_packets = 256; // Of all tracks.
+    constexpr std::size_t most_packets = 256; // This counts the packets of all tracks.
     for (std::size_t count = 0; count < most_packets; ++count) {
       const Demuxed* ahead = demuxer_.peek(count);
       if (ahead == nullptr) return;

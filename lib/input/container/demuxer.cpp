@@ -54,7 +54,8 @@ int Demuxer::fill(std::span<std::uint8_t> buffer) {
       return size;
     }
   }
-  // After one frame that was skipped, little is needed but the header of the next.
+  // After a skipped frame, libavformat needs little more than the next frame's chunk header, so the
+  // read is kept short.
   const std::size_t most = std::exchange(follows_skip_, false) && !is_for_packet ? 256 : 4 << 20;
   const std::size_t count = stream_->read(buffer.first(std::min(buffer.size(), most)));
   if (is_for_packet) count_toward_packet(count);
@@ -71,8 +72,8 @@ std::int64_t Demuxer::seek_bytes(void* opaque, std::int64_t offset, int whence) 
   });
 }
 
-/// Stops a packet from growing without bound. One that is a little past the limit is left for the
-/// decoder to fail by itself.
+/// Stops a packet from growing without bound. A packet that is only a little past the limit is let
+/// through, so that the decoder fails just that frame.
 void Demuxer::count_toward_packet(std::size_t bytes) {
   constexpr std::size_t leeway = std::size_t{16} << 20;
   packet_bytes_ += bytes;
@@ -98,14 +99,16 @@ Demuxer::Demuxer(std::unique_ptr<ByteStream> stream, const Format& format,
 void Demuxer::open(const Format& format) {
   container_.reset(allocated(avformat_alloc_context()));
   container_->pb = io_.get();
-  // Packets stay as the container has them: a parser would part two fields.
+  // Packets must stay as the container stores them. libavformat's parser would split a packet of
+  // two fields.
   container_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
   // With no protocol allowed, a playlist or a reference movie can open nothing.
   int result = av_opt_set(container_.get(), "protocol_whitelist", "none", 0);
   auto* demuxer = av_find_input_format(format.demuxer);
   if (demuxer == nullptr) result = AVERROR_DEMUXER_NOT_FOUND;
   if (result >= 0) {
-    AVFormatContext* opened = container_.release(); // A failure frees it.
+    // avformat_open_input() frees the context if it fails.
+    AVFormatContext* opened = container_.release();
     result = avformat_open_input(&opened, "", demuxer, nullptr);
     container_.reset(opened);
   }
@@ -155,8 +158,9 @@ void Demuxer::seek(const AVStream& track, std::int64_t timestamp) {
 std::optional<Demuxed> Demuxer::read_from_file() {
   std::shared_ptr<AVPacket> packet{allocated(av_packet_alloc()),
                                    [](AVPacket* done) { av_packet_free(&done); }};
-  // A demuxer that fails on one packet may well read the next. In a movie, a damaged entry of the
-  // index even looks like the end of the file. What is passed over here is told as a loss later.
+  // A demuxer that fails on one packet may well read the next, so reading goes on after a failure.
+  // In a movie, a damaged index entry even looks like the end of the file. The LossDetector later
+  // reports the frames that are skipped here.
   constexpr int most_failures = 16;
   for (int failures = 0; !has_ended_;) {
     packet_bytes_ = 0;
@@ -217,13 +221,15 @@ std::optional<Format> probe_container(ByteStream& stream) {
   std::vector<std::uint8_t> padded(head.size() + AVPROBE_PADDING_SIZE);
   std::ranges::copy(head, padded.begin());
   AVProbeData data{"", padded.data(), static_cast<int>(head.size()), nullptr};
-  // A raw stream that starts in mid-frame is random bytes, which earn a low score now and then.
+  // A high score is required. A raw stream that starts in mid-frame looks like random bytes, and
+  // those now and then earn a low score for some format.
   int score = AVPROBE_SCORE_MIME - 1;
   const AVInputFormat* found = av_probe_input_format2(&data, 1, &score);
   if (found == nullptr) return {};
 
   const std::string_view name = found->name;
-  if (name == "mpjpeg" || name == "mjpeg" || name == "jpeg_pipe") return {}; // The splitter's.
+  // Our own splitter reads these formats.
+  if (name == "mpjpeg" || name == "mjpeg" || name == "jpeg_pipe") return {};
   const bool is_container = (found->flags & AVFMT_NOFILE) == 0 && !name.ends_with("_pipe");
   return Format{found->long_name != nullptr ? found->long_name : name,
                 is_container ? found->name : nullptr};

@@ -15,16 +15,16 @@ namespace mjpegcl::input {
 /// A packet of any track.
 struct Demuxed {
   std::shared_ptr<AVPacket> packet;
-  /// Where it begins and ends in the file. In ASF, which cuts packets into fragments, the bytes
-  /// between the two also hold the fragments' headers and some padding.
+  /// Where the packet begins and ends in the file. ASF cuts packets into fragments, so there this
+  /// range also holds the fragments' headers and some padding.
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
-  Bytes data{}; ///< Use these, since the packet's own may not have been filled in.
+  Bytes data{}; ///< The packet's bytes. The AVPacket's own buffer may not have been filled in.
   std::shared_ptr<const void> owner{};
 };
 
-/// libavformat never learns a name that it could interpret, and may open nothing by itself. All
-/// calls throw what the stream throws.
+/// Demuxes a ByteStream. libavformat is never given a file name or URL that it could interpret, and
+/// may not open anything by itself. All calls throw what the stream throws.
 class Demuxer {
 public:
   /// Reads the container's header. Throws Error if that fails.
@@ -32,13 +32,15 @@ public:
   Demuxer(const Demuxer&) = delete;
   Demuxer& operator=(const Demuxer&) = delete;
 
-  /// The next packet that has data. Nothing at the end, or where damage hides the rest.
+  /// Returns the next packet that has data. Returns nothing at the end, or if damage hides the
+  /// rest.
   std::optional<Demuxed> read();
   /// The packet that read() will give after `count` others. Null if there is none.
   const Demuxed* peek(std::size_t count);
 
-  /// Has the frames that `index` lists read ahead, if the stream is a file. It must outlive all
-  /// reading, and libavformat must pass those frames on without a look at them.
+  /// If the stream is a file, reads the frames that `index` lists ahead of time. `index` must
+  /// outlive all reading. The container must be one whose frames libavformat passes on without
+  /// parsing them, because it will not get their bytes.
   void read_ahead(std::span<const IndexEntry> index, const ReaderOptions& options);
 
   /// Goes to a packet of the track that is no later than `timestamp`, if it can.
@@ -74,11 +76,12 @@ private:
 
   std::unique_ptr<ByteStream> stream_;
   std::optional<IndexedFrames> indexed_frames_;
-  const IndexEntry* skipped_ = nullptr; ///< The frame that the packet at hand lacks the bytes of.
-  bool follows_skip_ = false;           ///< Whether the latest read was stepped over.
+  /// The frame whose bytes were skipped, and so are missing from the current packet.
+  const IndexEntry* skipped_ = nullptr;
+  bool follows_skip_ = false; ///< Whether the latest read was skipped.
   std::size_t max_packet_bytes_;
-  std::size_t packet_bytes_ = 0; ///< Read so far for the packet at hand.
-  std::exception_ptr failure_;   ///< From a callback.
+  std::size_t packet_bytes_ = 0; ///< The bytes read so far for the current packet.
+  std::exception_ptr failure_;   ///< The exception that a callback caught.
   std::unique_ptr<AVIOContext, Free> io_;
   std::unique_ptr<AVFormatContext, Free> container_;
   std::uint64_t header_end_ = 0;

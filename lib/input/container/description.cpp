@@ -24,7 +24,8 @@ std::optional<Ratio> to_ratio(AVRational value) {
   return Ratio{value.num, value.den};
 }
 
-/// Null if there is none. It maps the stored picture to the shown one (ISO 14496-12, 6.2.2).
+/// Returns the matrix that maps the stored picture to the displayed one (ISO 14496-12, 6.2.2), or
+/// null if there is none.
 const std::int32_t* display_matrix(const AVStream& stream) {
 #if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100)
   const AVPacketSideData* side_data =
@@ -42,7 +43,7 @@ int rotation_of(const std::int32_t* matrix) {
   return std::isnan(angle) ? 0 : static_cast<int>((360 - std::lround(angle)) % 360);
 }
 
-/// A turn by any other angle than a right one is ignored.
+/// A rotation that is not a multiple of 90 degrees is ignored.
 Orientation orientation_of(const std::int32_t* matrix) {
   using enum Orientation;
   if (matrix == nullptr) return none;
@@ -60,7 +61,7 @@ ColorMatrix matrix_of(const AVStream& video) {
   return video.codecpar->color_space == AVCOL_SPC_BT709 ? ColorMatrix::bt709 : ColorMatrix::bt601;
 }
 
-/// Unset unless it is a time that can be reckoned with.
+/// Returns `ticks` if it is positive and small enough to compute with.
 std::optional<std::int64_t> if_stated(std::int64_t ticks) {
   return ticks > 0 && ticks <= latest_timestamp ? std::optional{ticks} : std::nullopt;
 }
@@ -68,7 +69,8 @@ std::optional<std::int64_t> if_stated(std::int64_t ticks) {
 /// When the longest track ends, in the video's time base.
 std::optional<std::int64_t> container_end(const Demuxer& demuxer, const AVStream& video) {
   if (demuxer.kind() == "avi") {
-    constexpr std::int64_t placeholder = 1 << 30; // FFmpeg's, in an AVI that it writes to a pipe.
+    // FFmpeg states this frame count in an AVI that it writes to a pipe.
+    constexpr std::int64_t placeholder = 1 << 30;
     return video.nb_frames < placeholder ? if_stated(video.nb_frames) : std::nullopt;
   }
   if (video.duration > 0) return if_stated(video.duration);
@@ -81,8 +83,8 @@ std::optional<std::int64_t> video_end(const Demuxer& demuxer, const AVStream& vi
   if (demuxer.kind() == "avi" || demuxer.kind() == "mov" || demuxer.tracks().size() == 1)
     return container_end(demuxer, video);
   if (demuxer.kind() != "matroska") return {};
-  // Matroska may have a tag. Tools copy it from their input, so it holds only where the whole file
-  // is that long.
+  // A Matroska track may have a DURATION tag. Tools copy that tag from their input, so it is
+  // trusted only if the whole file lasts at least that long.
   const AVDictionaryEntry* tag = av_dict_get(video.metadata, "DURATION", nullptr, 0);
   std::int64_t microseconds = 0;
   if (tag == nullptr || av_parse_time(&microseconds, tag->value, 1) < 0 ||
@@ -92,8 +94,9 @@ std::optional<std::int64_t> video_end(const Demuxer& demuxer, const AVStream& vi
   return if_stated(av_rescale_q(microseconds, {1, AV_TIME_BASE}, video.time_base));
 }
 
-/// How long the file is by its own account, which libavformat does not pass on. Zero if it does not
-/// say. Unlike the duration, this tells a cut file from one whose last frame lasts long.
+/// Returns the file size that the header states, or zero if it states none. libavformat does not
+/// expose it. Unlike the duration, the size distinguishes a truncated file from one whose last
+/// frame is shown for a long time.
 std::uint64_t stated_size(const Demuxer& demuxer) {
   constexpr std::uint64_t head_bytes = 4096;
   const auto head = demuxer.stream().reread(0, std::min(head_bytes, demuxer.header_end()));
@@ -115,7 +118,7 @@ std::uint64_t stated_size(const Demuxer& demuxer) {
   return size == unknown ? 0 : at + width + size;
 }
 
-/// What the index begins with that a finished file has after its last packet.
+/// Returns the first bytes of the index that follows the last packet in a finished file.
 std::string_view index_signature(std::string_view kind) {
   if (kind == "avi") return "idx1";
   if (kind == "mov") return "mfra";
@@ -147,7 +150,7 @@ void tag_packet(const AVStream& video, Packet& packet) {
 }
 
 std::vector<IndexEntry> copy_index(const Demuxer& demuxer, AVStream& video) {
-  // The other containers' indexes list only some frames, to seek to.
+  // The other containers' indexes list only some frames, as seek points.
   if (demuxer.kind() != "avi" && demuxer.kind() != "mov") return {};
   const std::uint64_t header_bytes = demuxer.kind() == "avi" ? avi_chunk_header_bytes : 0;
   std::vector<IndexEntry> index;
@@ -176,13 +179,15 @@ ContainerLayout layout_of(const Demuxer& demuxer, const AVStream& video,
   if (const auto rate = to_ratio(video.avg_frame_rate))
     layout.stated_step = 1 / rate->value() / av_q2d(video.time_base);
   if (demuxer.kind() == "avi") layout.framing = Framing::counted_chunks;
-  // The other demuxers may pass over damaged frames while they look for the end of the header.
+  // Only for these two does the header's end show where the frames begin. The other demuxers may
+  // skip damaged frames while they look for it.
   if (demuxer.kind() == "avi" || demuxer.kind() == "asf") layout.data_begin = demuxer.header_end();
   // The header of a fragmented movie counts no frames, or only those of the first fragment.
   const auto listed = static_cast<std::int64_t>(index.size());
   if (demuxer.kind() == "mov" && video.nb_frames > 0 && video.nb_frames >= listed) {
     layout.framing = Framing::index_only;
-    if (video.nb_frames == listed) layout.end_time.reset(); // The index says all there is to say.
+    // The index lists every frame, so the end time is not needed.
+    if (video.nb_frames == listed) layout.end_time.reset();
   }
   layout.index = std::move(index);
   return layout;

@@ -16,7 +16,8 @@ void tag_packet(const AVStream& video, Packet& packet);
 /// To be called before any packet is read, since reading adds to libavformat's index.
 std::vector<IndexEntry> copy_index(const Demuxer& demuxer, AVStream& video);
 
-/// Whether `index` ends where the file does. Either of the two may be unfinished.
+/// Whether `index` ends where the file does. It may not, if either the index or the file is
+/// unfinished.
 bool is_whole(std::span<const IndexEntry> index, const Demuxer& demuxer);
 
 ContainerLayout layout_of(const Demuxer& demuxer, const AVStream& video,

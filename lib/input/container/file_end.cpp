@@ -42,7 +42,7 @@ std::uint64_t FileEnd::lost_packets(std::int64_t others_end_time) const {
       layout_.end_time
           ? recent_.frames_in_time(static_cast<double>(*layout_.end_time) - delivered_until)
           : 0;
-  // Time alone is no sign, since the last frame may last long.
+  // Missing time alone does not show a loss, since the last frame may be shown for a long time.
   const bool has_room = missing_bytes_ != 0 || recent_.frames_in_bytes(unexplained_) != 0;
   return std::max(frames_seen(), by_time != 0 && has_room ? by_time : frames_by_byte_count());
 }
@@ -55,7 +55,7 @@ std::uint64_t FileEnd::frames_in_missing_bytes() const {
   return has_index_ ? recent_.frames_in_bytes(missing_bytes_) : 0;
 }
 
-/// The frames that still show their headers.
+/// Counts the frames whose frame headers are intact.
 std::uint64_t FileEnd::frames_seen() const {
   const FrameSignature& signature = recent_.signature();
   const Packet& last = *recent_.latest();
@@ -68,19 +68,20 @@ std::uint64_t FileEnd::frames_seen() const {
   return jpegs == 0 && signature.begins_in(bytes_) ? 1 : jpeg::divide_up(jpegs, usual);
 }
 
-/// The frames that only a number of bytes tells of.
+/// Estimates the lost frames from the number of unexplained or missing bytes alone.
 std::uint64_t FileEnd::frames_by_byte_count() const {
   // Up to the index, all bytes should be packets.
   if (has_index_) return recent_.frames_in_stray_bytes(bytes_, unexplained_);
-  // So should all that was written of a file that was never finished.
+  // In a file that was never finished, all bytes that were written should be packets.
   const std::uint64_t written = std::min(count_nonzero(bytes_), unexplained_);
   if (layout_.stated_size == 0 && !layout_.index_signature.empty())
     return recent_.frames_in_stray_bytes(bytes_, written);
-  // A cut that the time does not show has taken only the index.
+  // If the file is truncated but no time is missing, only the index was cut off.
   const bool knows_time = layout_.end_time && recent_.usual_step() > 0;
   if (missing_bytes_ != 0)
     return knows_time ? 0 : recent_.frames_in_bytes(unexplained_ + missing_bytes_);
-  // Where padding has a bound, more zeros than that in a finished file have wiped something out.
+  // If the container limits its padding, any more zeros than that in a finished file have
+  // overwritten something.
   return layout_.padding != 0 ? recent_.frames_in_stray_bytes({}, unexplained_ - written) : 0;
 }
 

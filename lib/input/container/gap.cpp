@@ -3,7 +3,7 @@
 namespace mjpegcl::input {
 namespace {
 
-/// The most that a container usually spends ahead of a packet, or of a fragment of one.
+/// The usual upper bound on a container's header for a packet, or for a fragment of one.
 constexpr std::uint64_t packet_header_bytes = 48;
 
 } // namespace
@@ -11,7 +11,7 @@ constexpr std::uint64_t packet_header_bytes = 48;
 void Gap::add(const LocatedPacket& located, OtherPacket kind, const RecentFrames& recent) {
   const std::uint64_t size = located.packet.data.size();
   explained_ += size;
-  if (kind == OtherPacket::cover) return; // It lies in the header, and has no position.
+  if (kind == OtherPacket::cover) return; // A cover lies in the file's header, and has no position.
 
   // The packets of a laced Matroska block all have the block's position.
   const std::uint64_t free_from = packets_.empty() ? begin_ : packets_.back().end;
@@ -25,7 +25,8 @@ void Gap::add(const LocatedPacket& located, OtherPacket kind, const RecentFrames
   explained_ += header;
   if (recent.frames_in_bytes(2 * ahead) == 0) small_gap_bytes_ += ahead - header;
 
-  constexpr std::size_t most_packets = 1 << 16; // Any more would lie past what is read again.
+  // Later packets than these would lie beyond the bytes that reread() returns.
+  constexpr std::size_t most_packets = 1 << 16;
   if (packets_.size() == most_packets) packets_.pop_back();
   packets_.push_back({is_fragmented ? start - header : start, start + size});
 }

@@ -7,23 +7,25 @@ namespace mjpegcl::input {
 
 enum class OtherPacket { sound_or_data, video, cover };
 
-/// The bytes of a file from the end of one frame on, and what other tracks' packets take of them.
+/// The bytes of a file that follow a video frame. It keeps account of those that other tracks'
+/// packets explain.
 class Gap {
 public:
-  /// `padding` is the most that may follow a packet.
+  /// `padding` is the most bytes of padding that may follow a packet.
   Gap(std::uint64_t begin, std::uint64_t padding) : begin_{begin}, padding_{padding} {}
 
   void add(const LocatedPacket& located, OtherPacket kind, const RecentFrames& recent);
 
   [[nodiscard]] std::uint64_t begin() const { return begin_; }
-  /// How many of the bytes up to `end` are neither such a packet nor its header.
+  /// How many of the bytes up to `end` belong neither to an added packet nor to its header.
   [[nodiscard]] std::uint64_t unexplained(std::uint64_t end) const;
-  /// How many of those lie between two packets where no frame would fit. Where sound outlasts the
-  /// video, they add up.
+  /// How many of the unexplained bytes lie between two packets, in spaces too small for a frame.
+  /// They add up where the audio goes on after the video has ended.
   [[nodiscard]] std::uint64_t small_gap_bytes() const { return small_gap_bytes_; }
-  /// Takes from a number of `unexplained` bytes the zeros among `bytes` that may be padding.
+  /// Returns `unexplained`, less the number of zeros in `bytes` that may be padding.
   [[nodiscard]] std::uint64_t less_padding(std::uint64_t unexplained, Bytes bytes) const;
-  /// The bytes up to `end`, or as many as a stream can remember, with those packets blanked.
+  /// Reads the gap again up to `end`, or as far as a stream can remember. The added packets are
+  /// overwritten with zeros.
   [[nodiscard]] std::vector<std::uint8_t> reread(ByteStream& stream, std::uint64_t end) const;
 
 private:

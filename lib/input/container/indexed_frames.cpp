@@ -3,11 +3,12 @@
 namespace mjpegcl::input {
 namespace {
 
-/// A look at the first frames should not cost a whole block of reading.
+/// The first frames are read directly, so that a caller who wants only those does not pay for a
+/// whole read-ahead block.
 constexpr std::size_t frames_before_reading_ahead = 32;
 
-/// The end of the frames, from the first on, that lie in order and fill most of their stretch of
-/// the file. Reading ahead would not pay for the others.
+/// Counts the frames at the start of `index` that lie in file order. Returns zero if they fill less
+/// than half of their part of the file, because reading ahead would then not pay.
 std::size_t dense_frames(std::span<const IndexEntry> index, std::uint64_t file_size) {
   std::uint64_t bytes = 0;
   std::uint64_t end = 0;

@@ -5,16 +5,18 @@
 
 namespace mjpegcl::input {
 
-/// The bytes of the frames that a file's index lists, read ahead on other threads. The demuxer then
-/// only has to step over them, since copying them on its one thread would limit the rate.
+/// Reads the frames that a file's index lists ahead of time, on other threads. The demuxer then
+/// only has to skip their bytes. Copying them on the demuxer's one thread would limit the frame
+/// rate.
 class IndexedFrames {
 public:
   /// `file` and `index` must outlive it.
   IndexedFrames(const FileStream& file, std::span<const IndexEntry> index, ReaderOptions options);
 
-  /// The frame that ends with these bytes of the file. Null unless it is one that take() can give.
+  /// Returns the frame whose last `size` bytes begin at `offset`, or null if take() cannot supply
+  /// such a frame.
   [[nodiscard]] const IndexEntry* frame_ending_with(std::uint64_t offset, std::size_t size) const;
-  /// A packet with only its bytes and their owner.
+  /// Returns a packet in which only `data` and `owner` are set.
   Packet take(const IndexEntry& frame);
 
 private:

@@ -1,4 +1,4 @@
-// What a container promises, in terms that know nothing of libavformat.
+// What a container's header and index state, in types that do not depend on libavformat.
 #pragma once
 
 #include <mjpegcl/packet.hpp>
@@ -32,9 +32,9 @@ struct ContainerLayout {
   std::vector<IndexEntry> index{};
   std::uint64_t data_begin = 0; ///< No frame lies ahead of this offset.
   std::optional<std::int64_t> end_time{};
-  double stated_step = 0;        ///< From one frame to the next. Zero if it is not stated.
-  std::uint64_t stated_size = 0; ///< Of the file. Zero likewise.
-  std::uint64_t padding = 0;     ///< The most that may follow a packet.
+  double stated_step = 0; ///< The time from one frame to the next, or zero if it is not stated.
+  std::uint64_t stated_size = 0; ///< The size of the file, or zero if it is not stated.
+  std::uint64_t padding = 0;     ///< The most padding that may follow a packet, in bytes.
   std::string_view index_signature{};
 };
 

@@ -32,8 +32,9 @@ LossDetector::LossDetector(ByteStream& stream, ContainerLayout layout)
       recent_{layout_.stated_step}, gap_{layout_.data_begin, layout_.padding},
       is_in_header_{layout_.data_begin == 0} {}
 
-/// One wrong bit in a track number, or in a size, puts a frame among the sound, or makes up a
-/// packet that runs over the index to the end of the file.
+/// Whether a packet of another track is really the result of damage. One wrong bit in a track
+/// number or a size can put a frame in the audio track, or make up a packet that runs over the
+/// index to the end of the file.
 bool LossDetector::is_made_by_damage(const LocatedPacket& other, OtherPacket kind) const {
   const Bytes data = other.packet.data;
   const bool holds_a_frame = kind == OtherPacket::sound_or_data &&
@@ -47,9 +48,11 @@ bool LossDetector::is_made_by_damage(const LocatedPacket& other, OtherPacket kin
 
 void LossDetector::take_other(const LocatedPacket& located, std::int64_t end_time,
                               OtherPacket kind) {
-  if (is_made_by_damage(located, kind)) return; // It explains nothing, and so is found in the gap.
+  // Such a packet is left out of the gap's account, so its bytes count as unexplained.
+  if (is_made_by_damage(located, kind)) return;
   if (kind != OtherPacket::cover) {
-    // If the file begins on time with another track, all that lies ahead of that is its header.
+    // If the file's first packet belongs to another track and starts at time zero, everything
+    // before it is the file's header.
     if (is_in_header_ && located.packet.timestamp <= 0) {
       gap_ = {located.packet.tag, layout_.padding};
       is_in_header_ = false;
@@ -68,7 +71,7 @@ std::optional<Packet> LossDetector::take_frame(LocatedPacket& frame) {
   recent_.learn(frame.packet);
 
   std::optional<Packet> loss;
-  std::uint64_t unlisted = 0; // Lost frames that the index does not tell of.
+  std::uint64_t unlisted = 0; // Lost frames that the index does not list.
   const IndexEntry* entry = index_.find(frame.packet.tag);
   if (entry != nullptr && !index_.skipped(entry).empty()) {
     loss = loss_packet_for(index_.skipped(entry), unreadable_entry);
@@ -99,7 +102,7 @@ std::optional<Packet> LossDetector::take_frame(LocatedPacket& frame) {
   return loss;
 }
 
-/// If `follows_index`, the index has this frame right after the last.
+/// `follows_index` says that the index lists this frame right after the previous one.
 std::uint64_t LossDetector::chunks_lost_ahead_of(const LocatedPacket& frame,
                                                  bool follows_index) const {
   const std::uint64_t merged = follows_index ? 0 : recent_.frames_merged_into_latest(frame.packet);
@@ -132,17 +135,20 @@ std::uint64_t LossDetector::packets_lost_ahead_of(const LocatedPacket& frame) co
   const std::uint64_t seen = merged + frames_seen_in(read, frame);
   const std::uint64_t stray = gap_.less_padding(bytes, gap);
   const std::uint64_t by_bytes = std::max(seen, recent_.frames_in_stray_bytes(gap, stray));
-  // The time is the better measure, unless it is far more than the bytes could hold.
+  // The jump in time gives the better estimate, unless it means far more frames than the bytes
+  // could hold.
   if (by_time != 0 && by_bytes != 0)
     return std::max(seen, by_time <= 2 * by_bytes + 2 ? by_time : by_bytes);
-  // With no jump to show it, as in a burst or at the start, the bytes have to be more telling.
+  // There may be no jump in time, as in a burst or at the start. The bytes alone must then give
+  // stronger evidence.
   const bool fills_a_frame = recent_.usual_step() == 0 && recent_.frames_in_bytes(stray) != 0;
   const bool ends_a_frame = holds_frame_end(gap) && recent_.frames_in_bytes(2 * stray) != 0;
   return fills_a_frame || ends_a_frame ? by_bytes : seen;
 }
 
-/// Here the gap includes the file's header, and a video that starts late is no rarity. So its bytes
-/// must be about as many as the frames of that time would have.
+/// Counts the frames lost before the first one. This gap includes the file's header, and many
+/// videos start late without any loss. So a late start counts as a loss only if the gap has about
+/// as many bytes as the frames of that time would have.
 std::uint64_t LossDetector::packets_lost_after_header(const LocatedPacket& frame) const {
   const std::int64_t begins_at =
       std::min(frame.packet.timestamp, others_begin_time_.value_or(latest_timestamp));
@@ -152,8 +158,8 @@ std::uint64_t LossDetector::packets_lost_after_header(const LocatedPacket& frame
                   2 * by_size > by_time ? std::min(by_size, by_time) : 0);
 }
 
-/// The frames in a gap that still show their headers. The frame after it is read along with it,
-/// because in ASF its first bytes lie ahead of its `tag`.
+/// Counts the frames in a gap whose frame headers are intact. The bytes include the frame after the
+/// gap, because in ASF that frame's first bytes lie before its `tag`.
 std::uint64_t LossDetector::frames_seen_in(Bytes gap_and_frame, const LocatedPacket& frame) const {
   const std::size_t own = recent_.signature().count_in(frame.packet.data);
   std::size_t jpegs = recent_.signature().count_in(gap_and_frame);
@@ -187,7 +193,7 @@ std::optional<Packet> LossDetector::finish() {
       {"bytes are missing from somewhere in the file", file_end.frames_in_missing_bytes()});
 }
 
-/// For frames that were lost right after the latest.
+/// Returns the packet that reports frames lost right after the latest one.
 Packet LossDetector::loss_packet(Loss loss) const {
   return {
       .timestamp = to_timestamp(recent_.next_time()), .tag = gap_.begin(), .loss = std::move(loss)};

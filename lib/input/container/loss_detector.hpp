@@ -1,5 +1,5 @@
-// Finds the frames that a demuxer did not deliver. libavformat steps over damage without a word,
-// so the evidence is gathered from outside:
+// Finds the frames that a demuxer did not deliver. libavformat skips damage silently, so the
+// evidence has to be gathered outside it:
 //
 // - An index says exactly which frames are missing.
 // - The bytes between two frames that no other packet accounts for may show a JPEG's header.
@@ -13,7 +13,8 @@
 
 namespace mjpegcl::input {
 
-/// Takes every packet of a container, in order. A loss comes as the packet that stands in for it.
+/// Takes every packet of a container, in order. It reports lost frames as a packet whose `loss` is
+/// set.
 class LossDetector {
 public:
   /// `stream` must outlive it.
@@ -23,10 +24,10 @@ public:
 
   /// Takes a packet that is not the video's, with the time at which it ends.
   void take_other(const LocatedPacket& located, std::int64_t end_time, OtherPacket kind);
-  /// Takes a packet of the video, and returns what was lost just ahead of it. Where a loss has made
-  /// the demuxer miscount the time, the packet's timestamp is put right.
+  /// Takes a packet of the video, and returns the frames that were lost just before it. If a loss
+  /// has made the demuxer miscount the time, the packet's timestamp is corrected.
   std::optional<Packet> take_frame(LocatedPacket& frame);
-  /// What was lost after the last packet.
+  /// Returns the frames that were lost after the last packet.
   std::optional<Packet> finish();
 
   [[nodiscard]] const ContainerLayout& layout() const { return layout_; }
@@ -45,8 +46,9 @@ private:
   IndexTracker index_;
   RecentFrames recent_;
   Gap gap_;
-  bool is_in_header_;           ///< The gap begins at the start of the file.
-  std::int64_t time_shift_ = 0; ///< For the chunks of an AVI that were not counted.
+  bool is_in_header_; ///< The gap begins at the start of the file.
+  /// Added to an AVI's timestamps, to make up for the lost chunks that the demuxer did not count.
+  std::int64_t time_shift_ = 0;
   bool has_reported_loss_ = false;
   std::optional<std::int64_t> others_begin_time_;
   std::int64_t others_end_time_ = 0;

@@ -10,20 +10,23 @@ namespace mjpegcl::input {
 /// No JPEG is smaller. Fewer bytes than this between two frames are the container's own headers.
 inline constexpr std::uint64_t smallest_frame = 100;
 
-/// The last few frames of a video, as the measure of how many frames some bytes or some time hold.
+/// Keeps the usual size and spacing of a video's last few frames, to estimate how many frames fit
+/// in some bytes or some time.
 class RecentFrames {
 public:
-  /// `stated_step` stands in for the time from frame to frame until there are two. It may be zero.
+  /// `stated_step` is used as the time between frames until two frames have been seen. It may be
+  /// zero.
   explicit RecentFrames(double stated_step) : usual_step_{stated_step} {}
 
-  /// Learns from the bytes of a frame that is about to be looked at.
+  /// Updates the usual size and the signature. Call it before the gap ahead of `frame` is examined.
   void learn(const Packet& frame);
-  /// Makes it the latest. The time since the one before is a usual step unless it `follows_loss`.
+  /// Makes `frame` the latest. The time since the previous frame goes into the usual step, unless
+  /// `follows_loss`.
   void pass(const Packet& frame, bool follows_loss);
 
   [[nodiscard]] const std::optional<Packet>& latest() const { return latest_; }
   [[nodiscard]] const FrameSignature& signature() const { return signature_; }
-  /// In ticks. Zero if it is not known.
+  /// The usual time between frames in ticks, or zero if it is not known.
   [[nodiscard]] double usual_step() const { return usual_step_; }
   /// When the frame after the latest is due.
   [[nodiscard]] double next_time() const;
@@ -31,11 +34,12 @@ public:
   // These round to the nearest number, so half a frame's worth counts as one.
   [[nodiscard]] std::uint64_t frames_in_bytes(std::uint64_t bytes) const;
   [[nodiscard]] std::uint64_t frames_in_time(double ticks) const;
-  /// For `bytes` bytes that are no part of the container, of which `remains` are at hand. There a
-  /// quarter of a frame counts as one, and so does a frame's end.
+  /// Estimates the frames in `bytes` bytes that are not part of the container's structure. `stray`
+  /// holds as many of them as could be read. A quarter of a frame's size counts as one frame here,
+  /// and so does an EOI.
   [[nodiscard]] std::uint64_t frames_in_stray_bytes(Bytes stray, std::uint64_t bytes) const;
-  /// How many more frames lie inside the latest, which a wrong size has made run on over them.
-  /// `next` shows how many JPEGs a packet should have.
+  /// A wrong size field can make the latest packet run on over the frames after it. Returns how
+  /// many such frames it holds. `next` shows how many JPEGs a packet should have.
   [[nodiscard]] std::uint64_t frames_merged_into_latest(const Packet& next) const;
 
 private:

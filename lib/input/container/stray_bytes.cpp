@@ -15,6 +15,7 @@ void FrameSignature::learn(Bytes packet) {
   for (std::size_t at = 2; at + 4 <= packet.size() && packet[at] == marker::prefix;) {
     const std::uint8_t code = packet[at + 1];
     const std::size_t size = code == marker::prefix ? 1 : 2 + read_u16(&packet[at + 2]);
+    // The marker, eight bytes of fixed fields, and three for one component (T.81 B.2.2).
     constexpr std::size_t shortest_frame_header = 13;
     if (is_frame_header(code) && size >= shortest_frame_header && at + size <= packet.size()) {
       frame_header_ = text.substr(at, size);

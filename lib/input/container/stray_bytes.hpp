@@ -1,4 +1,4 @@
-// What frames leave behind in bytes that a demuxer has passed over.
+// Finds traces of frames in bytes that a demuxer has skipped.
 #pragma once
 
 #include <mjpegcl/types.hpp>
@@ -7,15 +7,16 @@
 
 namespace mjpegcl::input {
 
-/// Recognises the JPEGs of one video by their frame header (T.81 B.2.2). They all have the same
-/// one, and their thumbnails and a cover picture do not.
+/// Recognises the JPEGs of one video by their frame header (T.81 B.2.2). All of its frames have the
+/// same header, whereas thumbnails and cover pictures have a different one.
 class FrameSignature {
 public:
   /// Takes the signature from a packet, if it has a frame header.
   void learn(Bytes packet);
   /// How many such JPEGs there are in `bytes`, whole or not.
   [[nodiscard]] std::size_t count_in(Bytes bytes) const;
-  /// Whether `bytes` hold the first few bytes of one, as a file does that is cut off there.
+  /// Whether `bytes` hold the first few bytes of such a JPEG, as a file does that is truncated
+  /// there.
   [[nodiscard]] bool begins_in(Bytes bytes) const;
 
 private:
@@ -31,13 +32,13 @@ std::uint64_t count_nonzero(Bytes bytes);
 inline constexpr std::size_t avi_chunk_header_bytes = 8;
 
 struct AviChunks {
-  Bytes stray{}; ///< From the first byte on that is not part of a proper chunk.
+  Bytes stray{}; ///< The bytes from the first one that is not part of a valid chunk.
   std::size_t empty_frames = 0;
 };
 
-/// Looks at bytes of an AVI that begin where a chunk's data ends. libavformat passes over padding,
-/// indexes and damage alike without a word, and only their form tells them apart. Padding is
-/// blanked on the way, since it may hold whatever was in the recorder's buffer.
+/// Parses bytes of an AVI that begin where a chunk's data ends. libavformat silently skips padding,
+/// indexes and damage alike, and only their structure distinguishes them. JUNK chunks are
+/// overwritten with zeros, since they may hold whatever was in the recorder's buffer.
 AviChunks walk_avi_chunks(std::span<std::uint8_t> bytes);
 
 } // namespace mjpegcl::input

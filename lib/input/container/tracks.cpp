@@ -36,8 +36,8 @@ void search_ahead(Demuxer& demuxer, const Visit& visit) {
   }
 }
 
-/// Some programs store a cover as a video track of one frame. It shows by another video that has
-/// more, or by sound that goes on for over a second.
+/// Some programs store a cover picture as a video track of one frame. Such a track is taken for a
+/// cover if another video track has more frames, or if the audio goes on for over a second.
 bool is_cover_as_track(Demuxer& demuxer, const AVStream& candidate) {
   if (demuxer.tracks().size() == 1 || candidate.nb_frames > 1) return false;
   std::map<int, int> frames;
@@ -117,7 +117,7 @@ TrackChoice choose_track(Demuxer& demuxer, int number) {
 
   AVStream* video = number != 0 ? &numbered_track(demuxer, number) : nullptr;
   std::vector<Track> all;
-  while (all.size() < demuxer.tracks().size()) { // Peeking may find more of them.
+  while (all.size() < demuxer.tracks().size()) { // Peeking may find more tracks.
     AVStream* track = demuxer.tracks()[all.size()];
     all.push_back(describe(*track));
     if (video != nullptr || !is_video(track) || !is_jpeg(*track)) continue;
