@@ -32,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   input::Depacketiser depacketiser{track, {.limits = {.max_packet_bytes = limit}}};
   for (input::FieldReader reader{stream}; !reader.rest().empty();) {
     const Bytes packet = reader.bytes(reader.number(1));
-    input::says_goodbye(packet);
+    input::has_rtcp_bye(packet);
     depacketiser.push(packet, packet.data() - data);
   }
   depacketiser.finish(size);

@@ -38,7 +38,7 @@ public:
       for (std::uint64_t number = 0; number < listed_->known_frames(); ++number) {
         timestamps.values.push_back(listed_->timestamp(number));
       }
-      settle_time(timestamps, info);
+      derive_rate_and_duration(timestamps, info);
     } else {
       Reader reader{inputs, options_};
       info = reader.info();

@@ -133,16 +133,16 @@ std::uint64_t LossDetector::packets_lost_ahead_of(const LocatedPacket& frame) co
   const Bytes gap =
       Bytes{read}.first(std::min<std::uint64_t>(read.size(), frame.packet.tag - gap_.begin()));
   const std::uint64_t seen = merged + frames_seen_in(read, frame);
-  const std::uint64_t stray = gap_.less_padding(bytes, gap);
-  const std::uint64_t by_bytes = std::max(seen, recent_.frames_in_stray_bytes(gap, stray));
+  const std::uint64_t stray_bytes = gap_.less_padding(bytes, gap);
+  const std::uint64_t by_bytes = std::max(seen, recent_.frames_in_stray_bytes(gap, stray_bytes));
   // The jump in time gives the better estimate, unless it means far more frames than the bytes
   // could hold.
   if (by_time != 0 && by_bytes != 0)
     return std::max(seen, by_time <= 2 * by_bytes + 2 ? by_time : by_bytes);
   // There may be no jump in time, as in a burst or at the start. The bytes alone must then give
   // stronger evidence.
-  const bool fills_a_frame = recent_.usual_step() == 0 && recent_.frames_in_bytes(stray) != 0;
-  const bool ends_a_frame = holds_frame_end(gap) && recent_.frames_in_bytes(2 * stray) != 0;
+  const bool fills_a_frame = recent_.usual_step() == 0 && recent_.frames_in_bytes(stray_bytes) != 0;
+  const bool ends_a_frame = holds_frame_end(gap) && recent_.frames_in_bytes(2 * stray_bytes) != 0;
   return fills_a_frame || ends_a_frame ? by_bytes : seen;
 }
 
