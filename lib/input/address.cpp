@@ -13,7 +13,8 @@ NameKind input::kind_of(std::string_view input) {
 
 std::string display_name(std::string_view input) {
   if (input == "-") return "standard input";
-  // Any scheme counts: a mistyped address is taken for a file, and still holds its password.
+  // The password is hidden whatever the scheme is. A mistyped address is treated as a file name,
+  // but still holds its password.
   constexpr std::string_view separator = "://";
   const std::size_t scheme_size = input.find(separator);
   if (scheme_size == input.npos) return std::string{input};
@@ -23,7 +24,8 @@ std::string display_name(std::string_view input) {
   // Cameras take passwords as user:password@, in the query, and as /password=... in the path.
   const std::size_t parameters = rest.find_first_of("?=#");
   const std::size_t user_end = rest.rfind('@');
-  if (user_end != rest.npos && parameters < user_end) return scheme + "..."; // Either may hold it.
+  // The password may be on either side of the @, so only the scheme is shown.
+  if (user_end != rest.npos && parameters < user_end) return scheme + "...";
   rest = rest.substr(0, parameters);
   if (user_end != rest.npos) rest.remove_prefix(user_end + 1);
   return scheme + std::string{rest} + (parameters == rest.npos ? "" : "...");

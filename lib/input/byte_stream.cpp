@@ -57,7 +57,8 @@ std::vector<std::uint8_t> ByteStream::reread(std::uint64_t offset, std::size_t c
 
 void ByteStream::forget_before(std::uint64_t offset) {
   const std::uint64_t wanted = position_ - std::min(offset, position_);
-  // Waiting until half of it is stale keeps the cost of moving the rest in proportion.
+  // Old bytes are erased only once they are half of the history. That keeps the cost of moving the
+  // rest linear.
   if (wanted < history_.size() / 2)
     history_.erase(history_.begin(), history_.end() - static_cast<std::ptrdiff_t>(wanted));
 }

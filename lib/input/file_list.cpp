@@ -15,10 +15,11 @@ bool belongs_to_stream(const FolderEntry& entry) try {
   FileStream file{entry.path, {}};
   return starts_as_jpeg(file);
 } catch (const Error&) {
-  return true; // It may hold frames, so it is told as lost in its turn.
+  // An unreadable file may hold frames, so it stays in the list and is later reported as lost.
+  return true;
 }
 
-/// True for a link too, wherever it leads.
+/// Whether the path exists. A symbolic link counts even if its target does not exist.
 bool is_there(const std::string& path) {
   std::error_code ignored;
   return fs::exists(fs::symlink_status(path, ignored));
@@ -48,8 +49,8 @@ private:
   void add(const std::string& input) try {
     if (kind_of(input) != NameKind::file) refuse(display_name(input), "a pipe or an address");
     if (fs::is_directory(input)) return add_folder(input);
-    // What cannot be read is told now, not after hours of work on the files ahead of it. But a
-    // picture that is there and is no good costs only its own frame.
+    // An unreadable input is reported now, and not after hours of work on the files before it. The
+    // exception is a JPEG file that exists: if that is bad, only its own frame fails.
     if (!(is_named_as_jpeg(input) && is_there(input)) && !fs::is_other(input)) {
       FileStream file{input, options_};
       const auto format = sniff(file);
@@ -74,7 +75,8 @@ private:
                 name + ": " + std::string{what} + " cannot be joined with other inputs"};
   }
 
-  /// Returns the file's first packet: an empty one, which a decoder fails, if it has no frame.
+  /// Opens the next file, and returns its first packet. If the file has no frame, the packet is
+  /// empty, and a decoder fails it.
   Packet open_next() {
     current_.reset();
     const std::size_t index = opened_++;

@@ -15,7 +15,8 @@ namespace {
 
 int open_input(const std::string& input) {
   if (kind_of(input) == NameKind::standard_input) return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-  // A named pipe would wait here for its writer, where nothing can interrupt it.
+  // Without O_NONBLOCK, opening a named pipe would wait for its writer, and nothing could interrupt
+  // that.
   return open(input.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
@@ -31,7 +32,8 @@ FileStream::FileStream(const std::string& input, const ReaderOptions& options)
     size_ = status.st_size - origin_;
     remember_nothing();
   } else if (S_ISFIFO(status.st_mode)) {
-    // The usual 64 kB cost several switches between processes a frame. A failure is harmless.
+    // Enlarge the pipe, because the default 64 kB costs several context switches for each frame.
+    // Best effort: a failure is harmless.
     fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
   }
 }

@@ -1,4 +1,4 @@
-// Tells what the entries of a folder are.
+// Classifies the entries of a folder.
 #include "input/folder.hpp"
 
 #include "input/name_order.hpp"
@@ -30,7 +30,8 @@ FolderEntry classify_by_content(const fs::path& path) try {
   if (format && format->demuxer != nullptr) return {path, Kind::video};
   return {path, Kind::other, format ? std::string{format->title} : "neither a JPEG nor a video"};
 } catch (const Error&) {
-  return {path, Kind::video}; // It may be one, and whoever opens it learns why it cannot be read.
+  // The file may be a video. The caller then opens it, and learns why it cannot be read.
+  return {path, Kind::video};
 }
 
 FolderEntry classify(const fs::path& path) {
@@ -42,8 +43,8 @@ FolderEntry classify(const fs::path& path) {
                                 : FolderEntry{path, Kind::folder};
   }
   if (fs::is_other(target)) return {path, Kind::other, "a pipe, a socket or a device"};
-  // A file that is named as a picture or a video and is none has lost its frames, which must be
-  // told.
+  // The extension is trusted over the content. A file that is named as a picture or a video but is
+  // neither has lost its frames, and that must be reported.
   if (is_named_as_jpeg(path)) return {path, Kind::image};
   if (has_extension(path, {".mjpg", ".mjpeg", ".avi", ".mov", ".mp4", ".mkv", ".asf", ".nut"}))
     return {path, Kind::video};

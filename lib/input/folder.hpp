@@ -1,4 +1,4 @@
-// Beside list_folder(), which is public.
+// The internal part of folder.cpp. Its list_folder() is public.
 #pragma once
 
 #include <filesystem>

@@ -16,8 +16,8 @@ std::string_view without_extension(std::string_view name) {
   return is_fraction ? name : name.substr(0, dot);
 }
 
-/// Takes numbers with a dot between each two, such as 7, 7.25 or 2020.1.15, off the front of
-/// `text`.
+/// Removes a run of dot-separated numbers, such as 7, 7.25 or 2020.1.15, from the front of `text`,
+/// and returns them.
 std::vector<std::string_view> take_numbers(std::string_view& text) {
   std::vector<std::string_view> numbers;
   while (true) {
@@ -32,7 +32,7 @@ std::string padding_for(std::string_view number) {
   return std::string(number_width - std::min(number.size(), number_width), '0');
 }
 
-/// Exactly two numbers with a dot between them are a decimal fraction, if `reads_fractions`.
+/// If `reads_fractions`, a run of exactly two numbers is sorted as a decimal fraction.
 std::string sort_key(std::string_view text, bool reads_fractions) {
   std::string key;
   while (!text.empty()) {
@@ -54,7 +54,8 @@ std::string sort_key(std::string_view text, bool reads_fractions) {
   return key;
 }
 
-/// The second number of the last such pair in `text`. Empty if it has none.
+/// Returns the digits after the dot in the last pair of dot-separated numbers in `text`, or nothing
+/// if it has no such pair.
 std::string_view last_fraction(std::string_view text) {
   std::string_view fraction;
   for (std::size_t at = 0; (at = text.find_first_of(digits)) != text.npos;) {
@@ -65,8 +66,9 @@ std::string_view last_fraction(std::string_view text) {
   return fraction;
 }
 
-/// A program writes fractions with a fixed number of digits, or else with no zero at the end. So in
-/// cam2.9 and cam2.10, the second number is a counter.
+/// Whether the numbers after the dots are counters, and not fractions. A program writes fractions
+/// either with a fixed number of digits, or with no trailing zero. The names cam2.9 and cam2.10 fit
+/// neither, so they hold a counter.
 bool has_counters(const std::vector<std::string>& names) {
   std::set<std::size_t> widths;
   bool ends_in_zero = false;

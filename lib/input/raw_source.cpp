@@ -48,13 +48,14 @@ public:
 private:
   [[nodiscard]] bool is_live() const { return !stream_->size(); }
 
-  /// A live stream that is joined among a frame's headers has lost nothing. In a file, the same
-  /// bytes are more likely a first frame whose start was overwritten.
+  /// Whether `packet` is the rest of a frame that was under way when the reader joined a live
+  /// stream. That is not a loss. In a file, the same bytes are more likely a first frame whose
+  /// start was overwritten.
   [[nodiscard]] bool is_rest_of_joined_frame(const Packet& packet) const {
     return is_live() && packets_split_ == 1 && !jpeg::as_text(packet.data).starts_with("\xFF\xD8");
   }
 
-  /// The bytes just ahead of a packet, if they may hold its time.
+  /// Returns the bytes just before a packet, if they may hold its timestamp.
   std::vector<std::uint8_t> part_header(const Packet& packet) {
     if (has_given_frame_ && !clock_) return {};
     constexpr std::uint64_t longest_header = 1024;
@@ -68,7 +69,8 @@ private:
     return header;
   }
 
-  /// Bare JPEGs in a pipe may come from a program that works at any pace, so they get no times.
+  /// Decides whether frames get timestamps. Bare JPEGs in a pipe get none, because the program that
+  /// writes them may work at any speed.
   void choose_clock(std::string_view header) {
     const bool is_camera = stream_->is_camera() || (is_live() && is_part_header(header));
     const bool states_time = part_timestamp(header).has_value();
@@ -87,7 +89,8 @@ private:
         return packet;
       }
       if (is_finished_) return {};
-      // Twice the limit: the first frame may start late and be long.
+      // Junk may take up twice the packet limit, because the first frame may both start late and be
+      // long.
       if (packets_split_ == 0 && bytes_read_ / 2 > most_leading_junk_) {
         throw Error{ErrorCode::invalid_data, stream_->name() + ": no JPEG frame in the first " +
                                                  std::to_string(bytes_read_ >> 20) + " MB"};
@@ -124,7 +127,7 @@ private:
   bool has_given_frame_ = false;
   std::optional<PartClock> clock_;
   bool is_timed_by_arrival_ = false;
-  std::uint64_t latest_end_ = 0; ///< Of the last packet, in the stream.
+  std::uint64_t latest_end_ = 0; ///< The stream offset at which the latest packet ended.
 };
 
 } // namespace

@@ -13,10 +13,10 @@ using namespace input;
 struct Reader::State {
   StreamInfo info;
   std::unique_ptr<Source> source; ///< Null once interrupted.
-  std::deque<Packet> ahead;       ///< Read while opening.
-  std::exception_ptr failure;     ///< Met while opening, and due after those packets.
+  std::deque<Packet> ahead;       ///< Packets that were read while opening.
+  std::exception_ptr failure; ///< A failure met while opening. It is thrown after those packets.
   std::size_t file_index = 0;
-  std::uint64_t frames = 0; ///< Given out so far, lost ones included.
+  std::uint64_t frames = 0; ///< The frames returned so far, lost ones included.
   std::uint64_t lost_frames = 0;
 
   // For decode().
@@ -66,7 +66,8 @@ struct Reader::State {
   void read_ahead(const ReaderOptions& options, bool is_timed_by_arrival,
                   Timestamps& timestamps) try {
     if (info.is_live && options.rate_delay.count() <= 0) return;
-    // Arrivals may begin with seconds of frames that a relay had in store, all at once.
+    // Arrival times need a longer sample. A relay may begin by sending seconds of buffered frames
+    // all at once.
     const std::size_t most_frames = is_timed_by_arrival ? 1000 : 32;
     read_first_frames(*source, most_frames, options.rate_delay, ahead, timestamps);
   } catch (const Error&) {

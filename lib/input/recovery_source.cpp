@@ -1,8 +1,9 @@
 // Finds the JPEGs in a file whose container is of no use, such as a movie that has lost its index.
 //
-// The splitter alone would not do. It takes every marker for a sign of a frame, and quiet sound is
-// full of markers: a sample of -40 after any other small negative one spells FF D8 FF. So frames
-// are first found by their whole headers, and the splitter only tells where each one ends.
+// The splitter alone would not do. It takes every marker as evidence of a frame, and quiet audio is
+// full of markers: a sample of -40 after any other small negative one gives the bytes FF D8 FF. So
+// frames are first found by their complete headers, and the splitter only finds where each one
+// ends.
 #include "input/source.hpp"
 #include "jpeg/markers.hpp"
 
@@ -35,7 +36,8 @@ bool has_plausible_length(std::uint8_t code, Bytes segment) {
   return is_frame_header(code) ? has_length(9, 10, 3) : code != marker::sos || has_length(4, 8, 2);
 }
 
-/// Nothing unless segments follow each other from the SOI at `start` to a scan header.
+/// Returns the headers that begin with the SOI at `start`, or nothing unless segments follow each
+/// other without a break up to a scan header.
 std::optional<Headers> follow_segments(Bytes bytes, std::size_t start) {
   Headers found;
   for (std::size_t at = start + 2; at + 4 <= bytes.size() && bytes[at] == marker::prefix;) {
@@ -50,7 +52,8 @@ std::optional<Headers> follow_segments(Bytes bytes, std::size_t start) {
   return std::nullopt;
 }
 
-/// A false start can land on a real frame's segments. That frame's own start then lies within it.
+/// Like follow_segments(), but rejects a false SOI whose segment lengths happen to lead into a real
+/// frame's segments. The real frame's own SOI then lies inside the false headers.
 std::optional<Headers> headers_at(Bytes bytes, std::size_t start) {
   const std::optional<Headers> outer = follow_segments(bytes, start);
   if (!outer) return std::nullopt;
@@ -95,8 +98,8 @@ private:
     return buffer_.size() > before;
   }
 
-  /// Takes the bytes up to the next frame's start. Those begin with a frame, unless they are the
-  /// first, or follow a stretch that was too long to keep.
+  /// Consumes the bytes up to the next frame's start. They begin with a frame, except at the start
+  /// of the input, and after a stretch that was too long to keep.
   void find_next_frame() {
     for (std::size_t from = frame_header_.empty() ? 0 : header_bytes_;;) {
       const std::size_t at = as_text(unread()).find(start_of_image, from);
@@ -116,7 +119,8 @@ private:
     }
   }
 
-  /// Gives out the frame that `size` bytes begin with, if any, and moves on to the one after them.
+  /// Consumes `size` bytes, and queues the frame that they begin with, if any. `next` holds the
+  /// headers of the frame that follows them.
   void take(std::size_t size, const Headers& next) {
     const Bytes stretch = unread().first(size);
     const std::uint64_t offset = stream_->position() - unread().size();
@@ -131,7 +135,8 @@ private:
       if (parser_.complete(packet)) ready_.push_back(std::move(packet));
     }
 
-    // Any frame header of this video's in the rest belongs to a frame whose start is damaged.
+    // If this video's frame header occurs in the remaining bytes, it belongs to a frame whose start
+    // is damaged.
     const std::string_view known = frame_header_.empty() ? next.frame_header : frame_header_;
     const std::string_view text = as_text(stretch);
     for (std::size_t at = frame_bytes; !known.empty() && (at = text.find(known, at)) != text.npos;
@@ -150,7 +155,9 @@ private:
   std::size_t begin_ = 0;
   bool is_read_whole_ = false;
   bool has_ended_ = false;
-  std::string frame_header_; ///< Of the frame that the unread bytes begin with, if they do.
+  /// The frame header of the frame that the unread bytes begin with. Empty if they do not begin
+  /// with one.
+  std::string frame_header_;
   std::size_t header_bytes_ = 0;
   std::deque<Packet> ready_;
 };

@@ -18,7 +18,8 @@ struct Signature {
 
 constexpr Format movie{"a MOV or MP4 file", "mov"};
 
-// The refused ones can hold JPEGs too, which the splitter would dig out in bits or out of context.
+// The formats without a demuxer are listed so that they can be refused. They can hold JPEGs too,
+// which the splitter would extract in fragments or out of context.
 constexpr std::array signatures = std::to_array<Signature>({
     {"RIFF????AVI ", {"an AVI file", "avi"}},
     {"RIFF????AMV ", {"an AMV file"}},

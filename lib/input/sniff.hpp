@@ -1,4 +1,4 @@
-// Tells what an input is by its first bytes.
+// Identifies an input by its first bytes.
 #pragma once
 
 #include "input/byte_stream.hpp"
@@ -10,8 +10,8 @@ struct Format {
   const char* demuxer = {}; ///< libavformat's name for it; null if it is refused.
 };
 
-/// Unset for all that is left to the splitter. A raw stream may start anywhere in a frame, so it
-/// has no signature.
+/// Returns nothing if no signature matches, which leaves the input to the splitter. A raw stream
+/// may start anywhere in a frame, so it has no signature.
 std::optional<Format> sniff(ByteStream& stream);
 
 bool starts_as_jpeg(ByteStream& stream);

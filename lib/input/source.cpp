@@ -9,7 +9,7 @@
 namespace mjpegcl::input {
 namespace {
 
-/// Makes one frame of each two JPEGs of a source that has no container to do so.
+/// Joins each two JPEGs into one interlaced frame, for a source that has no container to pair them.
 class FieldPairs final : public Source {
 public:
   FieldPairs(std::unique_ptr<Source> fields, FieldOrder order)
@@ -22,7 +22,8 @@ public:
     const std::optional<Packet> second = fields_->next();
     if (frame->loss) return frame;
 
-    // A second field that is lost leaves a frame that the decoder calls damaged.
+    // If the second field is lost, the frame has only its first, and the decoder reports it as
+    // damaged.
     std::vector<std::uint8_t> bytes{frame->data.begin(), frame->data.end()};
     if (second) bytes.insert(bytes.end(), second->data.begin(), second->data.end());
     Packet both = Packet::from(std::move(bytes));

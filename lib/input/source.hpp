@@ -6,7 +6,7 @@
 
 namespace mjpegcl::input {
 
-/// Its calls are those of Reader, but may throw Interrupted.
+/// One kind of input. Its functions work like those of Reader, but may throw Interrupted.
 class Source {
 public:
   Source() = default;
@@ -32,12 +32,12 @@ public:
 std::unique_ptr<Source> open_source(std::span<const std::string> inputs,
                                     const ReaderOptions& options);
 
-/// The same, but just once, whatever the options say of reconnecting.
+/// Like open_source(), but opens the input only once, even if the options ask for reconnecting.
 std::unique_ptr<Source> open_connection(std::span<const std::string> inputs,
                                         const ReaderOptions& options);
 std::unique_ptr<Source> open_reconnecting(const std::string& input, const ReaderOptions& options);
 
-/// Fills in what only the first packet tells.
+/// Fills in the field order and the pixel aspect, where only the first packet shows them.
 void describe_by_first_packet(const Packet& first, const ReaderOptions& options, StreamInfo& info);
 
 std::unique_ptr<Source> open_webcam(const std::string& path, const ReaderOptions& options);
@@ -48,10 +48,11 @@ std::unique_ptr<Source> open_raw(std::unique_ptr<ByteStream> stream, const Reade
 std::unique_ptr<Source> open_files(std::span<const std::string> inputs,
                                    const ReaderOptions& options);
 
-/// A container that sniff() has no signature for, but libavformat is sure of.
+/// Identifies a container that sniff() has no signature for, if libavformat is sure of it.
 std::optional<Format> probe_container(ByteStream& stream);
 
-/// Null unless the file is a container whose index is sound. It then fills in `info`.
+/// Returns null unless the file is a container with a reliable index. If it is one, also fills in
+/// `info`.
 std::unique_ptr<FrameIndex> open_container_index(const std::string& path,
                                                  const ReaderOptions& options, StreamInfo& info);
 

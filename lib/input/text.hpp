@@ -17,7 +17,8 @@ std::string_view text_after(std::string_view text, std::string_view key);
 
 std::string lowercase(std::string_view text);
 
-/// Makes a server's text fit for a message: short, and with nothing that could steer a terminal.
+/// Makes a server's text safe for a message: shortens it, and replaces any character that could
+/// control a terminal.
 std::string printable(std::string_view text);
 
 /// The number that `text` begins with. Unset if there is none, or if it does not fit the type.

@@ -7,27 +7,29 @@
 
 namespace mjpegcl::input {
 
-/// Any threads may call it at once. Only has_frame() takes a number that may be past the end.
+/// Several threads may call it at once. Only has_frame() accepts a number that is past the end.
 class FrameIndex {
 public:
   virtual ~FrameIndex() = default;
 
-  /// It may read on to find out.
+  /// This may read more of the input to find out.
   virtual bool has_frame(std::uint64_t number) = 0;
   /// How many frames have been found so far.
   [[nodiscard]] virtual std::uint64_t known_frames() const = 0;
   [[nodiscard]] virtual std::int64_t timestamp(std::uint64_t number) const = 0;
   [[nodiscard]] virtual std::size_t file_index(std::uint64_t /*number*/) const { return 0; }
-  /// Nothing if the frame is not where a container's index says.
+  /// Returns nothing if the frame is not where a container's index says.
   virtual std::optional<Packet> read(std::uint64_t number) = 0;
 };
 
-/// Reads the inputs through as far as it is asked. `reader` is open on them, and has given nothing.
+/// Returns an index that reads through the inputs, as far as the frames that are asked for.
+/// `reader` must be open on them, and must not have returned a packet yet.
 std::unique_ptr<FrameIndex> make_scan_index(Reader reader, std::span<const std::string> inputs,
                                             const ReaderOptions& options);
 
-/// Reads packets to memory that is used again, since fresh pages cost as much as the reading. Any
-/// thread may call it. It must be owned by a shared_ptr, since its packets keep it alive.
+/// Reads packets into recycled memory, because faulting in fresh pages costs as much as the
+/// reading. Any thread may call it. It must be owned by a shared_ptr, since its packets keep it
+/// alive.
 class PacketMemory : public std::enable_shared_from_this<PacketMemory> {
 public:
   PacketMemory();

@@ -13,7 +13,8 @@ constexpr std::size_t most_spare_blocks = 1024;
 } // namespace
 
 PacketMemory::PacketMemory() {
-  spare_.reserve(most_spare_blocks); // So that giving back cannot fail.
+  // With this reserved, give_back() never allocates, and so cannot fail.
+  spare_.reserve(most_spare_blocks);
 }
 
 PacketMemory::Block PacketMemory::take(std::size_t size) {

@@ -1,4 +1,5 @@
-// An index that is made by reading the input, so it has exactly what a Reader gives.
+// An index that is built by reading the input, so that it has exactly the frames that a Reader
+// returns.
 #include "input/clip/frame_index.hpp"
 
 #include <algorithm>
@@ -29,7 +30,8 @@ std::uint64_t frames_in(const Packet& packet) {
   return packet.loss ? packet.loss->frames : 1;
 }
 
-/// Any such change shifts the packet's end against the file, so its two ends tell.
+/// Whether the packet is simply the bytes of the file at its `tag`. Joining fragments or adding
+/// tables shifts the packet's end relative to the file, so comparing its two ends is enough.
 bool lies_in(const FileStream& file, const Packet& packet) {
   std::array<std::uint8_t, 64> buffer{};
   const std::span sample = std::span{buffer}.first(std::min(buffer.size(), packet.data.size()));
@@ -142,7 +144,8 @@ private:
     known_frames_ += frames_in(packet);
   }
 
-  /// Has a reader come to the frame again: from where it stopped, or else from the start.
+  /// Reads the frame again with a second Reader. That goes on from where it stopped, or starts over
+  /// if it is already past the frame.
   Packet replay(std::uint64_t number) {
     const std::scoped_lock lock{replay_mutex_};
     if (!replayer_ || replayed_frames_ > number) {

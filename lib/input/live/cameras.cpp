@@ -1,6 +1,7 @@
-// A frame goes from its camera's thread to `newest`, from there to the decoder, and from there to
-// next(). It is sent to the decoder only while the consumer asks for frames, and only so far ahead
-// as the consumer gets in a few milliseconds. Until then, a newer frame can take its place.
+// A frame goes from its camera's thread to `Camera::newest`, from there to the decoder, and from
+// there to next(). Frames are sent to the decoder only while the consumer asks for them, and only
+// as many as it will take within a few milliseconds. Until a frame is sent, a newer one can replace
+// it.
 #include <mjpegcl/cameras.hpp>
 
 #include "input/source.hpp"
@@ -36,9 +37,9 @@ struct Camera {
 
   // The mutex guards these.
   CameraStatus status;
-  bool has_gap = false; ///< Since its latest frame arrived.
+  bool has_gap = false; ///< Whether frames were lost since the latest one arrived.
   std::optional<Arrival> newest;
-  std::optional<Arrival> in_decoder; ///< Without its packet.
+  std::optional<Arrival> in_decoder; ///< The frame that is being decoded, without its packet.
 
   std::jthread thread;
 };
@@ -48,7 +49,7 @@ struct Camera {
 class Cameras::State {
 public:
   explicit State(Decoder& decoder) : decoder_{decoder} {
-    // This opens the decoder's device, for which all cameras might otherwise wait later.
+    // This opens the decoder's device now. Otherwise all cameras might have to wait for that later.
     std::ignore = decoder_.configuration();
   }
   State(const State&) = delete;
@@ -82,7 +83,7 @@ public:
     Camera& camera = find(number);
     if (camera.is_stopping.exchange(true)) return;
     std::erase(waiting_, &camera);
-    // Its frame may still be on its way to a destination.
+    // The decoder may still be writing the camera's frame to a destination, so wait for it.
     while (camera.in_decoder) receive(lock, 1ms);
     std::erase_if(ready_,
                   [&](const CameraFrame& camera_frame) { return camera_frame.camera == number; });
@@ -209,7 +210,8 @@ private:
 
   /// Returns false if the app's callback refuses the packet.
   static bool prepare(Camera& camera, Packet& packet) {
-    if (packet.is_live) return true; // It has been prepared, but the decoder had no room.
+    // The packet was prepared earlier, but the decoder had no room for it then.
+    if (packet.is_live) return true;
     packet.is_live = true;
     packet.stream = camera.number;
     packet.outputs = camera.options.outputs;
@@ -249,7 +251,8 @@ private:
   std::unordered_map<std::uint32_t, std::unique_ptr<Camera>> cameras_;
   std::uint32_t next_number_ = 0;
 
-  std::deque<Camera*> waiting_; ///< Those with a newest frame and none in the decoder, in turn.
+  /// The queue of cameras that have a newest frame, and no frame in the decoder.
+  std::deque<Camera*> waiting_;
   std::size_t decoding_ = 0;
   std::deque<CameraFrame> ready_;
 

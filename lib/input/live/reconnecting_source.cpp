@@ -1,5 +1,5 @@
-// Makes one endless stream of a camera's connections, one after another. Polling a snapshot address
-// is the same thing, except that each connection is meant to end.
+// Joins a camera's successive connections into one endless stream. Polling a snapshot address works
+// the same way, except that each connection is expected to end.
 #include "input/address.hpp"
 #include "input/source.hpp"
 
@@ -20,8 +20,8 @@ using Seconds = std::chrono::duration<double>;
 constexpr Ratio microseconds{1, 1'000'000};
 constexpr Seconds first_back_off = 250ms;
 constexpr Seconds longest_back_off = 8s;
-/// Cameras lock an account after a few wrong passwords. One that took this login before may only be
-/// starting up, so it is asked again, but rarely.
+/// Cameras lock an account after a few wrong passwords. A camera that accepted this login before
+/// may only be starting up, so the login is tried again, but rarely.
 constexpr Seconds wait_after_refused_login = 5min;
 
 class ReconnectingSource final : public Source {
@@ -92,7 +92,8 @@ private:
     return std::nullopt;
   }
 
-  /// A connection's own times go on from the moment at which its first frame came.
+  /// Converts the packet's timestamp to the joined stream's time. Each connection's timestamps
+  /// count from the moment at which its first frame arrived.
   void stamp(Packet& packet) {
     if (connection_frames_ == 0) {
       connection_info_ = {};
@@ -100,7 +101,8 @@ private:
       connection_began_ = now();
       first_timestamp_ = packet.timestamp;
     }
-    constexpr Seconds assumed_step = 40ms; // Of a recording with no timestamps, as in FFmpeg.
+    // A recording without timestamps plays at 25 frames a second, as in FFmpeg.
+    constexpr Seconds assumed_step = 40ms;
     const std::optional<Ratio> unit = connection_info_.time_base;
     const double ticks =
         static_cast<double>(packet.timestamp) - static_cast<double>(first_timestamp_);
@@ -126,7 +128,8 @@ private:
     return polls() || steps_ == 0 ? options_.snapshot_interval : time_in_steps_ / steps_;
   }
 
-  /// The frames that the camera took while it was away are a loss.
+  /// If the camera was disconnected before `packet`, returns a loss for the frames that it took
+  /// meanwhile, and keeps `packet` for the next call.
   Packet report_gap_before(Packet packet) {
     const std::optional<std::string> trouble = std::exchange(trouble_, std::nullopt);
     if (!has_connected_) start_time_ = packet.timestamp;
@@ -140,7 +143,8 @@ private:
                 Loss{"the camera was away (" + *trouble + ")", static_cast<std::uint64_t>(frames)}};
   }
 
-  /// Whether the settings are at fault, and not the camera or the network.
+  /// Whether trying again is pointless, because the settings are at fault and not the camera or the
+  /// network.
   [[nodiscard]] bool is_permanent(const Error& error) const {
     const ErrorCode code = error.code();
     return !options_.reconnect || (!has_connected_ && (code == ErrorCode::login_refused ||
@@ -171,12 +175,12 @@ private:
 
   Seconds previous_time_{};
   Seconds latest_time_{};
-  std::uint64_t steps_ = 0; ///< From frame to frame within a connection.
+  std::uint64_t steps_ = 0; ///< Counts the intervals between frames of the same connection.
   Seconds time_in_steps_{};
 
   bool has_connected_ = false;
   std::int64_t start_time_ = 0;
-  std::optional<std::string> trouble_; ///< The first since the latest frame.
+  std::optional<std::string> trouble_; ///< The first error since the latest frame.
   std::optional<Packet> after_gap_;
   Seconds next_attempt_{};
   Seconds back_off_ = first_back_off;

@@ -59,7 +59,7 @@ std::uint32_t WebcamDevice::jpeg_format() const {
   fail(ErrorCode::unsupported, "it has no MJPEG mode");
 }
 
-/// Of a range of sizes or rates, the two ends are listed.
+/// If the device states a range of sizes or rates, only the two ends of the range are listed.
 std::vector<WebcamMode> WebcamDevice::modes() const {
   std::vector<WebcamMode> modes;
   v4l2_frmsizeenum sizes{};

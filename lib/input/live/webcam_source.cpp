@@ -83,12 +83,13 @@ public:
       const v4l2_buffer filled = wait_for_buffer();
       Packet packet = packet_of(filled);
       const bool is_intact = (filled.flags & V4L2_BUF_FLAG_ERROR) == 0 && !packet.data.empty();
-      // A frame that the driver marks as corrupt is counted by the gap that it leaves.
+      // A frame that the driver marks as corrupt is skipped. The gap in the sequence numbers then
+      // counts it as lost.
       if (!is_intact || !parser_.complete(packet)) continue;
       deadline_.renew();
       const std::optional<FrameStamp> before =
           std::exchange(latest_, FrameStamp{filled.sequence, packet.timestamp});
-      // The count wraps, and some drivers leave it at zero.
+      // The sequence number wraps around, and some drivers leave it at zero.
       const auto steps = before ? static_cast<std::int32_t>(filled.sequence - before->sequence) : 0;
       if (steps <= 1) return packet;
       const std::int64_t step = (packet.timestamp - before->timestamp) / steps;
@@ -116,7 +117,8 @@ private:
 
   [[nodiscard]] const WebcamDevice& device() const { return buffers_->device; }
 
-  /// A driver takes the nearest mode that it has, without a word.
+  /// A driver silently substitutes the nearest mode that it has, so the callers check what it
+  /// chose.
   [[noreturn]] void refuse_mode(const std::string& wanted) const {
     device().fail(ErrorCode::invalid_argument,
                   "it has no MJPEG mode " + wanted + "; `mjpegcl info` lists those that it has");
@@ -148,7 +150,7 @@ private:
           std::pair{wanted->denominator, wanted->numerator};
     if (device().try_control(wanted ? VIDIOC_S_PARM : VIDIOC_G_PARM, &parameters) == 0)
       rate_ = rate_of(interval);
-    // 30 may stand for 29.97.
+    // The rate may be off by 1%, so that a request for 30 accepts 29.97.
     if (!wanted || (rate_ && std::abs(rate_->value() / wanted->value() - 1) < 0.01)) return;
     refuse_mode("at that rate and size");
   }

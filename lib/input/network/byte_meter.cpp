@@ -9,7 +9,8 @@
 namespace mjpegcl::input {
 namespace {
 
-/// This is a template because kernel headers from before Linux 4.1 lack the field.
+/// This is a template so that it compiles with kernel headers from before Linux 4.1, which lack
+/// tcpi_bytes_received.
 template <typename Info = tcp_info>
 std::uint64_t bytes_received(int socket) {
   Info info{};

@@ -4,14 +4,14 @@
 
 namespace mjpegcl::input {
 
-/// Decides when the wait for a camera has to end. It is a stopwatch that runs only while the
-/// reader waits, so a caller that takes its time between frames is not held against the camera.
+/// Decides when the wait for a camera has to end. It counts time only while the reader waits, so a
+/// caller that is slow between frames does not make the camera time out.
 class Deadline {
 public:
   Deadline(std::string name, const ReaderOptions& options)
       : name_{std::move(name)}, timeout_{options.timeout}, interrupted_{options.interrupted} {}
 
-  /// Grants the whole timeout again, because the camera has delivered.
+  /// Restarts the timeout, because the camera has delivered.
   void renew() { waited_ = {}; }
 
   /// Begins a wait. The time since the latest check() was the caller's, and does not count.

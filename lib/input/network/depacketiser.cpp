@@ -29,11 +29,13 @@ Depacketiser::Depacketiser(const JpegTrack& track, const ReaderOptions& options)
 }
 
 void Depacketiser::push(Bytes rtp_packet, std::uint64_t offset) {
-  // Bytes that are no RTP packet leave a gap in the sequence numbers if they stood for one.
+  // Bytes that are not an RTP packet are ignored. If they were a damaged packet, the gap in the
+  // sequence numbers shows the loss.
   const auto packet = parse_rtp(rtp_packet);
   if (!packet) return;
   if (packet->payload_type != payload_type_ && packet->payload_type != jpeg_payload_type) {
-    // A camera may number other data, such as events, along with its video.
+    // A camera may send other data, such as events, in the same series of sequence numbers as its
+    // video.
     const bool is_next =
         previous_ && packet->ssrc == previous_->ssrc &&
         packet->sequence_number == static_cast<std::uint16_t>(previous_->sequence_number + 1);
@@ -75,7 +77,8 @@ std::optional<Packet> Depacketiser::next() {
   return packet;
 }
 
-/// Unset for a packet that comes twice or too late, as it can from a relay that is fed over UDP.
+/// Returns nothing for a duplicate or late packet, which can come from a relay that is fed over
+/// UDP.
 std::optional<Depacketiser::Step> Depacketiser::step_to(const RtpPacket& packet) {
   constexpr std::uint16_t most_misorder = 100; // RFC 3550, appendix A.1.
   Step step;
@@ -84,13 +87,15 @@ std::optional<Depacketiser::Step> Depacketiser::step_to(const RtpPacket& packet)
     const std::uint16_t skipped = packet.sequence_number - previous_->sequence_number - 1;
     const auto ticks = static_cast<std::int32_t>(packet.timestamp - previous_->timestamp);
     if (packet.ssrc != previous_->ssrc && skipped != 0) {
-      // The sender has started again from new random numbers, which say nothing about the old.
+      // The sender has restarted with a new random sequence number and timestamp, which cannot be
+      // compared with the old ones.
       finish();
       step.ticks = std::max<std::int64_t>(frame_interval_, 1);
     } else if (skipped <= UINT16_MAX - most_misorder) {
       step = {.missing_packets = skipped, .ticks = ticks};
     } else if (ticks > 0) {
-      step.ticks = ticks; // Time goes on, so it is the numbering that has been set back.
+      // The timestamp has advanced, so the packet is not late: the sequence numbers were reset.
+      step.ticks = ticks;
     } else {
       return {};
     }
@@ -117,7 +122,8 @@ Depacketiser::PartialFrame Depacketiser::begin_frame(const JpegPayload& payload,
                                                      std::uint64_t offset) {
   const bool lacks_tail = frame_ && missing_packets != 0;
   const bool lacks_head = !begins_image(payload) || payload.image.field == Field::even;
-  // With no packet missing, the camera merely sets no marker bit. The decoder judges that frame.
+  // If the previous frame is still open but no packet is missing, the camera just does not set the
+  // marker bit. That frame is passed on, and the decoder finds out whether it is whole.
   end_frame(lacks_tail ? packets_lost : "");
 
   const std::int64_t time = time_ - (payload.image.field == Field::even ? even_field_delay_ : 0);
@@ -201,7 +207,8 @@ void Depacketiser::complete_image(PartialFrame& frame) {
   }
 }
 
-/// Gives out the frame under assembly, if there is one. With a `fault` it is lost.
+/// Queues the frame that is being assembled, if there is one. If `fault` is not empty, the frame is
+/// queued as a loss.
 void Depacketiser::end_frame(std::string_view fault) {
   if (!frame_) return;
   PartialFrame frame = std::move(*frame_);

@@ -16,7 +16,7 @@ public:
   void push(Bytes rtp_packet, std::uint64_t offset);
   /// Tells it that no packet will follow. If the stream ended inside a packet, give its offset.
   void finish(std::optional<std::uint64_t> cut_packet_offset = {});
-  /// The next frame or loss. Timestamps count RTP's clock from the first of them.
+  /// The next frame or loss. Timestamps are in ticks of the RTP clock, and the first one is zero.
   std::optional<Packet> next();
 
 private:
@@ -26,10 +26,13 @@ private:
     std::uint64_t offset = 0;
     std::uint64_t packets = 0;
     RtpImage image{};
-    bool is_image_complete = false;   ///< An odd field is complete, and waits for the even one.
+    /// Whether `image` is complete. A frame stays open after its odd field, to wait for the even
+    /// one.
+    bool is_image_complete = false;
     std::vector<std::uint8_t> jpeg{}; ///< The images that are complete.
     std::string fault{};              ///< Why the frame is lost. Its bytes are then not kept.
-    bool was_joined_midway = false;   ///< It began before the reader did, so it is no loss.
+    /// The frame began before the reader joined, so it is not a loss.
+    bool was_joined_midway = false;
   };
 
   /// How a packet follows the one before it.
@@ -55,9 +58,10 @@ private:
   FieldOrder field_order_;
   JpegRebuilder rebuilder_;
 
-  std::optional<RtpPacket> previous_;  ///< Only its header is valid.
-  std::uint64_t unusable_packets_ = 0; ///< Since the latest one that was used.
-  std::int64_t time_ = 0;              ///< The latest packet's timestamp, unwrapped.
+  std::optional<RtpPacket> previous_; ///< Only its header is valid.
+  /// The packets missing or unparsable since the latest usable one.
+  std::uint64_t unusable_packets_ = 0;
+  std::int64_t time_ = 0; ///< The latest packet's timestamp, unwrapped.
   std::optional<PartialFrame> frame_;
 
   std::optional<std::int64_t> frame_time_; ///< When the latest frame began.

@@ -12,10 +12,12 @@ namespace {
 
 /// The ways to ask for the body. The reader moves down this list until the answer is usable.
 enum class RequestMode {
-  ranged,   ///< Asks for a range, to learn whether the server lets the reader seek.
-  plain,    ///< For a server that refuses ranges, or sends the wrong one.
-  endless,  ///< HTTP/1.0 with Content-Length ignored: the body lasts until the server hangs up.
-  unparsed, ///< The same request, with the head left in the body for the splitter to pass over.
+  ranged,  ///< Asks for a range, to learn whether the server lets the reader seek.
+  plain,   ///< For a server that refuses ranges, or sends the wrong one.
+  endless, ///< HTTP/1.0 with Content-Length ignored: the body lasts until the server hangs up.
+  /// The same request, but the response's head is treated as part of the body, and the splitter
+  /// skips it.
+  unparsed,
 };
 
 /// "Content-Range: bytes 100-199/500" has the start 100 and the total 500.
@@ -40,8 +42,8 @@ bool is_part_of_file(const Response& response) {
   return response.status == partial_content && !is_multipart(response);
 }
 
-/// Cameras that feel bound to state a length give that of the first part, or zero, or -1, or the
-/// largest number that they can count to.
+/// Some cameras state a length for an endless body. They give that of the first part, or zero, or
+/// -1, or the largest number that their integer type holds.
 bool has_believable_length(const Response& response) {
   constexpr std::int64_t petabyte = std::int64_t{1} << 50;
   const auto length = leading_number<std::int64_t>(response.field("content-length")).value_or(0);
@@ -55,7 +57,7 @@ bool refuses_ranges(const Response& response) {
   return response.status >= 400 && response.error() == ErrorCode::io;
 }
 
-/// The approach to try next, or nothing if `response` is as good as it will get.
+/// Returns the mode to try next, or nothing if no other mode would get a better response.
 std::optional<RequestMode> next_mode(RequestMode tried, const Response& response) {
   if (tried == RequestMode::ranged && refuses_ranges(response)) return RequestMode::plain;
   if (tried == RequestMode::unparsed || !response.is_success()) return {};
@@ -83,7 +85,7 @@ public:
     const bool needs_fields = response().status == 401 || response().status / 100 == 3;
     if (needs_fields && response().result == CURLE_WEIRD_SERVER_REPLY)
       refuse_malformed_response("the status " + std::to_string(response().status));
-    // A failure after the first bytes of the body is told when those have been read.
+    // A failure after the first bytes of the body is reported once those bytes have been read.
     if (response().body.empty() || response().status >= 300) transfer_->check_response();
 
     if (is_part_of_file(response())) {
@@ -98,9 +100,9 @@ public:
   void note_frame() override { deadline_.renew(); }
 
 private:
-  /// Asks until the answer is a redirect, a failure or a usable body.
+  /// Tries one mode after another until the response is a redirect, a failure or a usable body.
   void open(const Location& location) {
-    // A new transfer knows nothing of the login that an earlier location was given.
+    // Each location gets a new transfer, so that an earlier location's login is not sent to it.
     transfer_ = std::make_unique<Transfer>(location);
     transfer_->set(CURLOPT_FAILONERROR, 1L);
     transfer_->set(CURLOPT_HTTP09_ALLOWED, 1L); // Some cameras send no status line.
@@ -110,7 +112,7 @@ private:
     }
   }
 
-  /// Asks for all from `offset` on, and waits for the first of it.
+  /// Requests the body from `offset` on, and waits for its first bytes.
   void request(std::uint64_t offset) {
     const std::string range = std::to_string(offset) + "-";
     transfer_->set(CURLOPT_RANGE, mode_ == RequestMode::ranged ? range.c_str() : nullptr);
@@ -162,7 +164,8 @@ private:
   }
 
   std::size_t read_some(std::span<std::uint8_t> buffer) override {
-    // Reading past a chunk of sound is quicker than a new request.
+    // A short skip, such as over a chunk of audio, is quicker to read through than to make a new
+    // request for.
     constexpr std::uint64_t longest_skip = 1 << 20;
     if (size_ && position_ >= *size_) return 0;
     if (position_ < body_offset_ || position_ > body_end() + longest_skip) resume_at(position_);
@@ -208,7 +211,7 @@ private:
   bool is_camera_ = false;
   std::optional<std::uint64_t> size_;
   std::uint64_t position_ = 0;
-  std::uint64_t body_offset_ = 0; ///< Where in the file the bytes that came last begin.
+  std::uint64_t body_offset_ = 0; ///< The file offset at which `response().body` begins.
 };
 
 } // namespace

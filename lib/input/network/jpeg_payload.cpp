@@ -8,7 +8,8 @@ void take_onvif_extension(HeaderExtension extension, JpegPayload& payload) {
   constexpr std::uint16_t jpeg_continuation = 0xFFFF;
   constexpr std::uint16_t replay = 0xABAC;
   constexpr std::size_t replay_bytes = 12;
-  // A packet has room for one extension, so a recorder nests the JPEG one in that for replay.
+  // An RTP packet has room for only one extension, so a recorder nests the JPEG extension inside
+  // ONVIF's replay extension.
   if (extension.profile == replay) {
     FieldReader reader{extension.data};
     reader.bytes(replay_bytes);

@@ -75,9 +75,9 @@ struct GivenSegments {
   bool has_quantisation_tables = false;
 };
 
-/// RTP/JPEG counts a side in blocks, in one byte. For more than 2040 pixels, cameras send zero, the
-/// largest count or the low byte, and state the size elsewhere. A stated size that agrees with the
-/// count is taken too, since it need not be a multiple of eight.
+/// RTP/JPEG gives a width or height in blocks, in one byte. For more than 2040 pixels, cameras send
+/// zero, 255 or the low byte of the count, and state the true size elsewhere. The stated size is
+/// used whenever it agrees with the count, since it need not be a multiple of eight.
 int side_in_pixels(int blocks, int stated_pixels) {
   const int stated_blocks = (stated_pixels + block_side - 1) / block_side;
   const bool agrees = blocks == stated_blocks % 256 || blocks == std::min(stated_blocks, 255);

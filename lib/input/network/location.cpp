@@ -47,7 +47,8 @@ private:
   std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
 };
 
-/// People leave an @ in a password as it is. Only the last one ahead of the host ends the login.
+/// Escapes each @ inside the login, since people leave it unescaped in passwords. Only the last @
+/// before the host ends the login.
 std::string escape_login(std::string address) {
   const std::size_t host_end = address.find_first_of("/?#", address.find("//") + 2);
   std::size_t at = address.rfind('@', host_end);
@@ -56,7 +57,8 @@ std::string escape_login(std::string address) {
   return address;
 }
 
-/// The same server behind TLS: on the same port, or moved from http's default port to https's.
+/// Whether `to` is the same server with TLS: on the same port, or moved from http's default port to
+/// https's.
 bool is_https_upgrade(const UrlOrigin& from, const UrlOrigin& to) {
   return from.scheme == "http" && to.scheme == "https" && from.host == to.host &&
          (from.port == to.port || (from.port == "80" && to.port == "443"));

@@ -29,9 +29,10 @@ public:
   /// changes the protocol other than from http to https, or is one redirect too many.
   void follow(std::string_view target);
 
-  /// Holds no login.
+  /// The URL, without its login.
   [[nodiscard]] const std::string& url() const { return url_; }
-  /// Unset anywhere but at the origin that the login was given for, and at its https upgrade.
+  /// Returns the login only at the origin that it was given for, and at that origin's https
+  /// upgrade.
   [[nodiscard]] std::optional<Login> login() const;
   /// The address that the user gave, as messages show it.
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -32,7 +32,8 @@ std::chrono::milliseconds keep_alive_interval(const Response& response) {
 }
 
 /// An older libcurl treats its own second request, the one with the login, as a redirect, and by
-/// default allows none to rtsp. It still follows no redirect of the server's.
+/// default allows no redirect to rtsp. This allows that request. libcurl still does not follow the
+/// server's redirects.
 void allow_login(Transfer& transfer) {
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
   transfer.set(CURLOPT_REDIR_PROTOCOLS_STR, "rtsp");
@@ -61,9 +62,9 @@ RtspSession::~RtspSession() {
 /// Finds the track, and returns the URL that its controls are relative to (appendix C.1.1).
 std::string RtspSession::describe(Location location) {
   while (true) {
-    // A new transfer knows nothing of the login that an earlier location was given.
+    // Each location gets a new transfer, so that an earlier location's login is not sent to it.
     transfer_ = std::make_unique<Transfer>(location);
-    transfer_->set(CURLOPT_PROXY, ""); // A proxy that the environment names is one for http.
+    transfer_->set(CURLOPT_PROXY, ""); // A proxy that the environment names is meant for http.
     allow_login(*transfer_);
     if (!ask(CURL_RTSPREQ_DESCRIBE, location.url()).is_redirect()) break;
     location.follow(transfer_->response().field("location"));
@@ -91,7 +92,8 @@ void RtspSession::set_up(const std::string& track_url) {
   }
   rtp_channel_ = leading_number<std::uint8_t>(channels).value_or(0);
   keep_alive_interval_ = keep_alive_interval(response);
-  // The packets come on this connection, so on a new one the reader would wait in vain.
+  // The RTP packets come on this connection. If libcurl opened another, the reader would wait there
+  // in vain.
   transfer_->pin_connection();
 }
 
@@ -118,7 +120,8 @@ std::optional<InterleavedPacket> RtspSession::receive() {
 }
 
 std::optional<std::uint64_t> RtspSession::cut_packet_offset() const {
-  // Fewer bytes than these headers hold nothing of a frame, and may be a stray line end.
+  // No more bytes than the two headers cannot hold any of a frame, and may be just a stray line
+  // end.
   constexpr int rtp_header_bytes = 12;
   if (transfer_->withheld_bytes() <= block_header_bytes + rtp_header_bytes) return {};
   return offset_;
@@ -137,8 +140,9 @@ bool RtspSession::wait_for_blocks() {
   return true;
 }
 
-/// libcurl reads only during a request, and can give one up only by closing the connection. So the
-/// wait for a quiet camera happens between requests, where a keep-alive or TEARDOWN can be sent.
+/// libcurl reads only during a request, and can abandon a request only by closing the connection.
+/// So the wait for a quiet camera happens between requests, where a keep-alive or TEARDOWN can
+/// still be sent.
 void RtspSession::start_next_request() {
   for (deadline_.resume(); Clock::now() - kept_alive_at_ < keep_alive_interval_;) {
     const bool has_input = transfer_->wait_for_input();
@@ -159,8 +163,8 @@ bool RtspSession::wait_for_answer_or_blocks() {
   return !transfer_->interleaved().empty();
 }
 
-/// Frees the session at once, since many cameras allow only a few. It waits briefly, and also after
-/// an interruption or a timeout.
+/// Frees the camera's session at once, since many cameras allow only a few. It has a short deadline
+/// of its own, so that it also works after an interruption or a timeout.
 void RtspSession::tear_down() {
   Deadline brief{"", {.timeout = std::chrono::milliseconds{500}}};
   const auto discard = [&] {

@@ -24,7 +24,8 @@ public:
 
   /// Waits for the next packet, and keeps the session alive. Unset once the camera has hung up.
   std::optional<InterleavedPacket> receive();
-  /// After a hang-up: where the packet begins that it cut off. Unset if it came between packets.
+  /// After a hang-up, returns the offset of the packet that was cut off, or nothing if the hang-up
+  /// came between packets.
   [[nodiscard]] std::optional<std::uint64_t> cut_packet_offset() const;
 
   [[nodiscard]] const JpegTrack& track() const { return track_; }
@@ -47,7 +48,7 @@ private:
   std::unique_ptr<Transfer> transfer_;
   JpegTrack track_;
   std::string session_url_;
-  int rtp_channel_ = 0; ///< RTCP has the next one.
+  int rtp_channel_ = 0; ///< RTCP uses the next channel.
   Clock::duration keep_alive_interval_{};
   Clock::time_point kept_alive_at_;
   std::uint64_t offset_ = 0;

@@ -14,7 +14,8 @@ public:
   std::optional<Packet> next() override {
     while (true) {
       if (auto packet = depacketiser_.next()) {
-        // A loss renews nothing, or else junk in the shape of RTP could go on for ever.
+        // A loss does not restart the timeout. Otherwise, junk that looks like RTP could go on for
+        // ever.
         if (!packet->loss) deadline_.renew();
         return packet;
       }

@@ -51,7 +51,8 @@ std::size_t Transfer::callback(char* bytes, std::size_t, std::size_t count, void
   }
 }
 
-/// Only libcurl's trace shows the requests that it sends, which include those for a login.
+/// Records each request that libcurl sends, including those that it makes by itself to log in. Only
+/// its debug trace shows them.
 int Transfer::trace(CURL*, curl_infotype kind, char* bytes, std::size_t count,
                     void* self) noexcept {
   if (kind != CURLINFO_HEADER_OUT) return 0;
@@ -91,7 +92,8 @@ Transfer::Transfer(const Location& location)
   set(CURLOPT_DEBUGFUNCTION, &trace);
   set(CURLOPT_DEBUGDATA, this);
   set(CURLOPT_VERBOSE, 1L);
-  // A libcurl that was built without RTSP refuses these two, and still serves for http.
+  // These two are not checked: a libcurl that was built without RTSP refuses them, but still works
+  // for http.
   curl_easy_setopt(easy_.get(), CURLOPT_INTERLEAVEFUNCTION, &callback<&Transfer::take_interleaved>);
   curl_easy_setopt(easy_.get(), CURLOPT_INTERLEAVEDATA, this);
 }
@@ -175,7 +177,8 @@ void Transfer::advance_unparsed() {
   const auto receive = [&] {
     return curl_easy_recv(easy_.get(), buffer.data(), buffer.size(), &count);
   };
-  // The first try comes ahead of the wait, since TLS may hold bytes that the socket no longer has.
+  // Try to receive before waiting, because the TLS layer may have buffered bytes that polling the
+  // socket would not show.
   CURLcode code = receive();
   if (code == CURLE_AGAIN && wait_for_input()) code = receive();
   if (code == CURLE_AGAIN) return;
@@ -198,7 +201,8 @@ bool Transfer::take_head_line(std::string_view line) {
   } else if (line.find(':') != line.npos && line.find('\0') == line.npos) {
     const std::string name = lowercase(take_until(line, ':'));
     response_.fields.try_emplace(name, take_until(line, '\n'));
-  } else if (!line.starts_with(' ') && !line.starts_with('\t')) { // Those continue a field.
+    // A line that begins with white space continues a field.
+  } else if (!line.starts_with(' ') && !line.starts_with('\t')) {
     // libcurl 7.81 lets such a line pass, and would take the first frame for more fields.
     response_.result = CURLE_WEIRD_SERVER_REPLY;
   }
@@ -232,7 +236,7 @@ void Transfer::check_result() const {
   check(response_.result.value_or(CURLE_OK));
 }
 
-// Only libcurl's fixed texts are told, because its detailed ones quote parts of the address.
+// Errors use only libcurl's fixed messages, because its detailed ones quote parts of the address.
 void Transfer::check(CURLcode code) const {
   if (code == CURLE_OK) return;
   fail(code == CURLE_OPERATION_TIMEDOUT ? ErrorCode::timed_out : ErrorCode::io,

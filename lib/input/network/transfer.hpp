@@ -19,7 +19,7 @@ struct Response {
   std::map<std::string, std::string, std::less<>> fields{};
   bool has_whole_head = false;
   std::size_t head_bytes = 0;
-  std::vector<std::uint8_t> body{}; ///< Whoever reads it clears it.
+  std::vector<std::uint8_t> body{}; ///< The caller clears this as it consumes it.
   /// Set once the request has ended. A head that breaks the syntax gives CURLE_WEIRD_SERVER_REPLY.
   std::optional<CURLcode> result{};
 
@@ -47,7 +47,7 @@ public:
   void set(CURLoption option, Value value) {
     check(curl_easy_setopt(easy_.get(), option, value));
   }
-  /// From now on, a request fails as a hang-up where libcurl would open another connection.
+  /// Forbids new connections. From now on, a request that would need one fails as a hang-up.
   void pin_connection();
   /// How many bytes have come on the pinned connection that libcurl has not handed over. After a
   /// hang-up, those are the start of an interleaved block that was cut off.
@@ -55,8 +55,8 @@ public:
 
   /// Begins a request. One that is still running is given up, along with its connection.
   void start();
-  /// Sends the latest request again on a new connection, and takes all of the answer for its body.
-  /// That is the only way to an answer whose head libcurl refuses to parse.
+  /// Sends the latest request again on a new connection, and treats the whole response as the body.
+  /// That is the only way to read a response whose head libcurl refuses to parse.
   void repeat_unparsed(Deadline& deadline);
 
   /// Works on the request until it has ended or `is_enough` returns true.

@@ -10,13 +10,14 @@
 namespace mjpegcl::input {
 namespace {
 
-/// Frames that come faster than usual for up to this many seconds are a burst: they were held up on
-/// their way. For any longer, it is the camera that is faster.
+/// Frames that come faster than usual for up to this many seconds are a burst: they were delayed in
+/// transit, and arrived together. If it lasts longer, the camera itself has become faster.
 constexpr double longest_burst = 0.5;
-/// Few cameras take over 60 frames a second, so shorter steps than this in seconds are a burst's.
+/// Few cameras take over 60 frames a second, so a step shorter than this many seconds belongs to a
+/// burst.
 constexpr double shortest_usual_period = 0.015;
-/// With longer steps, a burst may also be a few shots that a camera took when something moved. Its
-/// frames are then spread over no more than this many seconds.
+/// A burst with longer steps may be a few shots that a camera took when something moved. Such
+/// frames are moved by at most this many seconds to spread them out.
 constexpr double longest_spread = 1;
 /// A step of this many frame periods or more is a gap. Timestamps are rounded, and they jitter.
 constexpr double shortest_gap = 1.75;
@@ -36,7 +37,8 @@ struct Steps {
   }
 };
 
-/// The fraction in its lowest terms or, if those are unwieldy, to about five digits.
+/// Returns the fraction in its lowest terms or, if those are too large, rounded to about five
+/// digits.
 Ratio to_ratio(double numerator, double denominator) {
   constexpr double largest_term = 1e6;
   if (std::max(numerator, denominator) < 0x1p53) {
@@ -85,7 +87,8 @@ public:
 private:
   [[nodiscard]] bool stated_rate_holds() const {
     if (!stated_) return false;
-    // A camera that drops frames may leave far more gaps than steps of its own.
+    // A quarter of the steps at the stated rate is enough, because a camera that drops frames may
+    // leave far more gaps than regular steps.
     const Steps own = steps_near(period_of(stated_->value()));
     return own.count >= all_.count / 4 && rate_of(own) == stated_ &&
            !(have_burst_spacing(own) && are_bursts(own)) && fits(stated_->value());
@@ -114,19 +117,21 @@ private:
       const double middle = (too_low + enough) / 2;
       (fits(middle) ? enough : too_low) = middle;
     }
-    // If the fastest stretch has a rate of its own near that, its frames get a slot each, evenly.
+    // If the fastest stretch of frames has a steady rate near the one found, use that rate. Its
+    // frames then get one slot each, evenly.
     const Steps fastest = steps_between(period_of(enough) / 1.5, period_of(enough) * 1.1);
     if (fastest.sum > 0 && fits(rate_of(fastest).value())) return rate_of(fastest);
     return enough >= 1 ? to_ratio(std::ceil(enough), 1) : to_ratio(1, std::floor(1 / enough));
   }
 
-  /// Whether a Timeline at this rate ends in time, and moves no frames far but those of bursts.
+  /// Whether a Timeline at this rate ends on time, and keeps every frame near its timestamp. Only
+  /// the frames of a burst may move far.
   [[nodiscard]] bool fits(double rate) const {
     const double slack = 1.5 / rate;
     const double farthest = std::max(longest_spread, 1.5 * median_step() * time_base_.value());
     Timeline timeline{rate};
     std::size_t placed = 0;
-    std::size_t first_moved = 0; // Of the latest run of frames that were all moved.
+    std::size_t first_moved = 0; // The first frame of the latest run of frames that were all moved.
     const auto place_all_that_can_be = [&] {
       for (; timeline.can_place(); ++placed) {
         timeline.place();
@@ -151,7 +156,7 @@ private:
            static_cast<double>(timeline.length()) / rate <= seconds_at(*end_) + slack;
   }
 
-  /// Whether these steps lie inside bursts, and so tell nothing of the camera's rate.
+  /// Whether these steps lie inside bursts, and so say nothing about the camera's rate.
   [[nodiscard]] bool are_bursts(const Steps& steps) const {
     const double runs = gaps_among(steps) + 1;
     const bool recur_often =
@@ -165,7 +170,7 @@ private:
     return steps.sum / steps.count * time_base_.value() < shortest_usual_period;
   }
 
-  /// Whether a frame comes right after the one before it, or right ahead of the next.
+  /// Whether the step before or after a frame is as short as those in a burst.
   [[nodiscard]] bool has_burst_spacing(std::size_t frame) const {
     const auto step_to = [&](std::size_t to) {
       if (to == 0 || to == timestamps_.size()) return HUGE_VAL;
@@ -174,7 +179,8 @@ private:
     return std::min(step_to(frame), step_to(frame + 1)) < shortest_usual_period;
   }
 
-  /// Their rate, as the stated or a usual number where the timestamps cannot tell the difference.
+  /// Returns the rate of `steps`. It is rounded to the stated rate, a whole number or an NTSC rate
+  /// (n x 1000/1001), if the timestamps cannot tell the difference.
   [[nodiscard]] Ratio rate_of(const Steps& steps) const {
     const double seconds = steps.sum * time_base_.value();
     const auto frames_off = [&](Ratio rate) {

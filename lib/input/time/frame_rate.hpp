@@ -7,10 +7,7 @@ namespace mjpegcl::input {
 
 /// Returns a rate at which a Timeline gives every frame a slot close to its time:
 ///
-/// 1. the stated rate, if the timestamps bear it out;
-/// 2. else the camera's own, if the frames come steadily apart from stalls and drops;
-/// 3. else the mean, which needs no repeats, if that only evens out jitter and bursts;
-/// 4. else the lowest that does, which is about the rate of the fastest stretch.
+/// 1. the stated rate, if the timestamps agree with it;
 ///
 /// `end` is when the last frame ends, if that is known. With no two different timestamps it
 /// returns `stated`.

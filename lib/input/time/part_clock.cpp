@@ -37,8 +37,9 @@ std::optional<microseconds> part_timestamp(std::string_view header) {
   // Some servers send zero for every frame.
   if (error != std::errc{} || !std::isfinite(number) || number <= 0) return {};
 
-  // With a decimal point it counts seconds. A whole number shows its unit only if it counts from
-  // 1970, by its size: in seconds it would be past the year 5000.
+  // A number with a decimal point is in seconds. A whole number is used only if it is so large that
+  // it must count milliseconds or a finer unit from 1970: as seconds, it would be past the year
+  // 5000.
   constexpr double too_many_seconds = 1e11;
   const bool has_point = std::find(value.data(), end, '.') != end;
   if (!has_point && number < too_many_seconds) return {};

@@ -17,7 +17,8 @@ class PartClock {
 public:
   static constexpr Ratio time_base{1, 1'000'000};
 
-  /// Arrivals mean nothing unless `is_live`, and the step before is then taken again.
+  /// Arrival times are used only if `is_live`. Otherwise, a frame without a usable X-Timestamp
+  /// repeats the previous step.
   explicit PartClock(bool is_live) : is_live_{is_live} {}
 
   /// The timestamp of the frame that has just arrived after `header`.
@@ -38,7 +39,8 @@ private:
   std::int64_t frames_ = 0;
   Clock::time_point latest_arrival_;
   std::optional<Stamp> latest_stated_;
-  std::chrono::microseconds step_{40'000}; ///< Until there is one: 25 frames a second.
+  /// The latest step between frames. It starts at 25 frames a second.
+  std::chrono::microseconds step_{40'000};
   std::chrono::microseconds time_{};
 };
 

@@ -7,8 +7,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Several seconds of 1080p, which outlasts the compiling of a decoder's kernels. Past it the
-/// thread stops reading, and the camera has to wait or to drop frames.
+/// This holds several seconds of 1080p, which is longer than a decoder takes to compile its
+/// kernels. When the queue is full, the thread stops reading, and the camera has to wait or to drop
+/// frames.
 constexpr std::size_t most_queued_bytes = std::size_t{32} << 20;
 
 std::size_t memory_used_by(const Packet& packet) {

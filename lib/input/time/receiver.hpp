@@ -10,8 +10,9 @@
 
 namespace mjpegcl::input {
 
-/// Ends a source's waits. It asks the app until a Receiver takes the source over, because the app's
-/// callback may only be called on the app's thread.
+/// Decides when a source's waits are interrupted. It asks the app's callback until a Receiver takes
+/// the source over. From then on it asks the Receiver, because the callback may only be called on
+/// the app's thread.
 struct Interruption {
   std::function<bool()> app_asks;
   std::atomic<bool> is_taken_over = false;
@@ -23,8 +24,8 @@ struct Interruption {
   }
 };
 
-/// Reads a live source on a thread of its own. Frames so get the time at which they arrive, even
-/// while the app is busy, and a wait for one can have a timeout.
+/// Reads a live source on a thread of its own. That way frames are stamped when they arrive, even
+/// while the app is busy, and a wait for a frame can have a timeout.
 class Receiver final : public Source {
 public:
   /// `source` must have been opened with `interruption` as its ReaderOptions::interrupted.
@@ -33,7 +34,8 @@ public:
 
   std::optional<Packet> next() override;
   bool wait(std::chrono::nanoseconds timeout) override;
-  void describe(StreamInfo& /*info*/) const override {} // The source has done so by now.
+  // The wrapped source has already filled in the StreamInfo.
+  void describe(StreamInfo& /*info*/) const override {}
 
 private:
   void receive();

@@ -23,7 +23,8 @@ void Timeline::push(double seconds) {
 void Timeline::finish(std::optional<double> end) {
   is_finished_ = true;
   if (!end) return;
-  // The end is like one more frame that needs no slot. Part of a slot is not worth a repeat.
+  // The end is treated like one more frame, which needs no slot. It is rounded down, because part
+  // of a slot is not worth a repeated frame.
   add_allowance(std::floor(*end * rate_ + 0.1));
   if (waiting_.empty()) pass_gap();
 }
@@ -40,7 +41,7 @@ std::uint64_t Timeline::place() {
   if (time < latest_time_ && behind > 0) {
     shift_ += behind;
     went_back_ += behind;
-    // Less than this is two frames whose times are swapped.
+    // A step back of up to two slots is not a clock reset, but two frames whose times are swapped.
     if (time < latest_time_ - 2) ++clock_resets_;
   }
   latest_time_ = time;
@@ -68,7 +69,8 @@ double Timeline::gap() const {
 }
 
 void Timeline::pass_gap() {
-  // One timestamp that is far too early looks like a reset, and then like a gap of that length.
+  // A single timestamp that is far too early looks like a clock reset, followed by a gap of the
+  // same length. In that case, undo the reset.
   if (went_back_ > 0 && gap() > went_back_ / 2) {
     shift_ -= went_back_;
     went_back_ = 0;

@@ -31,7 +31,8 @@ void read_first_frames(Source& source, std::size_t most_frames, std::chrono::mil
   using Clock = std::chrono::steady_clock;
   using std::chrono::milliseconds;
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
-  // A second of frames evens out their jitter. A slow camera is given longer, to show two steps.
+  // One second of frames is enough to even out their jitter. A slow camera is given longer, until
+  // it has sent three frames.
   const milliseconds usual_delay = std::min(delay, milliseconds{1000});
   const milliseconds longest_delay = std::min<milliseconds>(delay, std::chrono::years{1});
 

@@ -1,4 +1,4 @@
-// Settles a stream's rate and duration while it is opened.
+// Determines a stream's rate and duration while it is opened.
 #pragma once
 
 #include "input/source.hpp"
@@ -11,13 +11,15 @@ namespace mjpegcl::input {
 struct Timestamps {
   std::vector<std::int64_t> values{};
   bool are_all = false;
-  bool end_in_loss = false; ///< The stated duration then covers frames that are not there.
+  /// Whether the last packet was a loss. If so, the stated duration covers frames that are not
+  /// there.
+  bool end_in_loss = false;
 
   void add(const Packet& packet);
 };
 
-/// Reads `source` as far as `frames`, keeping only their timestamps. A failure ends the survey
-/// early, and is left for the reader to meet in its turn.
+/// Reads up to `frames` frames of `source`, and keeps only their timestamps. A failure just ends
+/// the survey early: the reader reports it when it gets there itself.
 Timestamps survey(Source& source, std::uint64_t frames);
 
 /// Adds packets to `ahead` until there are `most_frames`, or enough to estimate the rate from, or
