@@ -17,8 +17,8 @@ nb::dlpack::dtype dtype_of(SampleType type) {
           static_cast<std::uint8_t>(8 * picture::sample_bytes(type)), 1};
 }
 
-/// From now on, the memory is reused only after the work that the app queues while it has the
-/// array.
+/// Returns the array's CUDA address. From now on, its memory is reused only after the CUDA work
+/// that the app queues while it holds the array.
 std::uint8_t* lend_to_cuda(const Array& array) {
   return array.on_gpu ? cuda::address(*array.on_gpu) : nullptr;
 }

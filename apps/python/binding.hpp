@@ -17,8 +17,8 @@ namespace mjpegcl::python {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// Holds an object that has threads. A child of fork() has none of those, so there the object
-/// cannot be used, and is never destroyed.
+/// Holds an object that has threads. A child of fork() does not inherit the threads, so in the
+/// child the object cannot be used, and is never destroyed.
 template <typename Object>
 class ProcessLocal {
 public:
@@ -46,8 +46,8 @@ using ClipHandle = ProcessLocal<const Clip>;
 using DecoderHandle = ProcessLocal<loader::SharedDecoder>;
 using VideoHandle = ProcessLocal<loader::VideoSource>;
 
-/// A collection, with the Python objects whose bytes it points to. Only a thread that has the GIL
-/// ever lets go of those, so the decoder's threads never need it.
+/// A collection, with the Python objects whose bytes it points to. Those objects are only ever
+/// released by a thread that holds the GIL, so the decoder's threads never need the GIL.
 struct CollectionHandle {
   CollectionHandle() = default;
   CollectionHandle(CollectionHandle&&) = default;
@@ -56,7 +56,8 @@ struct CollectionHandle {
   std::vector<nb::object> kept;
 };
 
-/// The enumerator that has this name. Throws Error, which lists the names.
+/// Returns the enumerator that has this name. If there is none, throws an Error that lists the
+/// valid names.
 template <typename Enum>
 Enum from_name(std::string_view wanted, const char* option) {
   std::string names;
@@ -73,10 +74,10 @@ std::optional<Enum> from_name_if_any(const std::optional<std::string>& wanted, c
   return wanted ? std::optional{from_name<Enum>(*wanted, option)} : std::nullopt;
 }
 
-/// Text that may hold a file's name, which need not be UTF-8.
+/// Converts text that may hold a file name, which need not be UTF-8.
 nb::str to_text(std::string_view text);
 
-/// From a str, bytes or os.PathLike.
+/// Converts a str, bytes or os.PathLike.
 std::string to_path(nb::handle path);
 
 void bind_arrays(nb::module_& module);

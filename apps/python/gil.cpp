@@ -37,8 +37,9 @@ void WithoutGil::take_gil() noexcept {
   try {
     PyEval_RestoreThread(thread_);
   } catch (...) {
-    // The interpreter is exiting, and before 3.14 it ends a daemon thread by unwinding its stack.
-    // That would abort the process, so the thread sleeps until the end, as later versions make it.
+    // The interpreter is exiting. Before Python 3.14, it ends a daemon thread by unwinding its
+    // stack, which would abort the process here. So the thread sleeps until the process ends, as it
+    // does in later versions.
     while (true) pause();
   }
 }

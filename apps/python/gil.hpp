@@ -12,10 +12,12 @@ public:
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil();
 
-  /// For the work to call on this thread. It runs Python's signal handlers from time to time, and
-  /// throws what they raise, such as the KeyboardInterrupt of Ctrl-C.
+  /// Returns a function that the long work must call on this thread. It runs Python's signal
+  /// handlers from time to time, and throws what they raise, such as the KeyboardInterrupt of
+  /// Ctrl-C.
   [[nodiscard]] loader::Poll poll();
-  /// The same, for a callback that any thread may call. It does nothing on threads of our own.
+  /// Polls like poll(), for a callback that any thread may call. It does nothing on the library's
+  /// own threads.
   static void poll_this_thread();
 
 private:
@@ -23,7 +25,8 @@ private:
 
   void take_gil() noexcept;
 
-  WithoutGil* outer_; ///< A signal handler may call us again.
+  /// The enclosing WithoutGil on this thread. They nest if a signal handler calls the module again.
+  WithoutGil* outer_;
   PyThreadState* thread_;
   Clock::time_point last_poll_ = Clock::now();
 };

@@ -4,7 +4,7 @@
 namespace mjpegcl::python {
 namespace {
 
-/// Python's own exception where one says the same, and otherwise ours.
+/// Returns the built-in exception that matches `code`, or `ours` if there is none.
 PyObject* exception_for(ErrorCode code, PyObject* ours) {
   switch (code) {
   case ErrorCode::invalid_argument: return PyExc_ValueError;

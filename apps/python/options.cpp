@@ -49,7 +49,7 @@ void bind_decoder(nb::module_& module) {
   });
 }
 
-/// From torchvision's order: top, left, height and width.
+/// Converts a crop that is in torchvision's order: top, left, height and width.
 Rect to_rect(const std::array<int, 4>& crop) {
   return {crop[1], crop[0], crop[3], crop[2]};
 }

@@ -38,7 +38,7 @@ struct ImageLayout {
   std::size_t bytes = 0;
 };
 
-/// As NumPy, torchvision and OpenCV have them.
+/// The shape of one image, as NumPy, torchvision and OpenCV expect it.
 std::vector<std::size_t> image_shape(const Request& request, Size size) {
   const PixelFormat format = request.output.format;
   const std::size_t height = size.height;

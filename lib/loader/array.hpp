@@ -16,7 +16,7 @@ struct Array {
   std::shared_ptr<std::uint8_t> on_host{};
   std::shared_ptr<const SharedMemory> on_gpu{};
 
-  std::vector<Report> images{}; ///< Those that it holds, in their order.
+  std::vector<Report> images{}; ///< A report for each image in the array, in order.
   std::vector<Report> skipped{};
 };
 
@@ -28,7 +28,8 @@ void check_size(const Request& request, Size size);
 /// An array for `count` images of this size.
 Array allocate_array(const Request& request, Size size, std::size_t count, const Decoder& decoder);
 
-/// The request's output, with one image's place in an array from allocate_array() as destination.
+/// Returns the request's output, with its destination set to the image at `position` in `array`,
+/// which must come from allocate_array().
 Output output_for_image(const Request& request, const Array& array, Size size,
                         std::size_t position);
 

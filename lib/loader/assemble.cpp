@@ -11,8 +11,8 @@
 namespace mjpegcl::loader {
 namespace {
 
-/// One black pixel. Decoding it to the place of a failed image fills that in whatever format,
-/// normalisation and memory the array has.
+/// A JPEG of one black pixel. It is decoded and stretched into the place of a failed image, which
+/// fills that place whatever the array's format, normalisation and memory are.
 Packet black_jpeg() {
   std::vector<std::uint8_t> bytes{0xFF, 0xD8, 0xFF, 0xDB, 0, 67, 0}; // SOI, and DQT with...
   bytes.resize(bytes.size() + 64, 8);                                // ...all quantisers 8.
@@ -27,7 +27,8 @@ bool is_given(Size size) {
   return size.width > 0 && size.height > 0;
 }
 
-/// Settles the image's crop, mirror and size from its header, or fails it.
+/// Chooses the image's crop, mirror and size from its header. If that is not possible, marks the
+/// image as failed.
 void examine(Image& image, const Request& request, const Limits& limits) {
   Report& report = image.report;
   const auto measure = [&](const FrameInfo& header) {
@@ -54,7 +55,7 @@ void examine(Image& image, const Request& request, const Limits& limits) {
 Size common_size(std::span<const Image> images, const Request& request) {
   if (is_given(request.output.size)) return request.output.size;
   std::map<std::pair<int, int>, std::size_t> counts;
-  Size commonest{2, 2}; // If no image has a size. Every format can have this one.
+  Size commonest{2, 2}; // This is used if no image has a size. It is valid in every format.
   std::size_t most = 0;
   for (const Image& image : images) {
     if (!image.size) continue;
@@ -64,21 +65,23 @@ Size common_size(std::span<const Image> images, const Request& request) {
   return commonest;
 }
 
-/// Whether an error is the machine's. Skipping those images would skip them all.
+/// Whether an error is the fault of the machine and not of the image. Skipping the images with such
+/// an error would skip them all.
 bool is_fatal(ErrorCode error) {
   return error == ErrorCode::device_failure || error == ErrorCode::out_of_memory;
 }
 
-/// An array in the making.
+/// The images that make up one array, while it is being assembled.
 struct Group {
   Size size;
-  std::vector<Image*> members; ///< By slot.
+  std::vector<Image*> members; ///< In their order in the array.
   std::vector<Report> skipped{};
   Array array{};
 };
 
-/// Damage shows only once an image has been decoded. To close the gap that it leaves, its array is
-/// decoded again without it, which needs no way to copy within each kind of memory.
+/// Decodes images into arrays. Damage shows only once an image has been decoded, and skipping the
+/// image then leaves a gap. The gap is closed by decoding the array again without that image, so no
+/// code is needed to copy within each kind of memory.
 class Assembler {
 public:
   Assembler(const Request& request, SharedDecoder& decoder, const Poll& poll)
@@ -220,9 +223,11 @@ private:
   const Packet black_ = black_jpeg();
   std::vector<Group> groups_;
   std::vector<Packet> packets_; ///< Queued, and not yet sent.
-  std::vector<Report*> queued_; ///< For each packet since the order was last finished.
+  /// The report of each packet that was queued since the submission last finished.
+  std::vector<Report*> queued_;
   SharedDecoder::Submission submission_{
-      decoder_}; ///< It is destroyed first, and waits for the decoder.
+      /// This comes last, so that it is destroyed first: its destructor waits for the decoder.
+      decoder_};
 };
 
 } // namespace
@@ -231,7 +236,7 @@ void check_request(const Request& request, const Limits& limits) {
   check_layout(request);
   if (request.random_crop) check_random_crop(*request.random_crop);
   Output output = request.output;
-  output.crop.reset(); // Whether it lies in the picture depends on the image.
+  output.crop.reset(); // The crop is not checked here, since whether it fits depends on the image.
   output_size({.width = 1, .height = 1}, output, limits);
   check_size(request, output.size);
 }

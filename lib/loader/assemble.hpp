@@ -10,8 +10,9 @@ namespace mjpegcl::loader {
 /// Throws Error if no image could meet the request.
 void check_request(const Request& request, const Limits& limits);
 
-/// Makes one array of each Request::batch_size images, and one of the rest. An array whose images
-/// were all skipped is empty. Throws Error only for trouble that is no image's fault.
+/// Makes one array for every Request::batch_size images, and one more for the remainder. An array
+/// is empty if all of its images were skipped. Throws Error only for a failure that is not caused
+/// by an image.
 std::vector<Array> assemble(std::span<Image> images, const Request& request, SharedDecoder& decoder,
                             FileBuffers& files, const Poll& poll);
 

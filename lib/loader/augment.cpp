@@ -9,7 +9,7 @@
 namespace mjpegcl::loader {
 namespace {
 
-/// Each image has a generator of its own, so this is one that is quick to seed.
+/// Each image has a generator of its own, so the generator must be quick to seed.
 using Random = std::minstd_rand;
 
 Random random_for(std::uint64_t seed, std::uint64_t index) {

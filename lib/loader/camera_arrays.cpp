@@ -7,7 +7,8 @@
 namespace mjpegcl::loader {
 namespace {
 
-/// The packet and then its frame own this through their destination, and their tag points to it.
+/// The array that one camera frame is decoded into. The packet, and later its frame, keep this
+/// alive through their destination, and their `tag` points to it.
 struct FrameArray {
   Array array;
   std::shared_ptr<const Destination> destination;

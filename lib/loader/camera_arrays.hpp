@@ -6,7 +6,8 @@
 
 namespace mjpegcl::loader {
 
-/// Cameras whose frames each come in an array of their own. Any threads may call it at once.
+/// Decodes each frame of several cameras into an array of its own. Several threads may call it at
+/// once.
 class CameraArrays {
 public:
   explicit CameraArrays(const Options& options) : limits_{options.limits}, decoder_{options} {}

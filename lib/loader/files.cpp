@@ -22,7 +22,7 @@ Result checked(Result result) {
 
 class File {
 public:
-  /// Opening a named pipe would otherwise wait for a writer.
+  /// Without O_NONBLOCK, opening a named pipe would wait for a writer.
   explicit File(const std::string& path)
       : descriptor_{checked(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))} {}
   File(const File&) = delete;
@@ -78,7 +78,7 @@ void read_files(std::span<Image* const> images, Buffer& buffer, const Limits& li
     poll();
     starts.push_back(starts.back() + read_file(*image, buffer, starts.back(), limits));
   }
-  // The buffer may have moved as it grew.
+  // The packets are set only now, because the buffer may have moved as it grew.
   for (std::size_t at = 0; at < images.size(); ++at) {
     images[at]->packet.data = Bytes{buffer}.subspan(starts[at], starts[at + 1] - starts[at]);
   }
@@ -95,7 +95,8 @@ void FileBuffers::read(std::span<Image> images, const Limits& limits, const Poll
   const std::size_t threads =
       std::clamp<std::size_t>(unread.size() / least_files_per_thread, 1, buffers_.size());
 
-  // Only this thread may poll. If that throws, the others follow.
+  // Only this thread may call `poll`. If that throws, the other threads are cancelled through this
+  // flag.
   std::atomic<bool> is_cancelled = false;
   const Poll follow = [&] {
     if (is_cancelled) throw std::runtime_error{"cancelled"};

@@ -4,8 +4,8 @@
 
 namespace mjpegcl::loader {
 
-/// Reads JPEG files whole. Use one for list after list: memory that is new to the process costs as
-/// much time as the reading.
+/// Reads whole JPEG files. Reuse one object for many lists, because faulting in fresh memory takes
+/// as long as the reading.
 class FileBuffers {
 public:
   /// Gives each image that has a path its bytes, which are valid until the next call. An image

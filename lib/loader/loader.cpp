@@ -6,13 +6,14 @@
 namespace mjpegcl::loader {
 namespace {
 
-// The bounds on working ahead. Two tasks run however large they are.
+// These bound how far the loader works ahead. At least two tasks run, however large they are.
 constexpr std::size_t most_tasks = 16;
 constexpr std::size_t most_bytes_on_gpu = std::size_t{1536} << 20;
 constexpr std::size_t most_bytes_on_host = std::size_t{384} << 20;
 
-// A task takes several arrays, up to these bounds, so that it is worth its thread. It is also worth
-// its turn on a GPU that it takes from a training step, since its batches overlap there.
+// A task makes several arrays, so that it is worth starting a thread for. Its batches also overlap
+// on the GPU, which makes good use of the time that it takes from a training step. A task has at
+// most `most_task_images` images, and `tasks_per_budget` tasks must fit in the memory budget.
 constexpr std::size_t most_task_images = 512;
 constexpr std::size_t tasks_per_budget = 6;
 
@@ -119,7 +120,8 @@ void Loader::adapt_to(const TaskResult& result, bool was_awaited) {
   const std::size_t array_images = std::max<std::size_t>(request_.batch_size, 1);
   const std::size_t budget =
       request_.output.memory == Memory::cuda ? most_bytes_on_gpu : most_bytes_on_host;
-  // It grows step by step, in case the first images were not like the rest.
+  // The task size grows at most fourfold each time, in case the first images were not like the
+  // rest.
   arrays_per_task_ = std::clamp<std::size_t>(
       std::min(most_task_images / array_images, budget / tasks_per_budget / array_bytes), 1,
       4 * arrays_per_task_);

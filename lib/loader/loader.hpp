@@ -21,16 +21,16 @@ public:
   Loader& operator=(const Loader&) = delete;
   ~Loader();
 
-  /// One thread at a time. Returns nothing at the end. If the source or the device fails, the
-  /// arrays before that come first, then the Error, and then the end. If `poll` throws, nothing is
-  /// lost.
+  /// Only one thread may call this at a time. Returns nothing at the end. If the source or the
+  /// device fails, the arrays from before the failure come first, then the Error, and then the end.
+  /// If `poll` throws, no array is lost.
   std::optional<Array> next(const Poll& poll);
 
 private:
   struct TaskResult {
     std::vector<Array> arrays{};
     FileBuffers files{};
-    std::size_t bytes = 0; ///< Of the arrays and the compressed images.
+    std::size_t bytes = 0; ///< The size of the arrays and the compressed images.
     bool is_last = false;
     std::exception_ptr failure{};
   };
@@ -55,7 +55,7 @@ private:
   bool has_ended_ = false;
   std::exception_ptr failure_;
   std::deque<std::future<TaskResult>>
-      tasks_; ///< It comes last, since destroying it waits for them.
+      tasks_; ///< This comes last, so that it is destroyed first: that waits for the tasks.
 };
 
 } // namespace mjpegcl::loader

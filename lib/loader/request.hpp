@@ -1,4 +1,4 @@
-// What the loader is asked for, and what it tells of each image.
+// What the loader is asked for, and what it reports about each image.
 #pragma once
 
 #include <mjpegcl/clip.hpp>
@@ -12,21 +12,22 @@ inline constexpr std::chrono::milliseconds poll_interval{50};
 
 /// The ranges that a random crop is drawn from, as in torchvision's RandomResizedCrop.
 struct RandomCrop {
-  std::array<double, 2> area{};   ///< As a share of the picture's.
+  std::array<double, 2> area{};   ///< As a fraction of the picture's area.
   std::array<double, 2> aspect{}; ///< Width over height.
 };
 
 /// What becomes of an image that is damaged or has failed.
 enum class BadImages {
   skip,
-  fill, ///< It keeps its place. A damaged one has what could be recovered, and a failed one is
-        ///< black.
+  /// The image keeps its place. A damaged one has the pixels that could be recovered, and a failed
+  /// one is black.
+  fill,
 };
 
 struct Request {
   Output output{}; ///< Its memory is `host` or `cuda`, and its format has a single shape.
   bool channels_first = false;
-  /// The images in each array. Zero: one, and the array has no axis for them.
+  /// The number of images in each array. Zero means one image, in an array without a batch axis.
   std::size_t batch_size = 0;
   BadImages bad_images = BadImages::skip;
 
@@ -36,7 +37,8 @@ struct Request {
 
   std::optional<RandomCrop> random_crop{};
   bool random_mirror = false;
-  std::uint64_t seed = 0; ///< With an image's index, this settles all that is drawn for it.
+  /// This and an image's index determine all random choices for that image.
+  std::uint64_t seed = 0;
 };
 
 /// What became of one image.
@@ -57,7 +59,7 @@ struct Report {
   int system_error = 0; ///< The errno, if its file could not be read.
   std::string reason{};
 
-  /// From a Frame, or from another Report.
+  /// Copies the status, route and error from a Frame, or from another Report.
   void take_outcome(const auto& outcome) {
     status = outcome.status;
     route = outcome.route;
@@ -78,9 +80,9 @@ struct Image {
   const std::string* path = nullptr;
   const Clip* clip = nullptr;
   Packet packet{};
-  /// For a frame of a video whose own header cannot be read: that of an earlier frame.
+  /// The header of an earlier frame. It is set for a video frame whose own header cannot be read.
   std::optional<FrameInfo> fallback_header{};
-  std::optional<Size> size{}; ///< Of its output, once that is known.
+  std::optional<Size> size{}; ///< The size of its output, once that is known.
 };
 
 } // namespace mjpegcl::loader

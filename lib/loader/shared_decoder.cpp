@@ -4,11 +4,12 @@
 
 namespace mjpegcl::loader {
 
-/// A place in the queue of threads that have packets to send. Taking turns keeps the packets of an
-/// order together, so that it ends sooner.
+/// A place in the queue of threads that have packets to send. Taking turns keeps the packets of a
+/// submission together, so that it finishes sooner.
 class SharedDecoder::Turn {
 public:
-  /// A longer order queues again for the rest, so that it starves no other. No batch is larger.
+  /// A longer submission queues again for the rest of its packets, so that it does not starve the
+  /// others. No batch of the decoder is larger than this.
   static constexpr std::size_t most_packets = 512;
 
   explicit Turn(SharedDecoder& owner) : owner_{owner} {
@@ -40,7 +41,9 @@ SharedDecoder::SharedDecoder(const Options& options)
 
 SharedDecoder::~SharedDecoder() {
   is_closing_ = true;
-  std::ignore = decoder_.send({}); // Nothing is in flight, so its failed frame wakes the receiver.
+  // An empty packet wakes the receiver thread with a failed frame. Nothing is in flight, so the
+  // decoder has room for it.
+  std::ignore = decoder_.send({});
   receiver_.join();
 }
 
@@ -96,7 +99,8 @@ void SharedDecoder::receive_all() {
     std::optional<Frame> frame = decoder_.try_receive(std::chrono::nanoseconds::max());
     if (is_closing_) return;
     if (!frame) continue;
-    frame->storage.reset(); // The caller is to be the last owner of the destination.
+    // Drop this reference first, so that the caller is the last owner of the destination.
+    frame->storage.reset();
     const std::scoped_lock lock{mutex_};
     Submission& submission = *submissions_.at(frame->stream);
     submission.reports_[frame->tag].take_outcome(*frame);

@@ -11,8 +11,9 @@
 
 namespace mjpegcl::loader {
 
-/// A decoder that any threads may decode lists of images with, at the same time. Their images share
-/// its batches. A thread of its own receives the frames, and tells each caller of theirs.
+/// A decoder with which several threads may decode lists of images at the same time. Their images
+/// share its batches. A thread of its own receives the frames, and reports each one to the caller
+/// that sent it.
 class SharedDecoder {
 public:
   explicit SharedDecoder(const Options& options);
@@ -20,8 +21,9 @@ public:
   SharedDecoder& operator=(const SharedDecoder&) = delete;
   ~SharedDecoder();
 
-  /// Packets that one thread sends, and then waits for together. Each has one output, with a
-  /// destination. Their `stream` is the order's key, and their `tag` is their place in it.
+  /// Packets that one thread sends, and then waits for together. Each must have one output, with a
+  /// destination. send() sets their `stream` to the submission's key, and their `tag` to their
+  /// position in it.
   class Submission {
   public:
     explicit Submission(SharedDecoder& owner);
@@ -31,7 +33,8 @@ public:
     ~Submission();
 
     void send(std::span<Packet> packets, const Poll& poll);
-    /// Returns a report for each packet since the last call, with only what its frame says.
+    /// Waits for the packets sent since the last call, and returns a report for each. Only the
+    /// status, route and error are filled in.
     std::vector<Report> finish();
 
   private:
@@ -47,7 +50,7 @@ public:
     std::condition_variable all_received_;
   };
 
-  /// Not for sending or receiving.
+  /// The caller must not send or receive with it.
   Decoder& decoder() { return decoder_; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
 

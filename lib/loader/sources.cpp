@@ -27,7 +27,8 @@ Image image_at(const Clip& clip, std::uint64_t number) {
 void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll) {
   if (images.empty() || images.front().clip == nullptr) return;
   const Clip& clip = *images.front().clip;
-  constexpr std::size_t most_at_once = 512; // Nothing polls meanwhile.
+  // `poll` is not called during one read, so the reads are kept short.
+  constexpr std::size_t most_at_once = 512;
   for (std::size_t first = 0; first < images.size(); first += most_at_once) {
     poll();
     const std::span some = images.subspan(first, std::min(most_at_once, images.size() - first));
@@ -45,7 +46,8 @@ void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll
 
 VideoSource::VideoSource(const std::string& input, ReaderOptions options, const Poll& poll)
     : limits_{options.limits} {
-  // The reader asks on threads of its own too, where `poll` may not be called.
+  // The Reader also calls `interrupted` on its own threads, where `poll` may not be called. So the
+  // input is opened on another thread, while this one polls.
   options.interrupted = [this] { return is_interrupted_.load(); };
   auto opening =
       std::async(std::launch::async, [&] { return std::make_unique<Reader>(input, options); });

@@ -14,18 +14,20 @@ class ImageSource {
 public:
   virtual ~ImageSource() = default;
 
-  /// One thread at a time. Returns nothing at the end, and throws Error if reading fails.
+  /// Only one thread may call this at a time. Returns nothing at the end, and throws Error if
+  /// reading fails.
   virtual std::optional<Image> next() = 0;
   /// Ends a wait in next(), and the source with it. Any thread may call it.
   virtual void interrupt() {}
-  /// Whether next() may wait for an image that has yet to be taken.
+  /// Whether next() may have to wait for an image that a camera has not yet captured.
   [[nodiscard]] virtual bool is_live() const { return false; }
 };
 
 /// JPEGs that can be had in any order: the caller's bytes, or the paths of files.
 using Collection = std::vector<std::variant<Bytes, std::string>>;
 
-// These two only point to their image. What they point into must outlive it.
+// These return an Image that only points to its data, so the collection or the clip must outlive
+// it.
 Image image_at(const Collection& collection, std::uint64_t index);
 Image image_at(const Clip& clip, std::uint64_t number);
 
@@ -66,7 +68,7 @@ private:
   std::atomic<bool> is_interrupted_ = false;
   Limits limits_;
   std::unique_ptr<Reader> reader_;
-  std::uint64_t frames_ = 0; ///< Lost ones included.
+  std::uint64_t frames_ = 0; ///< The frames read so far, lost ones included.
   std::optional<FrameInfo> latest_header_;
 };
 
