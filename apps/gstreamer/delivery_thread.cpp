@@ -15,7 +15,8 @@ void DeliveryThread::wake() {
 }
 
 void DeliveryThread::run(const std::stop_token& stop) {
-  // It polls, because waiting for a frame under the locks would hold up upstream's next buffer.
+  // The thread polls, because waiting for a frame while it holds the locks would delay upstream's
+  // next buffer.
   constexpr std::chrono::microseconds interval{500};
   std::unique_lock lock{mutex_};
   while (woken_.wait(lock, stop, [&] { return has_work_; }) && !stop.stop_requested()) {
@@ -27,7 +28,8 @@ void DeliveryThread::run(const std::stop_token& stop) {
 }
 
 void DeliveryThread::try_to_deliver() {
-  if (!GST_PAD_STREAM_TRYLOCK(element_->sinkpad)) return; // Upstream is in, and delivers by itself.
+  // If the lock is taken, upstream's thread is inside the element, and delivers the frames itself.
+  if (!GST_PAD_STREAM_TRYLOCK(element_->sinkpad)) return;
   GST_VIDEO_DECODER_STREAM_LOCK(element_);
   const bool has_more = !GST_PAD_IS_FLUSHING(element_->sinkpad) && deliver_();
   {

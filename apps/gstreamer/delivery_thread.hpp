@@ -1,4 +1,4 @@
-// Sends frames out while upstream is idle.
+// Pushes decoded frames downstream while upstream is idle.
 #pragma once
 
 #include "handles.hpp"
@@ -11,15 +11,15 @@
 namespace mjpegcl::gstreamer {
 
 /// GstVideoDecoder calls an element only when a buffer or an event comes in, so a frame that
-/// becomes ready after that would wait for the next. This thread stands in for upstream meanwhile.
-/// It takes the same two locks as upstream's thread does, so the element never runs on both at
+/// becomes ready in between would wait for the next buffer. This thread pushes such frames. It
+/// takes the same two locks as upstream's thread, so the element never runs on both threads at
 /// once.
 class DeliveryThread {
 public:
-  /// `deliver` sends out what is ready, and returns whether frames are still on their way.
+  /// `deliver` pushes the frames that are ready, and returns whether more are still being decoded.
   DeliveryThread(GstVideoDecoder* element, std::function<bool()> deliver);
 
-  /// Says that frames are on their way.
+  /// Tells the thread that frames are being decoded.
   void wake();
 
 private:

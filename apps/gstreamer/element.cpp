@@ -11,9 +11,9 @@ using namespace mjpegcl::gstreamer;
 namespace {
 
 struct State {
-  std::mutex mutex; ///< For the settings.
+  std::mutex mutex; ///< Guards `settings`.
   Settings settings;
-  std::unique_ptr<Stream> stream; ///< From start to stop.
+  std::unique_ptr<Stream> stream; ///< Exists from start() to stop().
 };
 
 struct MjpegclDec {
@@ -99,10 +99,12 @@ void drain_outside_lock(GstVideoDecoder* element) {
 
 gboolean sink_event(GstVideoDecoder* element, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
-  // No frame may be overtaken by a gap, nor be clipped by a segment that came after it.
+  // Pending frames go out first, so that a gap event does not overtake them, and a later segment
+  // does not clip them.
   if (type == GST_EVENT_GAP || type == GST_EVENT_SEGMENT) drain_outside_lock(element);
   if (type == GST_EVENT_SEGMENT) {
-    // Demuxers and cameras give a frame a buffer, and count in time. Plain sources count bytes.
+    // Demuxers and cameras send one frame in each buffer, with segments in time. Plain sources have
+    // segments in bytes, and their streams must be split into frames.
     const GstSegment* segment = nullptr;
     gst_event_parse_segment(event, &segment);
     gst_video_decoder_set_packetized(element, segment->format == GST_FORMAT_TIME);
@@ -227,7 +229,8 @@ void mjpegcl_dec_class_init(MjpegclDecClass* type) {
 
 gboolean register_element(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(mjpegcl_debug, "mjpegcldec", 0, "OpenCL Motion JPEG decoder");
-  // Below jpegdec: an app that shows one still image should not pay for opening a GPU.
+  // The rank is below jpegdec's, because an app that shows one still image should not pay for
+  // opening a GPU.
   return gst_element_register(plugin, "mjpegcldec", GST_RANK_SECONDARY, mjpegcl_dec_get_type());
 }
 

@@ -28,7 +28,7 @@ bool has_planes_of(const JpegProperties& jpeg, GstVideoFormat format) {
          luma == SamplingFactors{cb.horizontal * across, cb.vertical};
 }
 
-/// The formats that `source` can have, those of its own colour space first.
+/// The formats that `jpeg` can be decoded to, with those of its own colour space first.
 std::vector<VideoFormat> candidates(const JpegProperties& jpeg) {
   std::vector<VideoFormat> found{formats.begin(), formats.end()};
   std::erase_if(found, [&](const VideoFormat& format) {
@@ -45,7 +45,8 @@ std::vector<VideoFormat> candidates(const JpegProperties& jpeg) {
   return found;
 }
 
-/// The size nearest to `own` that `caps` allow. A side that they leave open keeps the aspect.
+/// Returns the size nearest to `own` that `caps` allow. A side that they leave open is chosen to
+/// keep the aspect ratio.
 Size nearest_size(const GstCaps* caps, Size own) {
   const Ref<GstCaps> copy{gst_caps_copy(caps)};
   GstStructure* allowed = gst_caps_get_structure(copy.get(), 0);

@@ -19,7 +19,7 @@ struct VideoFormat {
 /// The caps of the source pad's template.
 Ref<GstCaps> all_output_caps();
 
-/// All that the choice of an output depends on in a JPEG.
+/// The properties of a JPEG that the choice of an output depends on.
 struct JpegProperties {
   explicit JpegProperties(const FrameInfo& info)
       : color_space{info.color_space}, sampling{info.sampling}, size{output_size(info, {})} {}
@@ -37,9 +37,10 @@ struct OutputChoice {
   bool operator==(const OutputChoice&) const = default;
 };
 
-/// Keeps the source's size if downstream takes that at all, and else comes as near as it may. The
-/// format follows downstream's order, so that a converter there has nothing to do. Where that
-/// leaves a choice, it is jpegdec's. Nothing if downstream takes no format that `source` can have.
+/// Keeps the JPEG's size if downstream accepts it, and otherwise takes the nearest size that it
+/// does accept. Formats are tried in downstream's order of preference, so that a converter there
+/// has nothing to do. Ties are broken as in jpegdec. Returns nothing if downstream accepts no
+/// format that `jpeg` can be decoded to.
 std::optional<OutputChoice> choose_output(const JpegProperties& jpeg, GstCaps* downstream);
 
 } // namespace mjpegcl::gstreamer

@@ -47,7 +47,8 @@ StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked) {
 }
 
 ColorMatrix matrix_of(const GstVideoCodecState& input, bool is_live) {
-  // Where the caps say nothing, GstVideoInfo has BT.709 for every large picture.
+  // If the caps state no colorimetry, GstVideoInfo assumes BT.709 for every large picture. That
+  // assumption must not count.
   const bool is_stated =
       gst_structure_has_field(gst_caps_get_structure(input.caps, 0), "colorimetry");
   return !is_live && is_stated && input.info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT709
@@ -56,7 +57,8 @@ ColorMatrix matrix_of(const GstVideoCodecState& input, bool is_live) {
 }
 
 GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool at_end) {
-  // The base class also says `at_end` between streams, and at gaps.
+  // The base class also sets `at_end` between streams and at gaps. More data may follow, so the
+  // framer starts afresh once it has passed everything on.
   if (has_ended_ && adapter_start_ == pushed_) *this = {};
   // The bytes stay in the adapter too, since the base class finds timestamps by their position.
   const std::uint64_t end = adapter_start_ + gst_adapter_available(adapter);
@@ -84,7 +86,8 @@ GstFlowReturn Framer::parse(GstVideoDecoder* element, GstAdapter* adapter, bool 
   gst_video_decoder_add_to_frame(element, static_cast<int>(size));
   adapter_start_ += size;
   loss_ = packet->loss;
-  // The base class times a raw stream by counting, so each lost frame is given to it by itself.
+  // The base class derives a raw stream's timestamps by counting frames, so a loss of several
+  // frames is passed to it one frame at a time.
   if (loss_ && loss_->frames > 1) {
     unsent_ = packet;
     --unsent_->loss->frames;

@@ -1,4 +1,4 @@
-// The way from the sink pad to a packet.
+// Turns the sink pad's buffers into packets.
 #pragma once
 
 #include "handles.hpp"
@@ -12,11 +12,12 @@ namespace mjpegcl::gstreamer {
 /// A packet that owns a reference to `buffer`.
 Packet packet_of(GstBuffer* buffer);
 
-/// For the frames that come under `caps`. Two fields in a buffer are in the order `asked` unless
-/// that is unknown, else in the caps', else top first as in jpegdec.
+/// Returns a parser for the frames that arrive with `caps`. The order of two fields in a buffer is
+/// `asked`. If that is unknown, it is the order in the caps, or else top first as in jpegdec.
 StreamParser parser_for(const GstVideoInfo& caps, GstVideoFieldOrder asked);
 
-/// The matrix that the caps state. A camera's is only its driver's guess, and does not count.
+/// Returns the matrix that the caps state. It is ignored for a live source, because a camera's
+/// matrix is only its driver's guess.
 ColorMatrix matrix_of(const GstVideoCodecState& input, bool is_live);
 
 /// Finds the frames of a stream that arrives in arbitrary pieces, such as filesrc's.

@@ -5,8 +5,8 @@
 namespace mjpegcl::gstreamer {
 namespace {
 
-/// A lent frame keeps its whole batch's memory, which may be pinned. So a downstream that collects
-/// buffers gets copies once it has this many.
+/// A frame that is lent downstream without a copy keeps its whole batch's memory alive, and that
+/// memory may be pinned. So once downstream holds this many, it gets copies instead.
 constexpr long most_loans = 16;
 
 struct Loan {
@@ -43,7 +43,7 @@ GstFlowReturn OutputPad::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVi
     return flow;
   }
 
-  frame.storage.reset(); // The push may block for long.
+  frame.storage.reset(); // Free the frame's memory now, because the push may block for a long time.
   if (frame.status == Status::damaged) {
     GST_VIDEO_CODEC_FRAME_FLAG_SET(target.get(), GST_VIDEO_CODEC_FRAME_FLAG_CORRUPTED);
     GST_BUFFER_FLAG_SET(target->output_buffer, GST_BUFFER_FLAG_CORRUPTED);
@@ -62,7 +62,7 @@ bool OutputPad::negotiate(const Shape& shape) {
       element_, shape.format, shape.size.width, shape.size.height, input_.get())};
   if (!state) return false;
   GstVideoInfo& info = state->info;
-  // What the input's caps say of colour is about the JPEG, and is often a camera's guess.
+  // The input's colorimetry is dropped. It describes the JPEG, and is often only a camera's guess.
   info.colorimetry = {};
   if (GST_VIDEO_INFO_IS_RGB(&info)) {
     info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
@@ -83,7 +83,8 @@ bool OutputPad::negotiate(const Shape& shape) {
   }
   if (shape.size != shape.source_size) keep_display_aspect(shape, info);
   shape_.reset();
-  // The layout is read back from the caps, as downstream will: interlacing can change it.
+  // The layout is read back from the caps, as downstream will read it, because interlacing can
+  // change it.
   if (!gst_video_decoder_negotiate(element_) || !gst_video_info_from_caps(&info_, state->caps)) {
     return false;
   }
@@ -125,7 +126,8 @@ GstBuffer* OutputPad::lend(Frame& frame) {
     is_default_layout &=
         offsets[index] == info_.offset[index] && strides[index] == info_.stride[index];
   }
-  // Some elements hold a buffer against the default size even when they read the meta.
+  // Some elements check a buffer's size against the default layout's, even if they read the
+  // GstVideoMeta.
   if (takes_any_layout_ ? size < info_.size : !is_default_layout || size != info_.size) {
     return nullptr;
   }

@@ -1,4 +1,4 @@
-// The way from a decoded frame to the source pad.
+// Pushes decoded frames through the source pad, and negotiates its caps.
 #pragma once
 
 #include "handles.hpp"
@@ -9,7 +9,7 @@
 
 namespace mjpegcl::gstreamer {
 
-/// Used under the element's stream lock.
+/// Call it only with the element's stream lock held.
 class OutputPad {
 public:
   explicit OutputPad(GstVideoDecoder* element) : element_{element} {}
@@ -21,8 +21,8 @@ public:
   /// Whether downstream reads strides and offsets from a GstVideoMeta.
   void set_takes_any_layout(bool takes) { takes_any_layout_ = takes; }
 
-  /// Sends `frame` downstream as the picture of `target`, after new caps if it needs them.
-  /// `source_size` is the picture's before it was resized.
+  /// Pushes `frame` downstream as the picture of `target`, and first negotiates new caps if it
+  /// needs them. `source_size` is the picture's size before resizing.
   GstFlowReturn push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
                      Size source_size);
 
@@ -47,9 +47,10 @@ private:
   GstVideoDecoder* element_;
   Ref<GstVideoCodecState> input_;
   std::optional<Shape> shape_; ///< What the current caps say.
-  GstVideoInfo info_{};        ///< Their default layout.
+  GstVideoInfo info_{};        ///< The default layout for those caps.
   bool takes_any_layout_ = false;
-  std::shared_ptr<const void> loans_ = std::make_shared<char>(); ///< Each lent buffer has a copy.
+  /// Each lent buffer holds a copy of this pointer, so its use count shows how many are out.
+  std::shared_ptr<const void> loans_ = std::make_shared<char>();
 };
 
 /// What to return when no caps could be agreed on.

@@ -7,7 +7,7 @@
 namespace mjpegcl::gstreamer {
 namespace {
 
-/// For the latency of a live source that states no frame rate.
+/// A live source that states no frame rate is assumed to have this frame time, to report a latency.
 constexpr GstClockTime usual_frame_time = GST_SECOND / 30;
 
 } // namespace
@@ -29,7 +29,7 @@ Stream::Stream(GstVideoDecoder* element, Settings settings)
 }
 
 void Stream::set_input(GstVideoCodecState* input) {
-  drain(); // A failure to push will come again with the next frame.
+  drain(); // A failure to push is ignored here, since it will recur with the next frame.
   output_.set_input(input);
   parser_ = parser_for(input->info, settings_.field_order);
   is_live_.reset();
@@ -57,9 +57,11 @@ GstFlowReturn Stream::decode(Ref<GstVideoCodecFrame> frame) {
   try {
     taken.jpeg.emplace(probe_packet(taken.packet));
   } catch (const Error& error) {
-    GST_DEBUG_OBJECT(element_, "%s", error.what()); // The decoder fails it too, in its turn.
+    // The decoder will fail this frame too, and it is dropped then.
+    GST_DEBUG_OBJECT(element_, "%s", error.what());
   }
-  // The first frame after a start or a seek is not held up: the pipeline is waiting for it.
+  // The first frame after a start or a seek is pushed at once, because the pipeline waits for it to
+  // preroll.
   const GstFlowReturn flow = deliver(is_live_ == true || !has_prerolled_);
   if (flow == GST_FLOW_OK && !pending_.empty()) delivery_thread_.wake();
   return flow;
@@ -104,7 +106,7 @@ GstFlowReturn Stream::deliver(bool all) {
     restart_if_reconfigured();
     std::optional<Frame> frame = receive(all);
     if (!frame && decoder_) break;
-    // Downstream may have changed its mind meanwhile.
+    // Downstream may have asked for other caps while the frame was decoded.
     if (!frame || restart_if_reconfigured()) continue;
 
     Pending done = std::move(pending_.front());
@@ -137,7 +139,8 @@ bool Stream::deliver_while_idle() noexcept {
   return idle_flow_ == GST_FLOW_OK && !pending_.empty();
 }
 
-/// Returns true if frames were sent for an output that is no longer wanted. They are started over.
+/// Handles a reconfigure request. If the decoder has frames for an output that downstream no longer
+/// wants, resets it so that they are sent again, and returns true.
 bool Stream::restart_if_reconfigured() {
   if (!gst_pad_needs_reconfigure(element_->srcpad)) return false;
   choices_.clear();
@@ -163,7 +166,8 @@ std::optional<OutputChoice> Stream::choice_for(const std::optional<JpegPropertie
   return choices_.emplace_back(*jpeg, choose_output(*jpeg, downstream.get())).second;
 }
 
-/// Sends what the decoder has room for. If that is not all, waits for a frame regardless.
+/// Sends as many pending packets as the decoder has room for, and returns a frame if one is ready.
+/// It waits for the frame if `wait` is set, or if some packets did not fit.
 std::optional<Frame> Stream::receive(bool wait) {
   if (!decoder_) decoder_ = std::make_unique<Decoder>(settings_.options);
   for (; sent_ < pending_.size(); ++sent_) {
@@ -177,7 +181,8 @@ std::optional<Frame> Stream::receive(bool wait) {
     return wait || sent_ < pending_.size() ? decoder_->receive() : decoder_->try_receive();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::frames_held) throw;
-    // Lent frames outlive their decoder, and the next one has a whole budget again.
+    // Replace the decoder. The lent frames stay valid without it, and the new one has its whole
+    // memory budget free.
     GST_INFO_OBJECT(element_, "downstream holds all of the decoder's memory; opening another");
     decoder_.reset();
     sent_ = 0;

@@ -22,7 +22,7 @@ struct Settings {
 
 void post_error(GstVideoDecoder* element, const std::exception& error);
 
-/// Used under the element's stream lock. Its functions throw what the library throws.
+/// Call it only with the element's stream lock held. Its functions throw what the library throws.
 class Stream {
 public:
   Stream(GstVideoDecoder* element, Settings settings);
@@ -30,7 +30,8 @@ public:
   /// Takes new caps, after the frames that came under the old ones.
   void set_input(GstVideoCodecState* input);
   GstFlowReturn parse(GstAdapter* adapter, bool at_end);
-  /// Takes a frame. On a live source it goes out before this returns, and else when it is ready.
+  /// Takes a frame. With a live source, the frame is pushed before this returns. Otherwise it is
+  /// pushed when it is ready.
   GstFlowReturn decode(Ref<GstVideoCodecFrame> frame);
   /// Sends out every frame that was taken.
   GstFlowReturn drain() { return deliver(true); }
@@ -47,7 +48,8 @@ private:
     Packet packet;
     std::optional<JpegProperties> jpeg{}; ///< Unset if the headers are unusable.
     std::optional<OutputChoice>
-        choice{}; ///< What it was sent for. Unset if downstream takes nothing.
+        /// The output that the decoder was asked for. Unset if downstream accepts no format.
+        choice{};
   };
 
   void learn_whether_live();
@@ -64,18 +66,23 @@ private:
   StreamParser parser_;
   OutputPad output_;
   std::optional<bool> is_live_;
-  bool has_prerolled_ = false; ///< Since the start or the last seek.
+  /// Whether a frame has been pushed since the start or the last seek.
+  bool has_prerolled_ = false;
   bool has_decoded_ = false;
   bool has_dropped_ = false;
 
-  GstFlowReturn idle_flow_ = GST_FLOW_OK; ///< From the courier's last push, for upstream to learn.
+  /// The result of the delivery thread's last push, which is returned to upstream on its next call.
+  GstFlowReturn idle_flow_ = GST_FLOW_OK;
 
-  /// Since downstream last changed its mind. Asking it takes longer than decoding a small frame.
+  /// Caches the choices since downstream last asked to reconfigure. Querying its caps takes longer
+  /// than decoding a small frame.
   std::vector<std::pair<JpegProperties, std::optional<OutputChoice>>> choices_;
-  std::deque<Pending> pending_; ///< Kept until they go out, so that they can be sent again.
-  std::size_t sent_ = 0;        ///< How many of them the decoder has.
+  /// Frames stay here until they are pushed, so that they can be sent to the decoder again.
+  std::deque<Pending> pending_;
+  std::size_t sent_ = 0; ///< How many of them the decoder has.
   std::unique_ptr<Decoder> decoder_;
-  DeliveryThread delivery_thread_; ///< Last, so that it stops first.
+  /// This comes last, so that its thread stops before the other members are destroyed.
+  DeliveryThread delivery_thread_;
 };
 
 } // namespace mjpegcl::gstreamer
