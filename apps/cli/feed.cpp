@@ -25,6 +25,7 @@ Feed::~Feed() {
 }
 
 void Feed::send_all() {
+  // Sending times out now and then, so that the thread notices a request to stop.
   constexpr std::chrono::milliseconds send_timeout{20};
   while (auto selected = config_.supply()) {
     while (!decoder_.send(selected->packet, send_timeout)) {

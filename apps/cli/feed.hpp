@@ -12,7 +12,7 @@ namespace mjpegcl::cli {
 struct Decoded {
   Frame frame{};
   Origin origin{};
-  Packet packet{}; ///< Only with Feed::Setup::keeps_packets.
+  Packet packet{}; ///< Set only with Feed::Config::keeps_packets.
 };
 
 /// Reads and sends packets on a thread of its own, so that a silent camera never holds back a
@@ -21,7 +21,8 @@ class Feed {
 public:
   struct Config {
     std::function<std::optional<InputPacket>()> supply{};
-    /// Called if frames that the caller holds fill the memory budget. It must drop them.
+    /// This is called if the frames that the caller holds fill the memory budget. It must drop
+    /// them.
     std::function<void()> release_frames = [] {};
     bool keeps_packets = false;
   };
@@ -29,8 +30,8 @@ public:
   Feed(Decoder& decoder, Config config);
   ~Feed();
 
-  /// The next frame; nothing at the end or after Ctrl-C. What `supply` threw is thrown here, after
-  /// the frames ahead of it.
+  /// Returns the next frame, or nothing at the end or after Ctrl-C. An exception from `supply` is
+  /// rethrown here, after the frames that came before it.
   std::optional<Decoded> next();
 
 private:

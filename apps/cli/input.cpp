@@ -11,7 +11,7 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// A rate is worth waiting or reading ahead for only if the output has one.
+/// The reader waits or reads ahead to find the frame rate only if the output needs one.
 ReaderOptions reader_options(const Settings& settings) {
   ReaderOptions options = settings.reader;
   const auto [skip, every, limit, start, end] = settings.selection;
@@ -64,7 +64,8 @@ Input::Input(std::span<const std::string> names, const Settings& settings)
                                               info().frame_rate.value_or(assumed_rate).value() /
                                               static_cast<double>(selection_.every)} {
   if (!settings.needs_rate || settings.command != Command::decode) return;
-  // In a time-lapse, a single step may be longer than any sensible limit in seconds.
+  // The default limit on a gap is in slots as well as in seconds. In a time-lapse, a single step
+  // may be longer than any sensible limit in seconds.
   constexpr double least_default_slots = 1000;
   constexpr double default_seconds = 600;
   const std::optional<double> seconds = settings.output.longest_gap;
@@ -87,14 +88,16 @@ std::optional<InputPacket> Input::next() {
   return selected;
 }
 
-/// A frame that comes after a gap waits to see whether a burst follows it.
+/// Whether to read more frames before the next one gets its slot. A frame after a gap has to wait,
+/// because a burst of delayed frames may follow it and fill the gap.
 bool Input::needs_later_frames() {
   constexpr std::size_t most_bytes = std::size_t{128} << 20;
   if (has_ended_) return false;
   if (unplaced_.empty()) return true;
   if (unplaced_.front().packet.loss || timeline_->can_place() || unplaced_bytes_ > most_bytes)
     return false;
-  // From a camera, frames that take over half a slot to come are no burst.
+  // With a camera, wait at most half a slot for the next frame. Frames that come more slowly are
+  // not a burst.
   const std::chrono::duration<double> half_slot{std::min(0.5 / slot_rate_, 0.1)};
   return clip_ || reader_->wait(std::chrono::duration_cast<std::chrono::nanoseconds>(half_slot));
 }
@@ -114,7 +117,8 @@ void Input::read_ahead() {
     timeline_->finish(end && start_ ? std::optional{*end - *start_} : std::nullopt);
     return;
   }
-  // Lost frames take no slots of their own. The next frame's time leaves the room for them.
+  // Lost frames are not pushed to the timeline. The next frame's timestamp leaves empty slots for
+  // them.
   const double seconds = seconds_at(selected->packet.timestamp);
   if (!start_) start_ = selection_.skip == 0 && !selection_.start ? 0 : seconds;
   if (!selected->packet.loss) {
@@ -134,7 +138,7 @@ bool Input::has_come(std::optional<double> time, std::int64_t timestamp) const {
   return time && seconds_at(timestamp) + info().leeway() >= *time;
 }
 
-/// The next packet or, with an index, the next that may be selected.
+/// Returns the next packet. With an index, it skips to the next packet that may be selected.
 std::optional<Packet> Input::read() {
   if (reader_) return reader_->next();
   if (first_) {

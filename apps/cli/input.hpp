@@ -13,13 +13,15 @@ namespace mjpegcl::cli {
 /// Where a frame comes from.
 struct Origin {
   std::shared_ptr<const std::string> file{};
-  std::uint64_t number = 0;        ///< In the input, from zero. Lost frames keep their numbers.
-  std::uint64_t offset = 0;        ///< In the file.
-  std::optional<double> seconds{}; ///< From the input's start, if it has timestamps.
+  /// The frame's number in the input, from zero. Lost frames are counted.
+  std::uint64_t number = 0;
+  std::uint64_t offset = 0;        ///< The byte offset in the file.
+  std::optional<double> seconds{}; ///< The time from the input's start, if it has timestamps.
   std::uint64_t slot = 0;          ///< Its place in an output of constant rate.
-  std::size_t input = 0;           ///< Which one, where each is a stream of its own.
-  Presentation presentation{};     ///< Only for an output that keeps time.
-  Packet original{};               ///< Only for an output that copies the frames.
+  /// The index of the input, for a command that treats each input as its own stream.
+  std::size_t input = 0;
+  Presentation presentation{}; ///< Set only for an output of constant rate.
+  Packet original{};           ///< Set only for an output that copies the JPEGs.
 
   /// "clip.avi: frame 7 (byte 123456, 0.280 s)", or "frames 7 to 9" if it stands for several.
   [[nodiscard]] std::string describe(std::uint64_t frames = 1) const;
@@ -46,7 +48,7 @@ public:
   [[nodiscard]] std::uint64_t frames_read() const { return read_; }
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] double slot_rate() const { return slot_rate_; }
-  /// Unset unless the output keeps time. To be looked at once next() has returned nothing.
+  /// Unset unless the output has a constant rate. Read it only after next() has returned nothing.
   [[nodiscard]] const std::optional<Timeline>& timeline() const { return timeline_; }
 
 private:
@@ -71,7 +73,8 @@ private:
   std::optional<std::uint64_t> first_; ///< The frame from which --every counts, once it has come.
   bool met_end_time_ = false;
   bool ends_in_loss_ = false;
-  bool ran_to_end_ = false; ///< And the last frames were there, so the stated duration holds.
+  /// The input was read to its end and its last frames were not lost, so the stated duration holds.
+  bool ran_to_end_ = false;
 
   double slot_rate_;
   std::optional<Timeline> timeline_;
@@ -79,10 +82,11 @@ private:
   std::deque<InputPacket> unplaced_;
   std::size_t unplaced_bytes_ = 0;
   bool has_ended_ = false;
-  std::exception_ptr failure_; ///< Due after the unplaced frames.
+  std::exception_ptr failure_; ///< This is thrown after the unplaced frames have been returned.
 };
 
-/// Opens both at once, since OpenCL takes a few tenths of a second to start.
+/// Opens the input and the decoder at the same time, since OpenCL takes a few tenths of a second to
+/// start.
 std::pair<Input, Decoder> open_concurrently(const Settings& settings);
 
 } // namespace mjpegcl::cli

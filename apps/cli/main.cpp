@@ -45,7 +45,8 @@ ExitStatus run(int argc, const char* const* argv) try {
 
 int main(int argc, char** argv) {
   const int status = mjpegcl::cli::run(argc, argv);
-  // A shell ends its loop only if the program dies of the signal.
+  // Raise the caught signal again, because a shell ends a loop of commands only if the program dies
+  // of it.
   if (const int number = mjpegcl::cli::caught_signal()) mjpegcl::cli::die_of(number);
   return status;
 }

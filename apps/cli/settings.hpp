@@ -38,18 +38,19 @@ struct Settings {
   std::vector<std::string> inputs{};
   ReaderOptions reader{};
   Selection selection{};
-  Options decoder{}; ///< Its format stands only if `has_pixel_format`.
+  Options decoder{}; ///< Its format is the user's choice only if `has_pixel_format`.
   bool has_pixel_format = false;
   OutputSettings output{};
-  bool needs_rate = false;      ///< The output states a rate, or keeps time by one.
-  bool keeps_originals = false; ///< The output is the frames as they are compressed.
+  bool needs_rate = false;      ///< The output states a frame rate, or is timed by one.
+  bool keeps_originals = false; ///< The output copies the compressed frames.
   bool strict = false;
   bool lists_all_faults = false;
   bool json = false;
   bool quiet = false;
 };
 
-/// Gives an exit status where it has already answered: with the help, the version or a complaint.
+/// Returns an exit status instead of settings if it has already printed the help, the version or a
+/// usage error.
 std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* const* argv);
 
 } // namespace mjpegcl::cli

@@ -13,7 +13,8 @@ std::atomic<int> signal_number;
 std::atomic<Clock::time_point> first_signal_time;
 std::atomic<bool> is_stopped;
 
-/// `timeout` sends its one signal twice, to the process and to its group, which must not kill.
+/// A second signal kills the process only if it comes over a second after the first. `timeout`
+/// sends its signal twice, to the process and to its group, and that must not kill it.
 void note_signal(int number) {
   const auto now = Clock::now();
   Clock::time_point first{};

@@ -1,10 +1,10 @@
-// Ending early. All of it may be called from any thread.
+// Handles requests to stop early. Any thread may call these functions.
 #pragma once
 
 namespace mjpegcl::cli {
 
-/// From here on Ctrl-C or SIGTERM only asks for a stop; another, over a second later, kills. A
-/// closed pipe and a file size limit become errors of write().
+/// After this call, Ctrl-C or SIGTERM only asks the program to stop. A second signal, over a second
+/// later, kills it. A closed pipe and a file size limit become errors of write().
 void catch_signals();
 
 /// The signal that asked for a stop, or zero.
@@ -13,7 +13,7 @@ int caught_signal();
 /// Ends the process as if the signal had not been caught.
 void die_of(int number);
 
-/// Ends all waiting for input, for good.
+/// Interrupts all waits for input, now and from now on.
 void stop_reading();
 bool reading_is_stopped();
 

@@ -1,4 +1,4 @@
-// What a run tells of its frames.
+// What a run reports about its frames.
 #pragma once
 
 #include "feed.hpp"
@@ -33,13 +33,15 @@ struct Fault {
 };
 
 struct Summary {
-  bool lists_all_faults = false; ///< Else it keeps the first 100, and describes the first ten.
+  /// If false, the first 100 faults are kept, and the first ten described.
+  bool lists_all_faults = false;
 
   std::uint64_t clean = 0;
   std::uint64_t damaged = 0;
   std::uint64_t failed = 0;
-  std::uint64_t missing = 0; ///< Held or listed by the input, but not to be read from it.
-  RouteCounts routes{};      ///< Of the frames that have pixels.
+  /// Frames that the input holds or lists, but that cannot be read from it.
+  std::uint64_t missing = 0;
+  RouteCounts routes{}; ///< Counts only the frames that have pixels.
   std::vector<Fault> faults{};
   std::uint64_t fault_count = 0;
 
@@ -59,10 +61,10 @@ void require_frames(const Summary& summary, const Input& input);
 
 std::string describe_device(const Decoder& decoder);
 
-/// Writes to standard error, where a failure is no reason to stop.
+/// Writes to standard error, and ignores any failure.
 void print_to_stderr(std::string_view text);
 
-/// A line on standard error, if that is a terminal. It is gone when this object is.
+/// Shows a progress line on standard error, if that is a terminal. The destructor erases it.
 class Progress {
 public:
   Progress(bool is_wanted, std::optional<std::uint64_t> total);

@@ -6,14 +6,14 @@
 
 namespace mjpegcl::cli {
 
-/// What `check` gives one verdict on.
+/// One input, on which `check` gives one verdict.
 struct ArchiveItem {
   enum class Kind {
     named,      ///< An input from the command line.
-    video,      ///< Found in a folder. It is passed over if it is not Motion JPEG.
+    video,      ///< A video in a folder. It is passed over if it is not Motion JPEG.
     images,     ///< The JPEG files of one folder, as one stream.
     unreadable, ///< A folder that cannot be listed.
-    other,      ///< Passed over.
+    other,      ///< Any other file, which is passed over.
   };
 
   Kind kind = Kind::named;
@@ -22,7 +22,8 @@ struct ArchiveItem {
   std::string cause{}; ///< Why it is unreadable, or passed over.
 };
 
-/// Folders are replaced by all that they and their subfolders hold, in order.
+/// Lists the inputs in order, with each folder replaced by its contents and those of its
+/// subfolders.
 std::vector<ArchiveItem> walk_archive(const std::vector<std::string>& inputs);
 
 } // namespace mjpegcl::cli

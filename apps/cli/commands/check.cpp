@@ -12,14 +12,15 @@ namespace {
 
 using Kind = ArchiveItem::Kind;
 
-/// The packets of all items in turn, so that short files share batches.
+/// Reads the packets of all items as one stream, so that short files share batches.
 class ArchiveInput {
 public:
   ArchiveInput(const Settings& settings, std::span<const ArchiveItem> items,
                std::span<Verdict> verdicts)
       : settings_{settings}, items_{items}, verdicts_{verdicts} {}
 
-  /// It writes why an item cannot be read before it gives a packet of a later one.
+  /// If an item cannot be read, its verdict gets the reason before any packet of a later item is
+  /// returned.
   std::optional<InputPacket> next() {
     for (; index_ < items_.size() && !reading_is_stopped(); ++index_) {
       const ArchiveItem& item = items_[index_];
@@ -78,8 +79,8 @@ std::string describe(const Verdict& verdict) {
 } // namespace
 
 ExitStatus check(Settings settings) {
-  // Every code of every block is read at any scale. The smallest picture takes the least time and
-  // memory to make, and it is not downloaded.
+  // The decoder reads every Huffman code at any scale, so the smallest picture finds the same
+  // damage. It takes the least time and memory, and is left on the device.
   settings.decoder.scale = 8;
   settings.decoder.format = PixelFormat::gray;
   settings.decoder.memory = Memory::device;

@@ -15,7 +15,8 @@ ExitStatus list_devices(const Settings& settings);
 
 struct Difference {
   Origin origin{};
-  /// Not empty if the pictures cannot be laid over each other. The rest then means nothing.
+  /// Why the two pictures cannot be compared pixel by pixel. If it is not empty, the fields below
+  /// mean nothing.
   std::string mismatch{};
   std::size_t plane = 0;
   int x = 0;
@@ -25,7 +26,7 @@ struct Difference {
 };
 
 struct Comparison {
-  std::uint64_t frames = 0; ///< That either decoder has pixels for.
+  std::uint64_t frames = 0; ///< The frames for which either decoder has pixels.
   std::uint64_t identical = 0;
   int largest_difference = 0;
   std::optional<double> psnr{}; ///< In dB over all samples. Unset if it is infinite.
@@ -42,8 +43,9 @@ struct Comparison {
 struct Verdict {
   std::string name{};
   Summary summary{};
-  std::string error{};       ///< Why it could not be read, or not to its end.
-  std::string passed_over{}; ///< Why it was not checked, if it is no Motion JPEG and was not named.
+  std::string error{}; ///< Why it could not be read, or not to its end.
+  /// Why it was not checked: set for a file in a folder that is not Motion JPEG.
+  std::string passed_over{};
 
   [[nodiscard]] ExitStatus exit_status() const {
     if (!passed_over.empty()) return exit_clean;
@@ -55,7 +57,7 @@ struct Description {
   StreamInfo stream{};
   std::vector<WebcamMode> webcam_modes{};
   FrameInfo first_frame{};
-  int height = 0; ///< Of the woven picture.
+  int height = 0; ///< The height of the picture, with both fields if it is interlaced.
   std::string sampling{};
   Route route = Route::libjpeg;
   std::string reason{};
@@ -65,7 +67,7 @@ struct Description {
 
 std::string to_json_text(const Comparison& comparison);
 std::string to_json_text(std::span<const Verdict> verdicts);
-/// A single input is an object by itself, and several are a list.
+/// A single input gives one JSON object, and several give a list of them.
 std::string to_json_text(std::span<const Description> descriptions);
 std::string to_json_text(std::span<const DeviceInfo> devices);
 

@@ -7,7 +7,8 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// Whatever ends the run, the frames ahead of it are written whole.
+/// Decodes the input and writes its frames. Whatever ends the run, the frames before that point are
+/// written completely.
 void decode_all(Input& input, Decoder& decoder, Writer& writer, const Settings& settings,
                 Summary& summary) {
   try {
@@ -34,7 +35,7 @@ void decode_all(Input& input, Decoder& decoder, Writer& writer, const Settings& 
   writer.finish(input.timeline() ? input.timeline()->length() : 0);
 }
 
-/// A line for each way in which raw video or y4m departs from its input.
+/// Returns a line for each way in which raw video or y4m differs from its input.
 std::vector<std::string> deviations(const Timeline& timeline, const Alterations& alterations) {
   std::vector<std::string> lines;
   if (timeline.shortened_gaps() != 0) {
@@ -53,7 +54,8 @@ std::vector<std::string> deviations(const Timeline& timeline, const Alterations&
   return lines;
 }
 
-/// Only a live input's rate can be too low, since it comes from the first frames alone.
+/// Describes an output that has become longer than its input, because its rate is too low. That
+/// happens only with a live input, whose rate is estimated from its first frames.
 std::optional<std::string> describe_lateness(const Timeline& timeline, double rate) {
   const double length = static_cast<double>(timeline.length()) / rate;
   if (timeline.lateness() < std::max({0.25, 2 / rate, length / 50})) return {};
@@ -62,7 +64,7 @@ std::optional<std::string> describe_lateness(const Timeline& timeline, double ra
                      timeline.lateness());
 }
 
-/// Returns false if the output is not as long as the input, or lacks something that it has.
+/// Prints how the output differs from the input in length or colour. Returns false if it does.
 bool report_deviations(const Input& input, const Alterations& alterations) {
   if (alterations.pictures == 0) return true;
   const Timeline& timeline = input.timeline().value();

@@ -14,7 +14,8 @@ namespace {
 
 /// The bytes of one image file.
 struct Image {
-  std::shared_ptr<const void> made; ///< What the parts point into, beside the frame.
+  /// Owns the bytes that `parts` point to, other than the frame's.
+  std::shared_ptr<const void> made;
   std::vector<Bytes> parts;
 };
 
@@ -31,8 +32,8 @@ Image image_of(std::vector<std::uint8_t> file) {
   return {bytes, {*bytes}};
 }
 
-/// A file name with at most one %d or %05d in it, and %% for a percent sign. It is never a format
-/// string.
+/// A file name with at most one %d or %05d in it, and %% for a percent sign. It is parsed here, and
+/// never used as a format string.
 struct NamePattern {
   std::string before;
   std::string after;
@@ -104,7 +105,8 @@ private:
   }
 
   void write_file(Frame frame, const Origin& origin) {
-    // Made here, so that a file in the way stops the run before any later one is written.
+    // The OutputFile is constructed here and not in the pool, so that an existing file stops the
+    // run before any later file is written.
     auto file = std::make_shared<OutputFile>(pattern_.name(origin.number), target_.policy);
     pool_.submit([this, frame = std::move(frame), original = origin.original, file] {
       file->write(encode(frame, original).parts);

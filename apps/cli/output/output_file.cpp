@@ -22,7 +22,8 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// Unset unless `path`, or `standard` for "-", is a thing that keeps what is written to it.
+/// Returns the device and inode of `path`, or of the descriptor `standard` if the path is "-".
+/// Returns nothing unless that is a regular file or a block device.
 std::optional<std::pair<dev_t, ino_t>> stored_file(const std::string& path, int standard) {
   struct stat status {};
   if ((path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status)) != 0) return {};
@@ -82,34 +83,38 @@ void OutputFile::open() {
                              : ::open(path_.c_str(), flags | O_CREAT | O_EXCL, permissions);
   if (descriptor_ >= 0 && path_ != "-") unwritten_ = path_;
   if (descriptor_ < 0 && errno == EEXIST) {
-    policy_.check(path_); // It may have appeared since.
+    policy_.check(path_); // The file may have appeared since the constructor's check.
     descriptor_ = open_existing(path_, flags | O_CREAT, permissions);
     if (descriptor_ >= 0) open_replacement();
   }
   if (descriptor_ < 0) fail(errno);
-  // A pipe's usual 64 kB are a hundredth of a frame. On anything else this fails, harmlessly.
+  // Enlarge a pipe, whose default 64 kB are a hundredth of a frame. On anything but a pipe this
+  // fails, which is harmless.
   fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
 }
 
-/// If the open descriptor is a file with something to lose, swaps it for a new file beside that.
+/// If the open descriptor is a regular file that is not empty, replaces the descriptor with that of
+/// a temporary file in the same folder.
 void OutputFile::open_replacement() {
   struct stat status {};
   if (fstat(descriptor_, &status) != 0) fail(errno);
   if (!S_ISREG(status.st_mode) || status.st_size == 0) return;
-  const std::filesystem::path file = std::filesystem::canonical(path_); // A link stays a link.
+  // Replace a symbolic link's target, and not the link.
+  const std::filesystem::path file = std::filesystem::canonical(path_);
   std::string temporary = file.parent_path() / ".mjpegcl-XXXXXX";
   ::close(descriptor_);
   descriptor_ = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor_ < 0) fail(errno);
   unwritten_ = temporary;
   replaced_ = file;
-  // Not every user or file system can keep these, and the picture matters more.
+  // Keeping the owner and permissions is best effort: not every user or file system can set them.
   std::ignore = fchown(descriptor_, status.st_uid, status.st_gid);
   fchmod(descriptor_, status.st_mode & ACCESSPERMS);
 }
 
 void OutputFile::put_in_place() {
-  // Closing any copy of a descriptor makes a network file system tell of a full disk.
+  // Close a duplicate of the descriptor before renaming, because that makes a network file system
+  // report a full disk.
   if (!replaced_.empty() &&
       (::close(dup(descriptor_)) != 0 || rename(unwritten_.c_str(), replaced_.c_str()) != 0)) {
     fail(errno);
@@ -135,7 +140,8 @@ void OutputFile::write(std::span<const Bytes> parts) {
     }
     if (count < 0) {
       const int error = errno;
-      // What cannot be truncated is no file, and keeps nothing.
+      // Remove the partial write. A failure is ignored: what cannot be truncated is not a file, and
+      // stores nothing.
       if (written != 0)
         std::ignore = ftruncate(descriptor_, lseek(descriptor_, 0, SEEK_CUR) - written);
       fail(error);

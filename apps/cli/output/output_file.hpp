@@ -1,4 +1,4 @@
-// Writing that loses nothing: no file is replaced unasked, and none ends in half a frame.
+// Writes output safely: no file is replaced without permission, and no file ends in half a frame.
 #pragma once
 
 #include <mjpegcl/frame.hpp>
@@ -10,7 +10,7 @@
 
 namespace mjpegcl::cli {
 
-/// Whoever read the output has seen enough.
+/// Thrown when the reader of the output has closed the pipe.
 struct PipeClosed : std::exception {};
 
 /// Knows which files may be written. Any thread may use it.
@@ -36,10 +36,11 @@ public:
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Writes the parts at once, unbuffered. If that fails, a file keeps none of them.
+  /// Writes the parts at once, unbuffered. If that fails, a file is truncated to where it ended
+  /// before.
   void write(std::span<const Bytes> parts);
   void write(std::string_view text);
-  /// Some file systems tell of a full disk only here.
+  /// Throws if closing fails. Some file systems report a full disk only then.
   void close();
 
 private:
@@ -51,8 +52,9 @@ private:
   std::string path_;
   const OverwritePolicy& policy_;
   int descriptor_ = -1;
-  std::string unwritten_; ///< A file that we made, until something is written to it.
-  std::string replaced_;  ///< The file that it is to take the place of, if any.
+  /// A file that this object created, until something is written to it. The destructor deletes it.
+  std::string unwritten_;
+  std::string replaced_; ///< The existing file that `unwritten_` is to replace, if any.
 };
 
 Bytes as_bytes(std::string_view text);

@@ -11,7 +11,9 @@ using Samples = std::vector<std::uint8_t>;
 
 constexpr float chroma_zero = 128;
 
-/// Where black, or no colour, lies in a range, and how far the range goes compared to the full one.
+/// Converts between samples and values. `zero` is the sample for black, or for neutral chroma.
+/// `gain` is the range's span as a fraction of the full range's: BT.601's limited range spans 219
+/// steps of luma and 224 of chroma.
 struct Levels {
   float zero;
   float gain;
@@ -36,7 +38,7 @@ Samples copy(const Plane& plane) {
   return samples;
 }
 
-/// A sample for each pixel. A grey frame has chroma planes of no colour.
+/// Upsamples a plane to one sample for each pixel. A grey frame gets neutral chroma planes.
 Samples enlarge(const Frame& frame, std::size_t index) {
   Samples samples(static_cast<std::size_t>(frame.width) * frame.height, chroma_zero);
   if (index >= frame.plane_count) return samples;

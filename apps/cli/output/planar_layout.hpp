@@ -1,4 +1,5 @@
-// Makes frames of different sampling, range or colour space alike, for one output.
+// Converts frames that differ in sampling, range or colour space to one layout, for a single
+// output.
 #pragma once
 
 #include <mjpegcl/frame.hpp>

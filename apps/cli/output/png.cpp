@@ -27,7 +27,7 @@ void append_chunk(Buffer& file, std::string_view type, Bytes data) {
   append_number(file, crc32_gzip_refl(0, &file[checked], file.size() - checked));
 }
 
-/// 11.2.2: eight bits a sample, and no interlacing.
+/// The IHDR chunk (11.2.2), for eight bits a sample and no interlacing.
 Buffer image_header(const Frame& frame, std::size_t channels) {
   const std::uint8_t color_type = channels == 1 ? 0 : channels == 3 ? 2 : 6;
   Buffer header;

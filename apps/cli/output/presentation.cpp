@@ -17,7 +17,8 @@ FieldOrder other_field_first(FieldOrder order) {
   return order == FieldOrder::top_first ? FieldOrder::bottom_first : FieldOrder::top_first;
 }
 
-/// Unset if its terms would not fit.
+/// Returns the pixel aspect after a resize from `from` to `to`, or nothing if its terms would not
+/// fit in a Ratio.
 std::optional<Ratio> stretched(Ratio aspect, Size from, Size to) {
   const std::int64_t width = std::int64_t{aspect.numerator} * from.width * to.height;
   const std::int64_t height = std::int64_t{aspect.denominator} * from.height * to.width;
@@ -46,7 +47,8 @@ Presentation presentation_of(const Packet& packet, const StreamInfo& stream,
         options.fit == Fit::stretch && options.size.width != 0 && options.size.height != 0;
     if (aspect && is_stretched) aspect = stretched(*aspect, cropped, resized);
 
-    // Fields survive only as long as rows stay rows. Upside down, the even rows are the odd ones.
+    // Turning the picture upside down swaps the even and odd rows, and so the field order.
+    // Transposing it or changing its height destroys the fields.
     if (turn == Orientation::flip || turn == Orientation::rotate_180)
       shown.field_order = other_field_first(shown.field_order);
     if (swaps_sides(turn) || resized.height != cropped.height)

@@ -10,8 +10,9 @@ struct Presentation {
   FieldOrder field_order = FieldOrder::progressive;
 };
 
-/// For the default output of `options`. The pixel aspect keeps the shape of what the picture shows,
-/// as FFmpeg's scaler does. If the packet cannot be decoded, this is what the stream says.
+/// Returns the presentation for the default output of `options`. The pixel aspect is adjusted so
+/// that resizing does not distort the displayed picture, as in FFmpeg's scaler. If the packet
+/// cannot be decoded, the stream's own values are returned.
 Presentation presentation_of(const Packet& packet, const StreamInfo& stream,
                              const Options& options);
 

@@ -10,7 +10,7 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// How many frames have a say in the output's size and layout.
+/// The output's size and layout are chosen from this many of the first frames.
 constexpr std::size_t frames_to_choose_from = 5;
 
 bool same_size(const Frame& one, const Frame& other) {
@@ -67,7 +67,8 @@ void VideoWriter::choose_shape() {
 
 void VideoWriter::put(Frame frame, const Origin& origin) {
   if (frame.width != width_ || frame.height != height_) {
-    // The size is then most likely part of the damage. The slot gets a repeat, as if it had failed.
+    // A damaged frame's wrong size is most likely part of the damage. Its slot repeats the previous
+    // picture, as if the frame had failed.
     if (frame.status == Status::damaged) return;
     throw std::runtime_error{fmt::format(
         "{}: the size changes from {}x{} to {}x{}, which raw video and y4m cannot hold; write "

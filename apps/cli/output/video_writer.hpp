@@ -5,8 +5,8 @@
 
 namespace mjpegcl::cli {
 
-/// Pictures of one size and layout at a constant rate: a slot with no picture of its own repeats
-/// the last. By itself it writes raw video.
+/// Writes pictures of one size and layout at a constant rate. A slot that has no picture of its own
+/// repeats the previous one. This base class writes raw video.
 class VideoWriter : public Writer {
 public:
   explicit VideoWriter(const Target& target) : target_{target}, file_{target.path, target.policy} {}
@@ -43,17 +43,19 @@ private:
 
   const Target& target_;
   OutputFile file_;
-  std::vector<PendingFrame> first_frames_; ///< Until they have settled the output's shape.
+  /// These are held until the output's size and layout have been chosen.
+  std::vector<PendingFrame> first_frames_;
   bool has_shape_ = false;
   int width_ = 0;
   int height_ = 0;
   PlanarLayout usual_layout_;
   PlanarLayout layout_;
-  std::string stream_header_; ///< Until it is written, together with the first picture.
+  std::string stream_header_; ///< This is cleared once it has been written with the first picture.
   std::uint64_t next_slot_ = 0;
   Alterations alterations_;
 
-  std::vector<Bytes> latest_; ///< The latest picture, in one of the next two.
+  /// The latest picture. It points into `latest_frame_` or `latest_copy_`.
+  std::vector<Bytes> latest_;
   Frame latest_frame_;
   std::vector<std::uint8_t> latest_copy_;
 };

@@ -68,7 +68,8 @@ std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
   return {rate.numerator / common, denominator / common};
 }
 
-/// The frames are still decoded, as by `check`, so that damage is told.
+/// Sets up an output that copies the JPEGs. The frames are still decoded, as in `check`, so that
+/// damage is reported.
 void resolve_for_stream_copy(Settings& settings) {
   Options& options = settings.decoder;
   if (settings.has_pixel_format || options.scale != 1 || options.crop || options.size != Size{} ||
@@ -99,7 +100,8 @@ void resolve_output_settings(Settings& settings) {
     return;
   }
   if (output.path.empty()) throw std::runtime_error{"name an output with -o, or say -f null"};
-  // The shell has already made the file behind it, which is no reason to refuse or to truncate.
+  // Treat /dev/stdout as "-". The shell has already created the file behind it, which must be
+  // neither refused as existing nor truncated.
   if (output.path == "/dev/stdout") output.path = "-";
 
   const std::string extension = std::filesystem::path{output.path}.extension();
@@ -126,10 +128,11 @@ void resolve_output_settings(Settings& settings) {
   if (output.format == OutputFormat::ppm) require_pixels(options.format, {rgb24, gray}, "ppm");
   if (output.format == OutputFormat::png)
     require_pixels(options.format, {rgb24, bgr24, rgba, bgra, gray}, "png");
-  // An image cannot say that it is limited-range.
+  // PPM and PNG have no way to mark limited range, so grey images default to full range below.
   const bool is_image = output.format == OutputFormat::ppm || output.format == OutputFormat::png;
   settings.needs_rate = !is_image;
-  // Raw video cannot tell its reader of swapped sides, and checksums are of what is stored.
+  // Only images and y4m are turned upright. Raw video has no header to state a swapped width and
+  // height, and checksums are of the picture as it is stored.
   options.upright = output.turns_upright && (is_image || output.format == OutputFormat::y4m);
   if (is_image && options.format == gray && !options.output_range)
     options.output_range = Range::full;

@@ -9,9 +9,9 @@ namespace mjpegcl::cli {
 /// What a writer did to make the frames fit one output.
 struct Alterations {
   std::uint64_t pictures = 0;
-  std::uint64_t slots = 0;     ///< Those beyond the pictures hold repeats.
+  std::uint64_t slots = 0;     ///< The pictures plus their repeats.
   std::uint64_t converted = 0; ///< Frames of another sampling or range than the rest.
-  std::uint64_t made_grey = 0; ///< Those of them that lost their colour.
+  std::uint64_t made_grey = 0; ///< The converted frames that lost their colour.
 };
 
 class Writer {
@@ -39,14 +39,14 @@ struct Target {
   OverwritePolicy policy;
   int threads;
   bool is_live;
-  /// Of the slots. Its terms may outgrow a Ratio's.
+  /// The output's rate, as numerator and denominator. They may be too large for a Ratio.
   std::pair<std::int64_t, std::int64_t> frame_rate;
   std::optional<Range> range;
   Limits limits;
 };
 
-/// Fills in what the output format leaves no choice about, or has a better default for.
-/// Throws if the settings contradict each other.
+/// Fills in the settings that the output format dictates, or has a better default for. Throws if
+/// the settings contradict each other.
 void resolve_output_settings(Settings& settings);
 
 std::unique_ptr<Writer> make_writer(const Target& target);
