@@ -160,6 +160,7 @@ std::optional<OutputChoice> Stream::choice_for(const std::optional<JpegPropertie
   for (const auto& [known, choice] : choices_) {
     if (known == jpeg) return choice;
   }
+  // This bounds the cache for a stream whose frames keep changing size.
   constexpr std::size_t most_choices = 16;
   if (choices_.size() == most_choices) choices_.clear();
   const Ref<GstCaps> downstream{gst_pad_peer_query_caps(element_->srcpad, nullptr)};

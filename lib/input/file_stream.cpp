@@ -60,6 +60,7 @@ std::size_t FileStream::read_some(std::span<std::uint8_t> buffer) {
     position_ += count;
     return count;
   }
+  // The wait is in short steps, so that ReaderOptions::interrupted is asked between them.
   constexpr int poll_milliseconds = 100;
   while (!(interrupted_ && interrupted_())) {
     pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};

@@ -56,6 +56,7 @@ constexpr std::array signatures = std::to_array<Signature>({
     {"ffconcat", {"a playlist"}},
 });
 
+/// No signature above may be longer than this.
 constexpr std::size_t longest_pattern = 16;
 
 bool matches(ByteStream& stream, std::string_view pattern) {

@@ -59,6 +59,7 @@ private:
   };
 
   static constexpr std::size_t least_step = 4096;
+  // A new carry buffer reserves a little more than the latest frame's size, up to this bound.
   static constexpr std::size_t most_reserved = std::size_t{16} << 20;
 
   static Packet packet_of(const jpeg::Extent& extent, const jpeg::StreamView& view,

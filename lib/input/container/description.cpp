@@ -166,6 +166,7 @@ bool is_whole(std::span<const IndexEntry> index, const Demuxer& demuxer) {
   const std::uint64_t size = demuxer.stream().size().value_or(0);
   if (index.empty() || index.back().offset > size) return false;
   const std::uint64_t end = index.back().offset + index.back().size;
+  // An AVI's own index follows its last frame, and the last 1% of the file is allowed for that.
   return end <= size && (demuxer.kind() == "mov" || end >= size - size / 100);
 }
 

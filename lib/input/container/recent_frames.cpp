@@ -8,6 +8,7 @@ namespace {
 
 /// Adds a value, and returns the median of the last few.
 double running_median(std::deque<double>& values, double value) {
+  // The median of seven ignores up to three outliers, such as stalls or damaged frames.
   std::array<double, 7> sorted{};
   if (values.size() == sorted.size()) values.pop_front();
   values.push_back(value);

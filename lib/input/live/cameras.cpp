@@ -188,6 +188,7 @@ private:
     if (!gave_frame_at_) return;
     const auto spent =
         std::min<std::chrono::duration<double>>(now - *gave_frame_at_, longest_queue_delay);
+    // An exponential moving average, in which about this many frames count.
     constexpr double averaging_frames = 64;
     time_per_frame_ += (spent - time_per_frame_) / averaging_frames;
     gave_frame_at_.reset();

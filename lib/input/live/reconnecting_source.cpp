@@ -117,6 +117,8 @@ private:
     previous_time_ = std::exchange(
         latest_time_, std::clamp<Seconds>(time, latest_time_, std::chrono::years{100}));
     packet.timestamp = ticks_of(latest_time_);
+    // The back-off is reset only once a connection has lasted a while, so that it keeps growing for
+    // a camera that hangs up after a frame or two.
     if (polls() || now() - connection_began_ > longest_back_off / 4) back_off_ = first_back_off;
   }
 

@@ -163,6 +163,7 @@ private:
       if (error != 0 && error != EAGAIN) device().fail(error, "get a frame");
       deadline_.check();
       if (error == 0) return buffer;
+      // The wait is in short steps, so that the deadline is checked between them.
       constexpr int poll_milliseconds = 100;
       pollfd request{.fd = device().descriptor(), .events = POLLIN, .revents = 0};
       poll(&request, 1, poll_milliseconds);

@@ -150,6 +150,7 @@ Depacketiser::PartialFrame Depacketiser::begin_frame(const JpegPayload& payload,
 }
 
 void Depacketiser::note_interval(std::int64_t ticks) {
+  // The median of five intervals ignores up to two stalls.
   constexpr std::size_t remembered = 5;
   if (recent_intervals_.size() == remembered) recent_intervals_.pop_front();
   recent_intervals_.push_back(ticks);

@@ -186,6 +186,7 @@ void RtspSession::start(long method, const std::string& url) {
 
 /// Makes a request before the camera plays, and waits for the whole answer.
 const Response& RtspSession::ask(long method, const std::string& url) {
+  // This stops a camera from filling memory with an answer that never ends.
   constexpr std::size_t longest_body = 1 << 20;
   start(method, url);
   const Response& response = transfer_->response();

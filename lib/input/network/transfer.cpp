@@ -13,6 +13,7 @@ namespace {
 /// How often a wait asks ReaderOptions::interrupted.
 constexpr int poll_milliseconds = 100;
 constexpr long buffer_bytes = 64 << 10;
+/// This stops a server from filling memory with header fields that never end.
 constexpr std::size_t longest_head = 256 << 10;
 
 } // namespace

@@ -112,6 +112,7 @@ private:
     const double highest = std::max(1 / shortest_step / time_base_.value(), too_low);
     double enough = too_low;
     while (enough < highest && !fits(enough)) too_low = std::exchange(enough, 2 * enough);
+    // Six steps of bisection narrow a factor of two down to under 2%.
     constexpr int halvings = 6;
     for (int round = 0; round < halvings; ++round) {
       const double middle = (too_low + enough) / 2;

@@ -55,6 +55,7 @@ void Receiver::receive() {
 }
 
 bool Receiver::wait(std::chrono::nanoseconds timeout) {
+  // The wait is in short steps, so that the app's callback is asked between them.
   constexpr std::chrono::nanoseconds poll = std::chrono::milliseconds{100};
   for (const auto began = Clock::now();;) {
     const std::chrono::nanoseconds left = std::max(timeout, {}) - (Clock::now() - began);
