@@ -37,9 +37,9 @@ add_library(mjpegcl_internal OBJECT
   jpeg/coefficient_reader.cpp
   jpeg/exif.cpp
   jpeg/frame_finder.cpp
-  jpeg/header_detection.cpp
   jpeg/gap_watcher.cpp
   jpeg/header.cpp
+  jpeg/header_detection.cpp
   jpeg/host_huffman.cpp
   jpeg/huffman_tables.cpp
   jpeg/parser.cpp

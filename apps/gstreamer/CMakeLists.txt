@@ -7,7 +7,8 @@ if(NOT GSTREAMER_FOUND)
   return()
 endif()
 
-add_library(gstmjpegcl MODULE delivery_thread.cpp element.cpp formats.cpp input.cpp output_pad.cpp stream.cpp)
+add_library(gstmjpegcl MODULE
+  delivery_thread.cpp element.cpp formats.cpp input.cpp output_pad.cpp stream.cpp)
 target_compile_definitions(gstmjpegcl PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gstmjpegcl PRIVATE mjpegcl::mjpegcl PkgConfig::GSTREAMER)
 # A folder of its own, since GStreamer loads every library on GST_PLUGIN_PATH.

@@ -53,13 +53,13 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/container_source.cpp
     container/demuxer.cpp
     container/description.cpp
+    container/file_end.cpp
     container/gap.cpp
     container/index_tracker.cpp
     container/indexed_frames.cpp
     container/loss_detector.cpp
     container/recent_frames.cpp
     container/stray_bytes.cpp
-    container/file_end.cpp
     container/tracks.cpp
   )
   target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
