@@ -11,7 +11,7 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// A rate is worth waiting or reading ahead for only if the output has one.
+/// The reader waits or reads ahead to find the frame rate only if the output needs one.
 ReaderOptions reader_options(const Settings& settings) {
   ReaderOptions options = settings.reader;
   const auto [skip, every, limit, start, end] = settings.selection;
@@ -64,7 +64,8 @@ Input::Input(std::span<const std::string> names, const Settings& settings)
                                               info().frame_rate.value_or(assumed_rate).value() /
                                               static_cast<double>(selection_.every)} {
   if (!settings.needs_rate || settings.command != Command::decode) return;
-  // In a time-lapse, a single step may be longer than any sensible limit in seconds.
+  // The default limit on a gap is in slots as well as in seconds. In a time-lapse, a single step
+  // may be longer than any sensible limit in seconds.
   constexpr double least_default_slots = 1000;
   constexpr double default_seconds = 600;
   const std::optional<double> seconds = settings.output.longest_gap;
@@ -73,40 +74,42 @@ Input::Input(std::span<const std::string> names, const Settings& settings)
                                                                 least_default_slots)));
 }
 
-std::optional<Job> Input::next() {
+std::optional<InputPacket> Input::next() {
   if (!timeline_) return select();
   while (needs_later_frames()) read_ahead();
   if (unplaced_.empty()) {
     if (failure_) std::rethrow_exception(failure_);
     return {};
   }
-  Job job = std::move(unplaced_.front());
+  InputPacket selected = std::move(unplaced_.front());
   unplaced_.pop_front();
-  unplaced_bytes_ -= job.packet.data.size();
-  if (!job.packet.loss) job.origin.slot = timeline_->place();
-  return job;
+  unplaced_bytes_ -= selected.packet.data.size();
+  if (!selected.packet.loss) selected.origin.slot = timeline_->place();
+  return selected;
 }
 
-/// A frame that comes after a gap waits to see whether a burst follows it.
+/// Whether to read more frames before the next one gets its slot. A frame after a gap has to wait,
+/// because a burst of delayed frames may follow it and fill the gap.
 bool Input::needs_later_frames() {
   constexpr std::size_t most_bytes = std::size_t{128} << 20;
   if (has_ended_) return false;
   if (unplaced_.empty()) return true;
   if (unplaced_.front().packet.loss || timeline_->can_place() || unplaced_bytes_ > most_bytes)
     return false;
-  // From a camera, frames that take over half a slot to come are no burst.
+  // With a camera, wait at most half a slot for the next frame. Frames that come more slowly are
+  // not a burst.
   const std::chrono::duration<double> half_slot{std::min(0.5 / slot_rate_, 0.1)};
   return clip_ || reader_->wait(std::chrono::duration_cast<std::chrono::nanoseconds>(half_slot));
 }
 
 void Input::read_ahead() {
-  std::optional<Job> job;
+  std::optional<InputPacket> selected;
   try {
-    job = select();
+    selected = select();
   } catch (const Error&) {
     failure_ = std::current_exception();
   }
-  if (!job) {
+  if (!selected) {
     has_ended_ = true;
     std::optional<double> end;
     if (ran_to_end_ && info().duration) end = seconds_at(info().start_time + *info().duration);
@@ -114,15 +117,16 @@ void Input::read_ahead() {
     timeline_->finish(end && start_ ? std::optional{*end - *start_} : std::nullopt);
     return;
   }
-  // Lost frames take no slots of their own. The next frame's time leaves the room for them.
-  const double seconds = seconds_at(job->packet.timestamp);
+  // Lost frames are not pushed to the timeline. The next frame's timestamp leaves empty slots for
+  // them.
+  const double seconds = seconds_at(selected->packet.timestamp);
   if (!start_) start_ = selection_.skip == 0 && !selection_.start ? 0 : seconds;
-  if (!job->packet.loss) {
+  if (!selected->packet.loss) {
     timeline_->push(seconds - *start_);
-    job->origin.presentation = presentation_of(job->packet, info(), decoder_options_);
+    selected->origin.presentation = presentation_of(selected->packet, info(), decoder_options_);
   }
-  unplaced_bytes_ += job->packet.data.size();
-  unplaced_.push_back(std::move(*job));
+  unplaced_bytes_ += selected->packet.data.size();
+  unplaced_.push_back(std::move(*selected));
 }
 
 double Input::seconds_at(std::int64_t timestamp) const {
@@ -134,7 +138,7 @@ bool Input::has_come(std::optional<double> time, std::int64_t timestamp) const {
   return time && seconds_at(timestamp) + info().leeway() >= *time;
 }
 
-/// The next packet or, with an index, the next that may be selected.
+/// Returns the next packet. With an index, it skips to the next packet that may be selected.
 std::optional<Packet> Input::read() {
   if (reader_) return reader_->next();
   if (first_) {
@@ -148,7 +152,7 @@ std::optional<Packet> Input::read() {
   return std::nullopt;
 }
 
-std::optional<Job> Input::select() {
+std::optional<InputPacket> Input::select() {
   while (taken_ != selection_.limit && !met_end_time_ && !reading_is_stopped()) {
     auto packet = read();
     if (!packet) {
@@ -175,7 +179,7 @@ std::optional<Job> Input::select() {
     }
     Origin origin = origin_of(*packet, number);
     if (keeps_originals_) origin.original = *packet;
-    return Job{std::move(*packet), std::move(origin)};
+    return InputPacket{std::move(*packet), std::move(origin)};
   }
   return {};
 }
@@ -198,7 +202,7 @@ std::optional<std::uint64_t> Input::expected_frames() const {
                   selection_.limit.value_or(rest));
 }
 
-std::pair<Input, Decoder> open_side_by_side(const Settings& settings) {
+std::pair<Input, Decoder> open_concurrently(const Settings& settings) {
   auto input = std::async(std::launch::async, [&] { return Input{settings.inputs, settings}; });
   try {
     Options options = settings.decoder;

@@ -11,7 +11,7 @@ ExitStatus run(Settings settings) {
   catch_signals();
   settings.reader.interrupted = reading_is_stopped;
   settings.reader.on_trouble = [](const Error& error) {
-    tell(std::string{"mjpegcl: "} + error.what() + "; trying again\n");
+    print_to_stderr(std::string{"mjpegcl: "} + error.what() + "; trying again\n");
   };
   settings.reader.limits = settings.decoder.limits;
   // Writers drop their frames when asked, so there is little to gain by waiting for them.
@@ -45,7 +45,8 @@ ExitStatus run(int argc, const char* const* argv) try {
 
 int main(int argc, char** argv) {
   const int status = mjpegcl::cli::run(argc, argv);
-  // A shell ends its loop only if the program dies of the signal.
+  // Raise the caught signal again, because a shell ends a loop of commands only if the program dies
+  // of it.
   if (const int number = mjpegcl::cli::caught_signal()) mjpegcl::cli::die_of(number);
   return status;
 }

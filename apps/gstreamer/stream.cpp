@@ -7,7 +7,7 @@
 namespace mjpegcl::gstreamer {
 namespace {
 
-/// For the latency of a live source that states no frame rate.
+/// A live source that states no frame rate is assumed to have this frame time, to report a latency.
 constexpr GstClockTime usual_frame_time = GST_SECOND / 30;
 
 } // namespace
@@ -18,7 +18,7 @@ void post_error(GstVideoDecoder* element, const std::exception& error) {
 
 Stream::Stream(GstVideoDecoder* element, Settings settings)
     : element_{element}, settings_{std::move(settings)}, output_{element},
-      courier_{element, [this] { return deliver_while_idle(); }} {
+      delivery_thread_{element, [this] { return deliver_while_idle(); }} {
   Options& options = settings_.options;
   options.held_frames_timeout = {}; // Downstream may never give buffers back: see receive().
   options.log_level = LogLevel::info;
@@ -29,7 +29,7 @@ Stream::Stream(GstVideoDecoder* element, Settings settings)
 }
 
 void Stream::set_input(GstVideoCodecState* input) {
-  drain(); // A failure to push will come again with the next frame.
+  drain(); // A failure to push is ignored here, since it will recur with the next frame.
   output_.set_input(input);
   parser_ = parser_for(input->info, settings_.field_order);
   is_live_.reset();
@@ -55,13 +55,15 @@ GstFlowReturn Stream::decode(Ref<GstVideoCodecFrame> frame) {
   }
   Pending& taken = pending_.emplace_back(Pending{std::move(frame), std::move(packet)});
   try {
-    taken.source.emplace(probe_packet(taken.packet));
+    taken.jpeg.emplace(probe_packet(taken.packet));
   } catch (const Error& error) {
-    GST_DEBUG_OBJECT(element_, "%s", error.what()); // The decoder fails it too, in its turn.
+    // The decoder will fail this frame too, and it is dropped then.
+    GST_DEBUG_OBJECT(element_, "%s", error.what());
   }
-  // The first frame after a start or a seek is not held up: the pipeline is waiting for it.
+  // The first frame after a start or a seek is pushed at once, because the pipeline waits for it to
+  // preroll.
   const GstFlowReturn flow = deliver(is_live_ == true || !has_prerolled_);
-  if (flow == GST_FLOW_OK && !pending_.empty()) courier_.wake();
+  if (flow == GST_FLOW_OK && !pending_.empty()) delivery_thread_.wake();
   return flow;
 }
 
@@ -101,17 +103,17 @@ void Stream::learn_whether_live() {
 
 GstFlowReturn Stream::deliver(bool all) {
   while (!pending_.empty()) {
-    follow_downstream();
+    restart_if_reconfigured();
     std::optional<Frame> frame = receive(all);
     if (!frame && decoder_) break;
-    // Downstream may have changed its mind meanwhile.
-    if (!frame || follow_downstream()) continue;
+    // Downstream may have asked for other caps while the frame was decoded.
+    if (!frame || restart_if_reconfigured()) continue;
 
     Pending done = std::move(pending_.front());
     pending_.pop_front();
     --sent_;
     GstFlowReturn flow = GST_FLOW_OK;
-    if (frame->status == Status::failed || !done.source) {
+    if (frame->status == Status::failed || !done.jpeg) {
       flow = drop(std::move(done.frame), *frame);
     } else if (!done.choice) {
       gst_video_decoder_release_frame(element_, done.frame.release());
@@ -120,7 +122,7 @@ GstFlowReturn Stream::deliver(bool all) {
       has_prerolled_ = has_decoded_ = true;
       done.packet = {};
       flow = output_.push(std::move(done.frame), std::move(*frame), done.choice->format.video,
-                          done.source->size);
+                          done.jpeg->size);
     }
     if (flow != GST_FLOW_OK) return flow;
   }
@@ -137,12 +139,13 @@ bool Stream::deliver_while_idle() noexcept {
   return idle_flow_ == GST_FLOW_OK && !pending_.empty();
 }
 
-/// Returns true if frames were sent for an output that is no longer wanted. They are started over.
-bool Stream::follow_downstream() {
+/// Handles a reconfigure request. If the decoder has frames for an output that downstream no longer
+/// wants, resets it so that they are sent again, and returns true.
+bool Stream::restart_if_reconfigured() {
   if (!gst_pad_needs_reconfigure(element_->srcpad)) return false;
   choices_.clear();
   const auto is_still_wanted = [&](const Pending& sent) {
-    return sent.choice == choice_for(sent.source);
+    return sent.choice == choice_for(sent.jpeg);
   };
   if (std::all_of(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(sent_),
                   is_still_wanted))
@@ -152,23 +155,25 @@ bool Stream::follow_downstream() {
   return true;
 }
 
-std::optional<Choice> Stream::choice_for(const std::optional<Source>& source) {
-  if (!source) return std::nullopt;
+std::optional<OutputChoice> Stream::choice_for(const std::optional<JpegProperties>& jpeg) {
+  if (!jpeg) return std::nullopt;
   for (const auto& [known, choice] : choices_) {
-    if (known == source) return choice;
+    if (known == jpeg) return choice;
   }
+  // This bounds the cache for a stream whose frames keep changing size.
   constexpr std::size_t most_choices = 16;
   if (choices_.size() == most_choices) choices_.clear();
   const Ref<GstCaps> downstream{gst_pad_peer_query_caps(element_->srcpad, nullptr)};
-  return choices_.emplace_back(*source, choose_output(*source, downstream.get())).second;
+  return choices_.emplace_back(*jpeg, choose_output(*jpeg, downstream.get())).second;
 }
 
-/// Sends what the decoder has room for. If that is not all, waits for a frame regardless.
+/// Sends as many pending packets as the decoder has room for, and returns a frame if one is ready.
+/// It waits for the frame if `wait` is set, or if some packets did not fit.
 std::optional<Frame> Stream::receive(bool wait) {
   if (!decoder_) decoder_ = std::make_unique<Decoder>(settings_.options);
   for (; sent_ < pending_.size(); ++sent_) {
     Pending& next = pending_[sent_];
-    next.choice = choice_for(next.source);
+    next.choice = choice_for(next.jpeg);
     if (next.choice)
       next.packet.outputs = {{.format = next.choice->format.pixels, .size = next.choice->size}};
     if (!decoder_->send(next.packet)) break;
@@ -177,7 +182,8 @@ std::optional<Frame> Stream::receive(bool wait) {
     return wait || sent_ < pending_.size() ? decoder_->receive() : decoder_->try_receive();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::frames_held) throw;
-    // Lent frames outlive their decoder, and the next one has a whole budget again.
+    // Replace the decoder. The lent frames stay valid without it, and the new one has its whole
+    // memory budget free.
     GST_INFO_OBJECT(element_, "downstream holds all of the decoder's memory; opening another");
     decoder_.reset();
     sent_ = 0;

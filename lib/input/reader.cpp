@@ -13,10 +13,10 @@ using namespace input;
 struct Reader::State {
   StreamInfo info;
   std::unique_ptr<Source> source; ///< Null once interrupted.
-  std::deque<Packet> ahead;       ///< Read while opening.
-  std::exception_ptr failure;     ///< Met while opening, and due after those packets.
+  std::deque<Packet> ahead;       ///< Packets that were read while opening.
+  std::exception_ptr failure; ///< A failure met while opening. It is thrown after those packets.
   std::size_t file_index = 0;
-  std::uint64_t frames = 0; ///< Given out so far, lost ones included.
+  std::uint64_t frames = 0; ///< The frames returned so far, lost ones included.
   std::uint64_t lost_frames = 0;
 
   // For decode().
@@ -48,7 +48,7 @@ struct Reader::State {
     if (is_timed_by_arrival && arrived_all_at_once(timestamps, *info.time_base)) {
       info.time_base.reset();
     } else {
-      settle_time(timestamps, info);
+      derive_rate_and_duration(timestamps, info);
     }
   }
 
@@ -66,7 +66,8 @@ struct Reader::State {
   void read_ahead(const ReaderOptions& options, bool is_timed_by_arrival,
                   Timestamps& timestamps) try {
     if (info.is_live && options.rate_delay.count() <= 0) return;
-    // Arrivals may begin with seconds of frames that a relay had in store, all at once.
+    // Arrival times need a longer sample. A relay may begin by sending seconds of buffered frames
+    // all at once.
     const std::size_t most_frames = is_timed_by_arrival ? 1000 : 32;
     read_first_frames(*source, most_frames, options.rate_delay, ahead, timestamps);
   } catch (const Error&) {

@@ -38,7 +38,7 @@ struct ImageLayout {
   std::size_t bytes = 0;
 };
 
-/// As NumPy, torchvision and OpenCV have them.
+/// The shape of one image, as NumPy, torchvision and OpenCV expect it.
 std::vector<std::size_t> image_shape(const Request& request, Size size) {
   const PixelFormat format = request.output.format;
   const std::size_t height = size.height;
@@ -86,10 +86,11 @@ Array allocate_array(const Request& request, Size size, std::size_t count, const
   return array;
 }
 
-Output output_for_slot(const Request& request, const Array& array, Size size, std::size_t slot) {
+Output output_for_image(const Request& request, const Array& array, Size size,
+                        std::size_t position) {
   ImageLayout image{request, size};
   const std::span planes{image.planes.data(), image.count};
-  for (SharedPlane& plane : planes) plane.offset += slot * image.bytes;
+  for (SharedPlane& plane : planes) plane.offset += position * image.bytes;
 
   Output output = request.output;
   output.format = decoded_format(request);

@@ -11,8 +11,8 @@
 namespace mjpegcl::loader {
 namespace {
 
-/// One black pixel. Decoding it to the place of a failed image fills that in whatever format,
-/// normalisation and memory the array has.
+/// A JPEG of one black pixel. It is decoded and stretched into the place of a failed image, which
+/// fills that place whatever the array's format, normalisation and memory are.
 Packet black_jpeg() {
   std::vector<std::uint8_t> bytes{0xFF, 0xD8, 0xFF, 0xDB, 0, 67, 0}; // SOI, and DQT with...
   bytes.resize(bytes.size() + 64, 8);                                // ...all quantisers 8.
@@ -27,7 +27,8 @@ bool is_given(Size size) {
   return size.width > 0 && size.height > 0;
 }
 
-/// Settles the image's crop, mirror and size from its header, or fails it.
+/// Chooses the image's crop, mirror and size from its header. If that is not possible, marks the
+/// image as failed.
 void examine(Image& image, const Request& request, const Limits& limits) {
   Report& report = image.report;
   const auto measure = [&](const FrameInfo& header) {
@@ -43,7 +44,7 @@ void examine(Image& image, const Request& request, const Limits& limits) {
     report.lost_frames = loss->frames;
   }
   try {
-    if (image.neighbour) measure(*image.neighbour);
+    if (image.fallback_header) measure(*image.fallback_header);
     if (report.status == Status::clean) measure(probe_packet(image.packet, limits));
   } catch (const Error& error) {
     if (report.status == Status::clean) report.fail(error.code(), error.what());
@@ -54,7 +55,7 @@ void examine(Image& image, const Request& request, const Limits& limits) {
 Size common_size(std::span<const Image> images, const Request& request) {
   if (is_given(request.output.size)) return request.output.size;
   std::map<std::pair<int, int>, std::size_t> counts;
-  Size commonest{2, 2}; // If no image has a size. Every format can have this one.
+  Size commonest{2, 2}; // This is used if no image has a size. It is valid in every format.
   std::size_t most = 0;
   for (const Image& image : images) {
     if (!image.size) continue;
@@ -64,21 +65,23 @@ Size common_size(std::span<const Image> images, const Request& request) {
   return commonest;
 }
 
-/// Whether an error is the machine's. Skipping those images would skip them all.
+/// Whether an error is the fault of the machine and not of the image. Skipping the images with such
+/// an error would skip them all.
 bool is_fatal(ErrorCode error) {
   return error == ErrorCode::device_failure || error == ErrorCode::out_of_memory;
 }
 
-/// An array in the making.
+/// The images that make up one array, while it is being assembled.
 struct Group {
   Size size;
-  std::vector<Image*> members; ///< By slot.
+  std::vector<Image*> members; ///< In their order in the array.
   std::vector<Report> skipped{};
   Array array{};
 };
 
-/// Damage shows only once an image has been decoded. To close the gap that it leaves, its array is
-/// decoded again without it, which needs no way to copy within each kind of memory.
+/// Decodes images into arrays. Damage shows only once an image has been decoded, and skipping the
+/// image then leaves a gap. The gap is closed by decoding the array again without that image, so no
+/// code is needed to copy within each kind of memory.
 class Assembler {
 public:
   Assembler(const Request& request, SharedDecoder& decoder, const Poll& poll)
@@ -88,7 +91,7 @@ public:
     const std::size_t step = std::max<std::size_t>(request_.batch_size, 1);
     // If the size is known, a clip's first frames can be decoded while the rest are being read.
     const bool overlaps = !images.empty() && images.front().clip != nullptr &&
-                          is_given(request_.output.size) && step > frames_to_a_read;
+                          is_given(request_.output.size) && step > frames_per_read;
     if (!overlaps) read_frames(images, decoder_.limits(), poll_);
     for (std::size_t first = 0; first < images.size(); first += step) {
       const std::span members = images.subspan(first, std::min(step, images.size() - first));
@@ -113,14 +116,14 @@ public:
   }
 
 private:
-  static constexpr std::size_t frames_to_a_read = 64;
+  static constexpr std::size_t frames_per_read = 64;
 
   void start_group_while_reading(std::span<Image> images) {
     Group& group = groups_.emplace_back(Group{request_.output.size, {}});
     allocate(group, images.size());
-    for (std::size_t first = 0; first < images.size(); first += frames_to_a_read) {
+    for (std::size_t first = 0; first < images.size(); first += frames_per_read) {
       const std::span some =
-          images.subspan(first, std::min(frames_to_a_read, images.size() - first));
+          images.subspan(first, std::min(frames_per_read, images.size() - first));
       read_frames(some, decoder_.limits(), poll_);
       for (Image& image : some) {
         examine(image, request_, decoder_.limits());
@@ -163,12 +166,12 @@ private:
     group.array = allocate_array(request_, group.size, count, decoder_.decoder());
   }
 
-  void queue(const Group& group, std::size_t slot) {
-    Image& image = *group.members[slot];
+  void queue(const Group& group, std::size_t position) {
+    Image& image = *group.members[position];
     if (image.report.status == Status::failed) return;
     Output& output =
         packets_.emplace_back(image.packet)
-            .outputs.emplace_back(output_for_slot(request_, group.array, group.size, slot));
+            .outputs.emplace_back(output_for_image(request_, group.array, group.size, position));
     output.crop = image.report.crop;
     output.mirror = image.report.mirror;
     queued_.push_back(&image.report);
@@ -177,17 +180,18 @@ private:
   /// Gives the group a new array, and queues its members for that.
   void queue_all(Group& group) {
     allocate(group, group.members.size());
-    for (std::size_t slot = 0; slot < group.members.size(); ++slot) queue(group, slot);
+    for (std::size_t position = 0; position < group.members.size(); ++position)
+      queue(group, position);
   }
 
   void send_queued() {
-    order_.send(packets_, poll_);
+    submission_.send(packets_, poll_);
     packets_.clear();
   }
 
   void decode_queued() {
     send_queued();
-    const std::vector<Report> outcomes = order_.finish();
+    const std::vector<Report> outcomes = submission_.finish();
     for (std::size_t at = 0; at < outcomes.size(); ++at) {
       const Report& outcome = outcomes[at];
       if (is_fatal(outcome.error)) throw Error{outcome.error, outcome.reason};
@@ -198,17 +202,17 @@ private:
 
   void fill_failed_members() {
     for (const Group& group : groups_) {
-      for (std::size_t slot = 0; slot < group.members.size(); ++slot) {
-        if (group.members[slot]->report.status != Status::failed) continue;
+      for (std::size_t position = 0; position < group.members.size(); ++position) {
+        if (group.members[position]->report.status != Status::failed) continue;
         Output& output = packets_.emplace_back(black_).outputs.emplace_back(
-            output_for_slot(request_, group.array, group.size, slot));
+            output_for_image(request_, group.array, group.size, position));
         output.crop.reset();
         output.size = group.size;
         output.fit = Fit::stretch;
       }
     }
     send_queued();
-    for (const Report& outcome : order_.finish()) {
+    for (const Report& outcome : submission_.finish()) {
       if (outcome.status != Status::clean) throw Error{outcome.error, outcome.reason};
     }
   }
@@ -218,9 +222,12 @@ private:
   const Poll& poll_;
   const Packet black_ = black_jpeg();
   std::vector<Group> groups_;
-  std::vector<Packet> packets_;          ///< Queued, and not yet sent.
-  std::vector<Report*> queued_;          ///< For each packet since the order was last finished.
-  SharedDecoder::Order order_{decoder_}; ///< It is destroyed first, and waits for the decoder.
+  std::vector<Packet> packets_; ///< Queued, and not yet sent.
+  /// The report of each packet that was queued since the submission last finished.
+  std::vector<Report*> queued_;
+  SharedDecoder::Submission submission_{
+      /// This comes last, so that it is destroyed first: its destructor waits for the decoder.
+      decoder_};
 };
 
 } // namespace
@@ -229,7 +236,7 @@ void check_request(const Request& request, const Limits& limits) {
   check_layout(request);
   if (request.random_crop) check_random_crop(*request.random_crop);
   Output output = request.output;
-  output.crop.reset(); // Whether it lies in the picture depends on the image.
+  output.crop.reset(); // The crop is not checked here, since whether it fits depends on the image.
   output_size({.width = 1, .height = 1}, output, limits);
   check_size(request, output.size);
 }

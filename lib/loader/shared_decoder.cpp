@@ -4,11 +4,12 @@
 
 namespace mjpegcl::loader {
 
-/// A place in the queue of threads that have packets to send. Taking turns keeps the packets of an
-/// order together, so that it ends sooner.
+/// A place in the queue of threads that have packets to send. Taking turns keeps the packets of a
+/// submission together, so that it finishes sooner.
 class SharedDecoder::Turn {
 public:
-  /// A longer order queues again for the rest, so that it starves no other. No batch is larger.
+  /// A longer submission queues again for the rest of its packets, so that it does not starve the
+  /// others. No batch of the decoder is larger than this.
   static constexpr std::size_t most_packets = 512;
 
   explicit Turn(SharedDecoder& owner) : owner_{owner} {
@@ -40,23 +41,25 @@ SharedDecoder::SharedDecoder(const Options& options)
 
 SharedDecoder::~SharedDecoder() {
   is_closing_ = true;
-  std::ignore = decoder_.send({}); // Nothing is in flight, so its failed frame wakes the receiver.
+  // An empty packet wakes the receiver thread with a failed frame. Nothing is in flight, so the
+  // decoder has room for it.
+  std::ignore = decoder_.send({});
   receiver_.join();
 }
 
-SharedDecoder::Order::Order(SharedDecoder& owner) : owner_{owner} {
+SharedDecoder::Submission::Submission(SharedDecoder& owner) : owner_{owner} {
   const std::scoped_lock lock{owner_.mutex_};
   key_ = owner_.next_key_++;
-  owner_.orders_.emplace(key_, this);
+  owner_.submissions_.emplace(key_, this);
 }
 
-SharedDecoder::Order::~Order() {
+SharedDecoder::Submission::~Submission() {
   finish();
   const std::scoped_lock lock{owner_.mutex_};
-  owner_.orders_.erase(key_);
+  owner_.submissions_.erase(key_);
 }
 
-void SharedDecoder::Order::send(std::span<Packet> packets, const Poll& poll) {
+void SharedDecoder::Submission::send(std::span<Packet> packets, const Poll& poll) {
   if (packets.empty()) return;
   const std::shared_ptr<const void> owns_nothing{std::shared_ptr<void>{}, this};
   for (std::size_t place = sent_; Packet & packet : packets) {
@@ -82,7 +85,7 @@ void SharedDecoder::Order::send(std::span<Packet> packets, const Poll& poll) {
 }
 
 /// The decoder's bound on frames in flight keeps this wait short.
-std::vector<Report> SharedDecoder::Order::finish() {
+std::vector<Report> SharedDecoder::Submission::finish() {
   std::unique_lock lock{owner_.mutex_};
   awaited_ = sent_;
   all_received_.wait(lock, [&] { return received_ == awaited_; });
@@ -96,11 +99,12 @@ void SharedDecoder::receive_all() {
     std::optional<Frame> frame = decoder_.try_receive(std::chrono::nanoseconds::max());
     if (is_closing_) return;
     if (!frame) continue;
-    frame->storage.reset(); // The caller is to be the last owner of the destination.
+    // Drop this reference first, so that the caller is the last owner of the destination.
+    frame->storage.reset();
     const std::scoped_lock lock{mutex_};
-    Order& order = *orders_.at(frame->stream);
-    order.reports_[frame->tag].take_outcome(*frame);
-    if (++order.received_ == order.awaited_) order.all_received_.notify_one();
+    Submission& submission = *submissions_.at(frame->stream);
+    submission.reports_[frame->tag].take_outcome(*frame);
+    if (++submission.received_ == submission.awaited_) submission.all_received_.notify_one();
   }
 }
 

@@ -10,22 +10,24 @@
 
 namespace mjpegcl::loader {
 
-class Source {
+class ImageSource {
 public:
-  virtual ~Source() = default;
+  virtual ~ImageSource() = default;
 
-  /// One thread at a time. Returns nothing at the end, and throws Error if reading fails.
+  /// Only one thread may call this at a time. Returns nothing at the end, and throws Error if
+  /// reading fails.
   virtual std::optional<Image> next() = 0;
   /// Ends a wait in next(), and the source with it. Any thread may call it.
   virtual void interrupt() {}
-  /// Whether next() may wait for an image that has yet to be taken.
+  /// Whether next() may have to wait for an image that a camera has not yet captured.
   [[nodiscard]] virtual bool is_live() const { return false; }
 };
 
 /// JPEGs that can be had in any order: the caller's bytes, or the paths of files.
 using Collection = std::vector<std::variant<Bytes, std::string>>;
 
-// These two only point to their image. What they point into must outlive it.
+// These return an Image that only points to its data, so the collection or the clip must outlive
+// it.
 Image image_at(const Collection& collection, std::uint64_t index);
 Image image_at(const Clip& clip, std::uint64_t number);
 
@@ -34,7 +36,7 @@ void read_frames(std::span<Image> images, const Limits& limits, const Poll& poll
 
 /// Some images of a collection or a clip, which must outlive it, in a given order.
 template <typename Images>
-class OrderedSource final : public Source {
+class OrderedSource final : public ImageSource {
 public:
   OrderedSource(const Images& images, std::vector<std::uint64_t> order)
       : images_{images}, order_{std::move(order)} {}
@@ -51,7 +53,7 @@ private:
 };
 
 /// The frames of whatever a Reader reads.
-class VideoSource final : public Source {
+class VideoSource final : public ImageSource {
 public:
   /// Opens the input, which may wait for a camera.
   VideoSource(const std::string& input, ReaderOptions options, const Poll& poll);
@@ -66,7 +68,7 @@ private:
   std::atomic<bool> is_interrupted_ = false;
   Limits limits_;
   std::unique_ptr<Reader> reader_;
-  std::uint64_t frames_ = 0; ///< Lost ones included.
+  std::uint64_t frames_ = 0; ///< The frames read so far, lost ones included.
   std::optional<FrameInfo> latest_header_;
 };
 

@@ -12,22 +12,23 @@ namespace {
 
 using Kind = ArchiveItem::Kind;
 
-/// The packets of all items in turn, so that short files share batches.
+/// Reads the packets of all items as one stream, so that short files share batches.
 class ArchiveInput {
 public:
   ArchiveInput(const Settings& settings, std::span<const ArchiveItem> items,
                std::span<Verdict> verdicts)
       : settings_{settings}, items_{items}, verdicts_{verdicts} {}
 
-  /// It writes why an item cannot be read before it gives a packet of a later one.
-  std::optional<Job> next() {
+  /// If an item cannot be read, its verdict gets the reason before any packet of a later item is
+  /// returned.
+  std::optional<InputPacket> next() {
     for (; index_ < items_.size() && !reading_is_stopped(); ++index_) {
       const ArchiveItem& item = items_[index_];
       try {
         if (!input_ && !item.inputs.empty()) input_.emplace(item.inputs, settings_);
-        if (auto job = input_ ? input_->next() : std::nullopt) {
-          job->origin.input = index_;
-          return job;
+        if (auto selected = input_ ? input_->next() : std::nullopt) {
+          selected->origin.input = index_;
+          return selected;
         }
       } catch (const Error& error) {
         note(item, error);
@@ -78,8 +79,8 @@ std::string describe(const Verdict& verdict) {
 } // namespace
 
 ExitStatus check(Settings settings) {
-  // Every code of every block is read at any scale. The smallest picture takes the least time and
-  // memory to make, and it is not downloaded.
+  // The decoder reads every Huffman code at any scale, so the smallest picture finds the same
+  // damage. It takes the least time and memory, and is left on the device.
   settings.decoder.scale = 8;
   settings.decoder.format = PixelFormat::gray;
   settings.decoder.memory = Memory::device;
@@ -92,22 +93,22 @@ ExitStatus check(Settings settings) {
   ArchiveInput archive{settings, items, verdicts};
 
   Progress progress{true, {}};
-  std::size_t told = 0;
-  const auto tell_up_to = [&](std::size_t end) {
-    for (; told < end && !settings.json; ++told) {
+  std::size_t printed = 0;
+  const auto print_verdicts_up_to = [&](std::size_t end) {
+    for (; printed < end && !settings.json; ++printed) {
       progress.clear();
-      print(describe(verdicts[told]));
+      print(describe(verdicts[printed]));
     }
   };
   Feed feed{decoder, {.supply = [&] { return archive.next(); }}};
   while (const auto decoded = feed.next()) {
-    tell_up_to(decoded->origin.input);
+    print_verdicts_up_to(decoded->origin.input);
     verdicts[decoded->origin.input].summary.add(*decoded);
     progress.advance();
   }
   if (caught_signal() != 0) return exit_failed;
   progress.clear();
-  tell_up_to(verdicts.size());
+  print_verdicts_up_to(verdicts.size());
   if (settings.json) print(to_json_text(verdicts));
 
   const auto is_passed_over = [](const Verdict& verdict) { return !verdict.passed_over.empty(); };

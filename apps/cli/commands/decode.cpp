@@ -7,9 +7,10 @@
 namespace mjpegcl::cli {
 namespace {
 
-/// Whatever ends the run, the frames ahead of it are written whole.
-void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& settings,
-              Summary& summary) {
+/// Decodes the input and writes its frames. Whatever ends the run, the frames before that point are
+/// written completely.
+void decode_all(Input& input, Decoder& decoder, Writer& writer, const Settings& settings,
+                Summary& summary) {
   try {
     Progress progress{!settings.quiet, input.expected_frames()};
     Feed feed{decoder,
@@ -27,15 +28,15 @@ void transfer(Input& input, Decoder& decoder, Writer& writer, const Settings& se
   } catch (const PipeClosed&) {
     throw;
   } catch (...) {
-    tell(summary.describe_faults(input.info().name, "mjpegcl: "));
+    print_to_stderr(summary.describe_faults(input.info().name, "mjpegcl: "));
     writer.finish(0);
     throw;
   }
   writer.finish(input.timeline() ? input.timeline()->length() : 0);
 }
 
-/// A line for each way in which raw video or y4m departs from its input.
-std::vector<std::string> departures(const Timeline& timeline, const Alterations& alterations) {
+/// Returns a line for each way in which raw video or y4m differs from its input.
+std::vector<std::string> deviations(const Timeline& timeline, const Alterations& alterations) {
   std::vector<std::string> lines;
   if (timeline.shortened_gaps() != 0) {
     lines.push_back(fmt::format("gaps in time that were shortened: {}; --max-gap fills longer ones",
@@ -53,7 +54,8 @@ std::vector<std::string> departures(const Timeline& timeline, const Alterations&
   return lines;
 }
 
-/// Only a live input's rate can be too low, since it comes from the first frames alone.
+/// Describes an output that has become longer than its input, because its rate is too low. That
+/// happens only with a live input, whose rate is estimated from its first frames.
 std::optional<std::string> describe_lateness(const Timeline& timeline, double rate) {
   const double length = static_cast<double>(timeline.length()) / rate;
   if (timeline.lateness() < std::max({0.25, 2 / rate, length / 50})) return {};
@@ -62,15 +64,15 @@ std::optional<std::string> describe_lateness(const Timeline& timeline, double ra
                      timeline.lateness());
 }
 
-/// Returns false if the output is not as long as the input, or lacks something that it has.
-bool tell_of_departures(const Input& input, const Alterations& alterations) {
+/// Prints how the output differs from the input in length or colour. Returns false if it does.
+bool report_deviations(const Input& input, const Alterations& alterations) {
   if (alterations.pictures == 0) return true;
   const Timeline& timeline = input.timeline().value();
-  std::vector<std::string> lines = departures(timeline, alterations);
+  std::vector<std::string> lines = deviations(timeline, alterations);
   const auto lateness = describe_lateness(timeline, input.slot_rate());
   if (lateness && input.info().is_live) lines.push_back(*lateness);
   for (const std::string& line : lines)
-    tell(fmt::format("mjpegcl: {}: {}\n", input.info().name, line));
+    print_to_stderr(fmt::format("mjpegcl: {}: {}\n", input.info().name, line));
   return lines.empty();
 }
 
@@ -100,21 +102,22 @@ std::string closing_line(const Summary& summary, const Alterations& alterations,
 } // namespace
 
 ExitStatus decode(Settings settings) {
-  settle_output(settings);
-  auto [input, decoder] = open_side_by_side(settings);
+  resolve_output_settings(settings);
+  auto [input, decoder] = open_concurrently(settings);
   const Target target{settings, input.info()};
   const auto writer = make_writer(target);
 
   Summary summary;
   const auto began = Clock::now();
-  transfer(input, decoder, *writer, settings, summary);
+  decode_all(input, decoder, *writer, settings, summary);
   const Seconds elapsed = Clock::now() - began;
 
-  tell(summary.describe_faults(input.info().name, "mjpegcl: "));
-  const bool is_faithful = tell_of_departures(input, writer->alterations());
+  print_to_stderr(summary.describe_faults(input.info().name, "mjpegcl: "));
+  const bool is_faithful = report_deviations(input, writer->alterations());
   if (caught_signal() != 0 && summary.decoded() == 0) return exit_failed;
   require_frames(summary, input);
-  if (!settings.quiet) tell(closing_line(summary, writer->alterations(), elapsed, decoder));
+  if (!settings.quiet)
+    print_to_stderr(closing_line(summary, writer->alterations(), elapsed, decoder));
   if (!is_faithful) return settings.strict ? exit_failed : exit_damaged;
   return summary.exit_status();
 }

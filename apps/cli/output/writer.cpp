@@ -68,8 +68,9 @@ std::pair<std::int64_t, std::int64_t> slot_rate(const Settings& settings,
   return {rate.numerator / common, denominator / common};
 }
 
-/// The frames are still decoded, as by `check`, so that damage is told.
-void settle_for_originals(Settings& settings) {
+/// Sets up an output that copies the JPEGs. The frames are still decoded, as in `check`, so that
+/// damage is reported.
+void resolve_for_stream_copy(Settings& settings) {
   Options& options = settings.decoder;
   if (settings.has_pixel_format || options.scale != 1 || options.crop || options.size != Size{} ||
       options.output_range || options.input_range || options.matrix || settings.output.frame_rate) {
@@ -91,7 +92,7 @@ Target::Target(const Settings& settings, const StreamInfo& stream)
                                                                                        stream)},
       range{settings.decoder.output_range}, limits{settings.decoder.limits} {}
 
-void settle_output(Settings& settings) {
+void resolve_output_settings(Settings& settings) {
   OutputSettings& output = settings.output;
   Options& options = settings.decoder;
   if (output.format == OutputFormat::null) {
@@ -99,7 +100,8 @@ void settle_output(Settings& settings) {
     return;
   }
   if (output.path.empty()) throw std::runtime_error{"name an output with -o, or say -f null"};
-  // The shell has already made the file behind it, which is no reason to refuse or to truncate.
+  // Treat /dev/stdout as "-". The shell has already created the file behind it, which must be
+  // neither refused as existing nor truncated.
   if (output.path == "/dev/stdout") output.path = "-";
 
   const std::string extension = std::filesystem::path{output.path}.extension();
@@ -115,7 +117,7 @@ void settle_output(Settings& settings) {
   if (output.path == "-" && output.format != OutputFormat::framemd5 && isatty(STDOUT_FILENO) != 0)
     throw std::runtime_error{"standard output is a terminal; send the pixels to a file or a pipe"};
   if (output.format == OutputFormat::jpeg || output.format == OutputFormat::mjpeg)
-    return settle_for_originals(settings);
+    return resolve_for_stream_copy(settings);
   if (!settings.has_pixel_format) {
     if (known != extensions.end() && known->format == output.format) options.format = known->pixels;
     if (output.format == OutputFormat::y4m) options.format = yuv;
@@ -126,10 +128,11 @@ void settle_output(Settings& settings) {
   if (output.format == OutputFormat::ppm) require_pixels(options.format, {rgb24, gray}, "ppm");
   if (output.format == OutputFormat::png)
     require_pixels(options.format, {rgb24, bgr24, rgba, bgra, gray}, "png");
-  // An image cannot say that it is limited-range.
+  // PPM and PNG have no way to mark limited range, so grey images default to full range below.
   const bool is_image = output.format == OutputFormat::ppm || output.format == OutputFormat::png;
   settings.needs_rate = !is_image;
-  // Raw video cannot tell its reader of swapped sides, and checksums are of what is stored.
+  // Only images and y4m are turned upright. Raw video has no header to state a swapped width and
+  // height, and checksums are of the picture as it is stored.
   options.upright = output.turns_upright && (is_image || output.format == OutputFormat::y4m);
   if (is_image && options.format == gray && !options.output_range)
     options.output_range = Range::full;

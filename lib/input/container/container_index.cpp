@@ -1,7 +1,7 @@
 // Finds frames by a container's own index, where that lists them all.
 #include "input/clip/frame_index.hpp"
 #include "input/container/description.hpp"
-#include "input/container/remains.hpp"
+#include "input/container/stray_bytes.hpp"
 #include "input/container/tracks.hpp"
 #include "input/source.hpp"
 
@@ -25,7 +25,9 @@ bool lists_every_chunk(const ContainerLayout& layout) {
          std::ranges::adjacent_find(layout.index, overlaps) == layout.index.end();
 }
 
-/// An edit that begins inside a frame leaves the track up to one frame longer than its index.
+/// Whether a movie's index reaches the end of its track. An edit that begins inside a frame leaves
+/// the track up to one frame longer than its index. So the last entry may begin two steps before
+/// the end, and half a step more is tolerated.
 bool lists_whole_movie(const ContainerLayout& layout) {
   const auto last = static_cast<double>(layout.index.back().timestamp);
   return layout.framing == ContainerLayout::Framing::index_only &&
@@ -40,14 +42,14 @@ public:
         tracks_{choose_track(demuxer_, options.track)},
         most_bytes_{options.limits.max_packet_bytes}, parser_{header_of(video()),
                                                               options.field_order, options.limits} {
-    tag_packet(video(), model_);
+    tag_packet(video(), packet_template_);
   }
 
   /// Returns false if the index cannot be relied on.
   bool load() {
     if (!(is_matroska() ? load_cues() : load_table())) return false;
-    // The first frames tell whether packets hold fields. They must all have tables of their own,
-    // since an index cannot say which earlier frame lends them.
+    // The first frames show whether packets hold fields. Each of them must have its own
+    // quantisation tables, because an index cannot say which earlier frame's tables apply.
     constexpr std::size_t most_previews = 4;
     bool wants_more = true;
     for (std::size_t number = 0; number < std::min(entries_.size(), most_previews) && wants_more;
@@ -75,7 +77,7 @@ public:
 
   std::optional<Packet> read(std::uint64_t number) override {
     const IndexEntry& entry = entries_[number];
-    Packet packet = model_;
+    Packet packet = packet_template_;
     packet.timestamp = entry.timestamp;
     if (!(is_matroska() ? demux(packet) : read_listed_bytes(entry, packet))) return std::nullopt;
     if (lacks_quantization_tables(packet.data)) return std::nullopt;
@@ -93,14 +95,15 @@ private:
       return entry.offset + entry.size <= file_.size();
     };
     if (layout.index.empty() || !std::ranges::all_of(layout.index, lies_in_file)) return false;
-    const bool is_sound =
+    const bool is_reliable =
         demuxer_.kind() == "avi" ? lists_every_chunk(layout) : lists_whole_movie(layout);
     entries_ = std::move(layout.index);
-    return is_sound;
+    return is_reliable;
   }
 
-  /// Matroska's cues need not list every frame. They are trusted if they list the first few, and
-  /// reach the end. Two frames in one tick would have only one cue.
+  /// Matroska's cues need not list every frame. They are trusted if they list the first few frames
+  /// and reach the end of the file. Cues must also be more than one tick apart, because two frames
+  /// in the same tick would share a cue.
   bool load_cues() {
     constexpr std::size_t checked_frames = 3;
     std::vector<std::int64_t> first_times;
@@ -124,10 +127,11 @@ private:
     const double seconds_left =
         static_cast<double>(end - entries_.back().timestamp - steps.back()) *
         av_q2d(video().time_base);
-    const double longest_tail = demuxer_.tracks().size() > 1 ? 1 : 0.002; // Sound may last longer.
+    const double most_seconds_left =
+        demuxer_.tracks().size() > 1 ? 1 : 0.002; // Sound may last longer.
     return std::ranges::equal(first_times, std::span{entries_}.first(checked_frames), {}, {},
                               &IndexEntry::timestamp) &&
-           std::ranges::min(steps) > 1 && seconds_left < longest_tail &&
+           std::ranges::min(steps) > 1 && seconds_left < most_seconds_left &&
            layout.stated_size == file_.size();
   }
 
@@ -137,7 +141,8 @@ private:
     return next;
   }
 
-  /// Finds the packet with the same timestamp.
+  /// Seeks to `packet.timestamp`, and fills in the packet's bytes. Returns false if no frame has
+  /// that timestamp.
   bool demux(Packet& packet) {
     const std::scoped_lock lock{demuxer_mutex_};
     demuxer_.seek(video(), packet.timestamp);
@@ -150,7 +155,8 @@ private:
     return true;
   }
 
-  /// In an AVI, the chunk's own header must bear the index out.
+  /// Reads the bytes that `entry` lists. In an AVI, the size in the chunk's own header must agree
+  /// with the index.
   bool read_listed_bytes(const IndexEntry& entry, Packet& packet) const {
     if (entry.size > most_bytes_) return false;
     const std::size_t header = demuxer_.kind() == "avi" ? avi_chunk_header_bytes : 0;
@@ -167,8 +173,8 @@ private:
   Demuxer demuxer_;
   TrackChoice tracks_;
   std::size_t most_bytes_;
-  StreamParser parser_; ///< As it is once it has seen the first frames.
-  Packet model_;        ///< With what the track says of all its packets.
+  StreamParser parser_;    ///< The parser's state after it has seen the first frames.
+  Packet packet_template_; ///< Holds the properties that all of the track's packets share.
   Packet first_;
   std::vector<IndexEntry> entries_;
   std::shared_ptr<PacketMemory> memory_ = std::make_shared<PacketMemory>();

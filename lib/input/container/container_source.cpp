@@ -6,7 +6,7 @@
 namespace mjpegcl::input {
 namespace {
 
-/// Every track's index, since it is not yet known which one is the video.
+/// Copies the index of every JPEG track, since it is not yet known which one is the video.
 std::vector<std::vector<IndexEntry>> copy_indexes(const Demuxer& demuxer) {
   std::vector<std::vector<IndexEntry>> indexes;
   for (AVStream* track : demuxer.tracks()) {
@@ -67,21 +67,22 @@ private:
     return losses_->layout().framing == ContainerLayout::Framing::index_only;
   }
 
-  /// Unless an index says all, the other tracks are read too: their packets explain the gaps
-  /// between the video's.
+  /// The other tracks are skipped only if the index alone defines the video. Otherwise they are
+  /// read too, because their packets account for the gaps between the video's.
   void choose_what_to_read() {
     if (is_index_only()) {
       for (AVStream* track : demuxer_.tracks()) {
         if (track != video_) track->discard = AVDISCARD_ALL;
       }
     } else if (demuxer_.kind() == "mov") {
-      // Told this, libavformat reads a fragmented movie in the order of the file, not of time.
+      // If its input cannot seek, libavformat reads a fragmented movie in file order instead of
+      // time order.
       demuxer_.container().pb->seekable = 0;
     }
   }
 
   void preview_first_frames() {
-    constexpr std::size_t most_packets = 256; // Of all tracks.
+    constexpr std::size_t most_packets = 256; // This counts the packets of all tracks.
     for (std::size_t count = 0; count < most_packets; ++count) {
       const Demuxed* ahead = demuxer_.peek(count);
       if (ahead == nullptr) return;
@@ -94,7 +95,8 @@ private:
     if (!read) return finish();
     const AVPacket& packet = *read->packet;
     const AVStream& track = *demuxer_.tracks()[packet.stream_index];
-    Sample sample{{.data = read->data, .owner = read->owner, .tag = read->begin}, read->end};
+    LocatedPacket located{{.data = read->data, .owner = read->owner, .tag = read->begin},
+                          read->end};
     const std::int64_t stated_time = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
 
     // A frame that an edit list cuts out is no part of the video. In a fragmented movie, the same
@@ -105,16 +107,16 @@ private:
         return bounded_timestamp(av_rescale_q(ticks, track.time_base, video_->time_base));
       };
       const std::int64_t begin = stated_time != AV_NOPTS_VALUE ? in_video_ticks(stated_time) : 0;
-      sample.packet.timestamp = begin;
-      return losses_->take_other(sample, begin + in_video_ticks(packet.duration),
+      located.packet.timestamp = begin;
+      return losses_->take_other(located, begin + in_video_ticks(packet.duration),
                                  kind_of_packets(track));
     }
     if (stated_time != AV_NOPTS_VALUE) latest_timestamp_ = bounded_timestamp(stated_time);
-    sample.packet.timestamp = latest_timestamp_;
-    tag_packet(*video_, sample.packet);
-    const bool is_frame = parser_.complete(sample.packet);
-    if (auto loss = losses_->take_frame(sample)) ready_.push_back(std::move(*loss));
-    if (is_frame) ready_.push_back(std::move(sample.packet));
+    located.packet.timestamp = latest_timestamp_;
+    tag_packet(*video_, located.packet);
+    const bool is_frame = parser_.complete(located.packet);
+    if (auto loss = losses_->take_frame(located)) ready_.push_back(std::move(*loss));
+    if (is_frame) ready_.push_back(std::move(located.packet));
   }
 
   void finish() {

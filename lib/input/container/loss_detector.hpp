@@ -1,5 +1,5 @@
-// Finds the frames that a demuxer did not deliver. libavformat steps over damage without a word,
-// so the evidence is gathered from outside:
+// Finds the frames that a demuxer did not deliver. libavformat skips damage silently, so the
+// evidence has to be gathered outside it:
 //
 // - An index says exactly which frames are missing.
 // - The bytes between two frames that no other packet accounts for may show a JPEG's header.
@@ -9,11 +9,12 @@
 #pragma once
 
 #include "input/container/gap.hpp"
-#include "input/container/index_cursor.hpp"
+#include "input/container/index_tracker.hpp"
 
 namespace mjpegcl::input {
 
-/// Takes every packet of a container, in order. A loss comes as the packet that stands in for it.
+/// Takes every packet of a container, in order. It reports lost frames as a packet whose `loss` is
+/// set.
 class LossDetector {
 public:
   /// `stream` must outlive it.
@@ -22,31 +23,33 @@ public:
   LossDetector& operator=(const LossDetector&) = delete;
 
   /// Takes a packet that is not the video's, with the time at which it ends.
-  void take_other(const Sample& sample, std::int64_t end_time, OtherPacket kind);
-  /// Takes a packet of the video, and returns what was lost just ahead of it. Where a loss has made
-  /// the demuxer miscount the time, the packet's timestamp is put right.
-  std::optional<Packet> take_frame(Sample& frame);
-  /// What was lost after the last packet.
+  void take_other(const LocatedPacket& located, std::int64_t end_time, OtherPacket kind);
+  /// Takes a packet of the video, and returns the frames that were lost just before it. If a loss
+  /// has made the demuxer miscount the time, the packet's timestamp is corrected.
+  std::optional<Packet> take_frame(LocatedPacket& frame);
+  /// Returns the frames that were lost after the last packet.
   std::optional<Packet> finish();
 
   [[nodiscard]] const ContainerLayout& layout() const { return layout_; }
 
 private:
-  [[nodiscard]] bool is_made_by_damage(const Sample& other, OtherPacket kind) const;
-  [[nodiscard]] std::uint64_t chunks_lost_ahead_of(const Sample& frame, bool follows_index) const;
-  [[nodiscard]] std::uint64_t packets_lost_ahead_of(const Sample& frame) const;
-  [[nodiscard]] std::uint64_t packets_lost_after_header(const Sample& frame) const;
-  [[nodiscard]] std::uint64_t frames_seen_in(Bytes gap_and_frame, const Sample& frame) const;
-  [[nodiscard]] Packet stand_in(Loss loss) const;
+  [[nodiscard]] bool is_made_by_damage(const LocatedPacket& other, OtherPacket kind) const;
+  [[nodiscard]] std::uint64_t chunks_lost_ahead_of(const LocatedPacket& frame,
+                                                   bool follows_index) const;
+  [[nodiscard]] std::uint64_t packets_lost_ahead_of(const LocatedPacket& frame) const;
+  [[nodiscard]] std::uint64_t packets_lost_after_header(const LocatedPacket& frame) const;
+  [[nodiscard]] std::uint64_t frames_seen_in(Bytes gap_and_frame, const LocatedPacket& frame) const;
+  [[nodiscard]] Packet loss_packet(Loss loss) const;
 
   ByteStream& stream_;
   ContainerLayout layout_;
-  IndexCursor index_;
+  IndexTracker index_;
   RecentFrames recent_;
   Gap gap_;
-  bool is_in_header_;           ///< The gap begins at the start of the file.
-  std::int64_t time_shift_ = 0; ///< For the chunks of an AVI that were not counted.
-  bool has_told_loss_ = false;
+  bool is_in_header_; ///< The gap begins at the start of the file.
+  /// Added to an AVI's timestamps, to make up for the lost chunks that the demuxer did not count.
+  std::int64_t time_shift_ = 0;
+  bool has_reported_loss_ = false;
   std::optional<std::int64_t> others_begin_time_;
   std::int64_t others_end_time_ = 0;
 };

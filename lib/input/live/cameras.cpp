@@ -1,6 +1,7 @@
-// A frame goes from its camera's thread to `newest`, from there to the decoder, and from there to
-// next(). It is sent to the decoder only while the consumer asks for frames, and only so far ahead
-// as the consumer gets in a few milliseconds. Until then, a newer frame can take its place.
+// A frame goes from its camera's thread to `Camera::newest`, from there to the decoder, and from
+// there to next(). Frames are sent to the decoder only while the consumer asks for them, and only
+// as many as it will take within a few milliseconds. Until a frame is sent, a newer one can replace
+// it.
 #include <mjpegcl/cameras.hpp>
 
 #include "input/source.hpp"
@@ -21,7 +22,7 @@ using Clock = std::chrono::steady_clock;
 using Lock = std::unique_lock<std::mutex>;
 
 /// Decoded frames wait for the consumer for about this long at most.
-constexpr std::chrono::duration<double> lead = 20ms;
+constexpr std::chrono::duration<double> longest_queue_delay = 20ms;
 
 struct Arrival {
   Packet packet{};
@@ -36,9 +37,9 @@ struct Camera {
 
   // The mutex guards these.
   CameraStatus status;
-  bool has_gap = false; ///< Since its latest frame arrived.
+  bool has_gap = false; ///< Whether frames were lost since the latest one arrived.
   std::optional<Arrival> newest;
-  std::optional<Arrival> in_decoder; ///< Without its packet.
+  std::optional<Arrival> in_decoder; ///< The frame that is being decoded, without its packet.
 
   std::jthread thread;
 };
@@ -48,7 +49,7 @@ struct Camera {
 class Cameras::State {
 public:
   explicit State(Decoder& decoder) : decoder_{decoder} {
-    // This opens the decoder's device, for which all cameras might otherwise wait later.
+    // This opens the decoder's device now. Otherwise all cameras might have to wait for that later.
     std::ignore = decoder_.configuration();
   }
   State(const State&) = delete;
@@ -82,9 +83,10 @@ public:
     Camera& camera = find(number);
     if (camera.is_stopping.exchange(true)) return;
     std::erase(waiting_, &camera);
-    // Its frame may still be on its way to a destination.
+    // The decoder may still be writing the camera's frame to a destination, so wait for it.
     while (camera.in_decoder) receive(lock, 1ms);
-    std::erase_if(ready_, [&](const CameraFrame& shot) { return shot.camera == number; });
+    std::erase_if(ready_,
+                  [&](const CameraFrame& camera_frame) { return camera_frame.camera == number; });
     removed = std::move(cameras_.extract(number).mapped());
     lock.unlock();
   }
@@ -97,9 +99,9 @@ public:
   std::optional<CameraFrame> next(std::chrono::nanoseconds timeout) {
     Lock lock{mutex_};
     const Clock::time_point began = Clock::now();
-    note_pace(began);
+    update_time_per_frame(began);
     {
-      const Asking asking{askers_};
+      const ConsumerScope consumer{consumers_};
       do {
         send_waiting();
         if (ready_.empty())
@@ -108,19 +110,19 @@ public:
       } while (ready_.empty() && Clock::now() - began < timeout);
     }
     if (ready_.empty()) return std::nullopt;
-    std::optional<CameraFrame> shot = std::move(ready_.front());
+    std::optional<CameraFrame> camera_frame = std::move(ready_.front());
     ready_.pop_front();
     gave_frame_at_ = Clock::now();
-    return shot;
+    return camera_frame;
   }
 
 private:
   /// Counts a thread that is in next(). It is made and destroyed with the mutex held.
-  struct Asking {
-    explicit Asking(int& count) : askers{++count} {}
-    ~Asking() { --askers; }
+  struct ConsumerScope {
+    explicit ConsumerScope(int& count) : consumers{++count} {}
+    ~ConsumerScope() { --consumers; }
 
-    int& askers;
+    int& consumers;
   };
 
   Camera& find(std::uint32_t number) const {
@@ -176,22 +178,25 @@ private:
     } else if (!camera.in_decoder) {
       waiting_.push_back(&camera);
     }
-    if (askers_ > 0) send_waiting();
+    if (consumers_ > 0) send_waiting();
   }
 
   // ---- With the mutex held
 
   /// Keeps a running mean of the time that the consumer spends on a frame.
-  void note_pace(Clock::time_point now) {
+  void update_time_per_frame(Clock::time_point now) {
     if (!gave_frame_at_) return;
-    const auto spent = std::min<std::chrono::duration<double>>(now - *gave_frame_at_, lead);
-    constexpr double frames_to_follow = 64;
-    time_a_frame_ += (spent - time_a_frame_) / frames_to_follow;
+    const auto spent =
+        std::min<std::chrono::duration<double>>(now - *gave_frame_at_, longest_queue_delay);
+    // An exponential moving average, in which about this many frames count.
+    constexpr double averaging_frames = 64;
+    time_per_frame_ += (spent - time_per_frame_) / averaging_frames;
     gave_frame_at_.reset();
   }
 
   void send_waiting() {
-    while (!waiting_.empty() && (decoding_ + ready_.size()) * time_a_frame_ < lead) {
+    while (!waiting_.empty() &&
+           (decoding_ + ready_.size()) * time_per_frame_ < longest_queue_delay) {
       Camera& camera = *waiting_.front();
       Arrival& arrival = *camera.newest;
       if (prepare(camera, arrival.packet)) {
@@ -206,7 +211,8 @@ private:
 
   /// Returns false if the app's callback refuses the packet.
   static bool prepare(Camera& camera, Packet& packet) {
-    if (packet.is_live) return true; // It has been prepared, but the decoder had no room.
+    // The packet was prepared earlier, but the decoder had no room for it then.
+    if (packet.is_live) return true;
     packet.is_live = true;
     packet.stream = camera.number;
     packet.outputs = camera.options.outputs;
@@ -246,13 +252,14 @@ private:
   std::unordered_map<std::uint32_t, std::unique_ptr<Camera>> cameras_;
   std::uint32_t next_number_ = 0;
 
-  std::deque<Camera*> waiting_; ///< Those with a newest frame and none in the decoder, in turn.
+  /// The queue of cameras that have a newest frame, and no frame in the decoder.
+  std::deque<Camera*> waiting_;
   std::size_t decoding_ = 0;
   std::deque<CameraFrame> ready_;
 
-  int askers_ = 0;
+  int consumers_ = 0;
   std::optional<Clock::time_point> gave_frame_at_;
-  std::chrono::duration<double> time_a_frame_ = lead / 8;
+  std::chrono::duration<double> time_per_frame_ = longest_queue_delay / 8;
 };
 
 Cameras::Cameras(Decoder& decoder) : state_{std::make_unique<State>(decoder)} {}

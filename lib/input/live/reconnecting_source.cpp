@@ -1,5 +1,5 @@
-// Makes one endless stream of a camera's connections, one after another. Polling a snapshot address
-// is the same thing, except that each connection is meant to end.
+// Joins a camera's successive connections into one endless stream. Polling a snapshot address works
+// the same way, except that each connection is expected to end.
 #include "input/address.hpp"
 #include "input/source.hpp"
 
@@ -20,8 +20,8 @@ using Seconds = std::chrono::duration<double>;
 constexpr Ratio microseconds{1, 1'000'000};
 constexpr Seconds first_back_off = 250ms;
 constexpr Seconds longest_back_off = 8s;
-/// Cameras lock an account after a few wrong passwords. One that took this login before may only be
-/// starting up, so it is asked again, but rarely.
+/// Cameras lock an account after a few wrong passwords. A camera that accepted this login before
+/// may only be starting up, so the login is tried again, but rarely.
 constexpr Seconds wait_after_refused_login = 5min;
 
 class ReconnectingSource final : public Source {
@@ -37,9 +37,9 @@ public:
     if (after_gap_) return std::exchange(after_gap_, std::nullopt);
     while (true) {
       try {
-        if (std::optional<Packet> packet = read()) return tell_gap_ahead_of(std::move(*packet));
+        if (std::optional<Packet> packet = read()) return report_gap_before(std::move(*packet));
       } catch (const Error& error) {
-        if (is_hopeless(error)) throw;
+        if (is_permanent(error)) throw;
         back_off_after(error);
       }
     }
@@ -92,7 +92,8 @@ private:
     return std::nullopt;
   }
 
-  /// A connection's own times go on from the moment at which its first frame came.
+  /// Converts the packet's timestamp to the joined stream's time. Each connection's timestamps
+  /// count from the moment at which its first frame arrived.
   void stamp(Packet& packet) {
     if (connection_frames_ == 0) {
       connection_info_ = {};
@@ -100,7 +101,8 @@ private:
       connection_began_ = now();
       first_timestamp_ = packet.timestamp;
     }
-    constexpr Seconds assumed_step = 40ms; // Of a recording with no timestamps, as in FFmpeg.
+    // A recording without timestamps plays at 25 frames a second, as in FFmpeg.
+    constexpr Seconds assumed_step = 40ms;
     const std::optional<Ratio> unit = connection_info_.time_base;
     const double ticks =
         static_cast<double>(packet.timestamp) - static_cast<double>(first_timestamp_);
@@ -115,6 +117,8 @@ private:
     previous_time_ = std::exchange(
         latest_time_, std::clamp<Seconds>(time, latest_time_, std::chrono::years{100}));
     packet.timestamp = ticks_of(latest_time_);
+    // The back-off is reset only once a connection has lasted a while, so that it keeps growing for
+    // a camera that hangs up after a frame or two.
     if (polls() || now() - connection_began_ > longest_back_off / 4) back_off_ = first_back_off;
   }
 
@@ -126,8 +130,9 @@ private:
     return polls() || steps_ == 0 ? options_.snapshot_interval : time_in_steps_ / steps_;
   }
 
-  /// The frames that the camera took while it was away are a loss.
-  Packet tell_gap_ahead_of(Packet packet) {
+  /// If the camera was disconnected before `packet`, returns a loss for the frames that it took
+  /// meanwhile, and keeps `packet` for the next call.
+  Packet report_gap_before(Packet packet) {
     const std::optional<std::string> trouble = std::exchange(trouble_, std::nullopt);
     if (!has_connected_) start_time_ = packet.timestamp;
     if (!std::exchange(has_connected_, true) || !trouble) return packet;
@@ -140,8 +145,9 @@ private:
                 Loss{"the camera was away (" + *trouble + ")", static_cast<std::uint64_t>(frames)}};
   }
 
-  /// Whether the settings are at fault, and not the camera or the network.
-  [[nodiscard]] bool is_hopeless(const Error& error) const {
+  /// Whether trying again is pointless, because the settings are at fault and not the camera or the
+  /// network.
+  [[nodiscard]] bool is_permanent(const Error& error) const {
     const ErrorCode code = error.code();
     return !options_.reconnect || (!has_connected_ && (code == ErrorCode::login_refused ||
                                                        code == ErrorCode::unsupported ||
@@ -171,12 +177,12 @@ private:
 
   Seconds previous_time_{};
   Seconds latest_time_{};
-  std::uint64_t steps_ = 0; ///< From frame to frame within a connection.
+  std::uint64_t steps_ = 0; ///< Counts the intervals between frames of the same connection.
   Seconds time_in_steps_{};
 
   bool has_connected_ = false;
   std::int64_t start_time_ = 0;
-  std::optional<std::string> trouble_; ///< The first since the latest frame.
+  std::optional<std::string> trouble_; ///< The first error since the latest frame.
   std::optional<Packet> after_gap_;
   Seconds next_attempt_{};
   Seconds back_off_ = first_back_off;

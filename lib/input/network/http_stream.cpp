@@ -11,11 +11,13 @@ namespace mjpegcl::input {
 namespace {
 
 /// The ways to ask for the body. The reader moves down this list until the answer is usable.
-enum class Approach {
-  ranged,   ///< Asks for a range, to learn whether the server lets the reader seek.
-  plain,    ///< For a server that refuses ranges, or sends the wrong one.
-  endless,  ///< HTTP/1.0 with Content-Length ignored: the body lasts until the server hangs up.
-  unparsed, ///< The same request, with the head left in the body for the splitter to pass over.
+enum class RequestMode {
+  ranged,  ///< Asks for a range, to learn whether the server lets the reader seek.
+  plain,   ///< For a server that refuses ranges, or sends the wrong one.
+  endless, ///< HTTP/1.0 with Content-Length ignored: the body lasts until the server hangs up.
+  /// The same request, but the response's head is treated as part of the body, and the splitter
+  /// skips it.
+  unparsed,
 };
 
 /// "Content-Range: bytes 100-199/500" has the start 100 and the total 500.
@@ -40,8 +42,8 @@ bool is_part_of_file(const Response& response) {
   return response.status == partial_content && !is_multipart(response);
 }
 
-/// Cameras that feel bound to state a length give that of the first part, or zero, or -1, or the
-/// largest number that they can count to.
+/// Some cameras state a length for an endless body. They give that of the first part, or zero, or
+/// -1, or the largest number that their integer type holds.
 bool has_believable_length(const Response& response) {
   constexpr std::int64_t petabyte = std::int64_t{1} << 50;
   const auto length = leading_number<std::int64_t>(response.field("content-length")).value_or(0);
@@ -55,20 +57,20 @@ bool refuses_ranges(const Response& response) {
   return response.status >= 400 && response.error() == ErrorCode::io;
 }
 
-/// The approach to try next, or nothing if `response` is as good as it will get.
-std::optional<Approach> next_approach(Approach tried, const Response& response) {
-  if (tried == Approach::ranged && refuses_ranges(response)) return Approach::plain;
-  if (tried == Approach::unparsed || !response.is_success()) return {};
+/// Returns the mode to try next, or nothing if no other mode would get a better response.
+std::optional<RequestMode> next_mode(RequestMode tried, const Response& response) {
+  if (tried == RequestMode::ranged && refuses_ranges(response)) return RequestMode::plain;
+  if (tried == RequestMode::unparsed || !response.is_success()) return {};
   if (response.result == CURLE_WEIRD_SERVER_REPLY)
-    return tried == Approach::endless ? Approach::unparsed : Approach::endless;
-  if (tried == Approach::ranged && is_part_of_file(response)) {
+    return tried == RequestMode::endless ? RequestMode::unparsed : RequestMode::endless;
+  if (tried == RequestMode::ranged && is_part_of_file(response)) {
     const ContentRange range{response};
     if (range.start == 0U && range.total) return {};
-    return Approach::plain;
+    return RequestMode::plain;
   }
-  const bool has_senseless_length =
+  const bool has_bogus_length =
       response.fields.contains("content-length") && !has_believable_length(response);
-  if (tried != Approach::endless && has_senseless_length) return Approach::endless;
+  if (tried != RequestMode::endless && has_bogus_length) return RequestMode::endless;
   return {};
 }
 
@@ -82,13 +84,13 @@ public:
     if (response().status == 0) check_unparsed_head();
     const bool needs_fields = response().status == 401 || response().status / 100 == 3;
     if (needs_fields && response().result == CURLE_WEIRD_SERVER_REPLY)
-      refuse_habit("the status " + std::to_string(response().status));
-    // A failure after the first bytes of the body is told when those have been read.
+      refuse_malformed_response("the status " + std::to_string(response().status));
+    // A failure after the first bytes of the body is reported once those bytes have been read.
     if (response().body.empty() || response().status >= 300) transfer_->check_response();
 
     if (is_part_of_file(response())) {
       check_range(0);
-      if (approach_ == Approach::ranged) size_ = ContentRange{response()}.total;
+      if (mode_ == RequestMode::ranged) size_ = ContentRange{response()}.total;
     }
     is_camera_ = !size_ && !has_believable_length(response());
   }
@@ -98,27 +100,27 @@ public:
   void note_frame() override { deadline_.renew(); }
 
 private:
-  /// Asks until the answer is a redirect, a failure or a usable body.
+  /// Tries one mode after another until the response is a redirect, a failure or a usable body.
   void open(const Location& location) {
-    // A new transfer knows nothing of the login that an earlier location was given.
+    // Each location gets a new transfer, so that an earlier location's login is not sent to it.
     transfer_ = std::make_unique<Transfer>(location);
     transfer_->set(CURLOPT_FAILONERROR, 1L);
     transfer_->set(CURLOPT_HTTP09_ALLOWED, 1L); // Some cameras send no status line.
-    for (std::optional next = Approach::ranged; next; next = next_approach(approach_, response())) {
-      approach_ = *next;
+    for (std::optional next = RequestMode::ranged; next; next = next_mode(mode_, response())) {
+      mode_ = *next;
       request(0);
     }
   }
 
-  /// Asks for all from `offset` on, and waits for the first of it.
+  /// Requests the body from `offset` on, and waits for its first bytes.
   void request(std::uint64_t offset) {
     const std::string range = std::to_string(offset) + "-";
-    transfer_->set(CURLOPT_RANGE, approach_ == Approach::ranged ? range.c_str() : nullptr);
-    if (approach_ == Approach::endless) {
+    transfer_->set(CURLOPT_RANGE, mode_ == RequestMode::ranged ? range.c_str() : nullptr);
+    if (mode_ == RequestMode::endless) {
       transfer_->set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
       transfer_->set(CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
     }
-    if (approach_ == Approach::unparsed) {
+    if (mode_ == RequestMode::unparsed) {
       transfer_->repeat_unparsed(deadline_);
     } else {
       transfer_->start();
@@ -141,11 +143,12 @@ private:
     const std::string head = lowercase(start().substr(0, head_size()));
     const int status =
         leading_number<int>(text_after(text_after(head, "http/1."), " ")).value_or(0);
-    if (status >= 300) refuse_habit("the status " + std::to_string(status));
-    if (text_after(head, "transfer-encoding:").find("chunked") != head.npos) refuse_habit("chunks");
+    if (status >= 300) refuse_malformed_response("the status " + std::to_string(status));
+    if (text_after(head, "transfer-encoding:").find("chunked") != head.npos)
+      refuse_malformed_response("chunks");
   }
 
-  [[noreturn]] void refuse_habit(const std::string& obstacle) const {
+  [[noreturn]] void refuse_malformed_response(const std::string& obstacle) const {
     transfer_->fail(ErrorCode::unsupported,
                     "the server's answer has a late or doubled status line, or no blank line "
                     "after its fields, together with " +
@@ -161,7 +164,8 @@ private:
   }
 
   std::size_t read_some(std::span<std::uint8_t> buffer) override {
-    // Reading past a chunk of sound is quicker than a new request.
+    // A short skip, such as over a chunk of audio, is quicker to read through than to make a new
+    // request for.
     constexpr std::uint64_t longest_skip = 1 << 20;
     if (size_ && position_ >= *size_) return 0;
     if (position_ < body_offset_ || position_ > body_end() + longest_skip) resume_at(position_);
@@ -203,11 +207,11 @@ private:
 
   Deadline deadline_;
   std::unique_ptr<Transfer> transfer_;
-  Approach approach_ = Approach::ranged;
+  RequestMode mode_ = RequestMode::ranged;
   bool is_camera_ = false;
   std::optional<std::uint64_t> size_;
   std::uint64_t position_ = 0;
-  std::uint64_t body_offset_ = 0; ///< Where in the file the bytes that came last begin.
+  std::uint64_t body_offset_ = 0; ///< The file offset at which `response().body` begins.
 };
 
 } // namespace

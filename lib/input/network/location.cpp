@@ -37,7 +37,7 @@ public:
     return get(CURLUPART_URL);
   }
 
-  [[nodiscard]] Origin origin() const {
+  [[nodiscard]] UrlOrigin origin() const {
     return {.scheme = get(CURLUPART_SCHEME),
             .host = lowercase(get(CURLUPART_HOST)),
             .port = get(CURLUPART_PORT, CURLU_DEFAULT_PORT)};
@@ -47,7 +47,8 @@ private:
   std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
 };
 
-/// People leave an @ in a password as it is. Only the last one ahead of the host ends the login.
+/// Escapes each @ inside the login, since people leave it unescaped in passwords. Only the last @
+/// before the host ends the login.
 std::string escape_login(std::string address) {
   const std::size_t host_end = address.find_first_of("/?#", address.find("//") + 2);
   std::size_t at = address.rfind('@', host_end);
@@ -56,8 +57,9 @@ std::string escape_login(std::string address) {
   return address;
 }
 
-/// The same server behind TLS: on the same port, or moved from http's default port to https's.
-bool is_https_upgrade(const Origin& from, const Origin& to) {
+/// Whether `to` is the same server with TLS: on the same port, or moved from http's default port to
+/// https's.
+bool is_https_upgrade(const UrlOrigin& from, const UrlOrigin& to) {
   return from.scheme == "http" && to.scheme == "https" && from.host == to.host &&
          (from.port == to.port || (from.port == "80" && to.port == "443"));
 }
@@ -80,7 +82,7 @@ void Location::follow(std::string_view target) {
   if (target.empty() || !url.set(url_) || !url.set(escape_blanks(target)))
     throw Error{ErrorCode::io, name_ + ": the server redirects, but to no valid address"};
   const std::string next_url = url.without_login();
-  const Origin next = url.origin();
+  const UrlOrigin next = url.origin();
 
   const bool keeps_protocol =
       next.scheme == origin_.scheme || (origin_.scheme == "http" && next.scheme == "https");

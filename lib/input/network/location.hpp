@@ -11,12 +11,12 @@ struct Login {
 };
 
 /// RFC 6454, section 4.
-struct Origin {
+struct UrlOrigin {
   std::string scheme;
   std::string host;
   std::string port;
 
-  bool operator==(const Origin&) const = default;
+  bool operator==(const UrlOrigin&) const = default;
 };
 
 /// The address that the user gave, or the one that redirects have led to from there.
@@ -29,9 +29,10 @@ public:
   /// changes the protocol other than from http to https, or is one redirect too many.
   void follow(std::string_view target);
 
-  /// Holds no login.
+  /// The URL, without its login.
   [[nodiscard]] const std::string& url() const { return url_; }
-  /// Unset anywhere but at the origin that the login was given for, and at its https upgrade.
+  /// Returns the login only at the origin that it was given for, and at that origin's https
+  /// upgrade.
   [[nodiscard]] std::optional<Login> login() const;
   /// The address that the user gave, as messages show it.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -39,8 +40,8 @@ public:
 private:
   std::string name_;
   std::string url_;
-  Origin origin_;
-  Origin given_origin_;
+  UrlOrigin origin_;
+  UrlOrigin given_origin_;
   std::optional<Login> login_;
   int redirects_ = 0;
 };

@@ -14,7 +14,8 @@ public:
   std::optional<Packet> next() override {
     while (true) {
       if (auto packet = depacketiser_.next()) {
-        // A loss renews nothing, or else junk in the shape of RTP could go on for ever.
+        // A loss does not restart the timeout. Otherwise, junk that looks like RTP could go on for
+        // ever.
         if (!packet->loss) deadline_.renew();
         return packet;
       }
@@ -38,7 +39,7 @@ private:
       has_ended_ = true;
     } else if (!packet->is_rtcp) {
       depacketiser_.push(packet->bytes, packet->offset);
-    } else if (says_goodbye(packet->bytes)) {
+    } else if (has_rtcp_bye(packet->bytes)) {
       depacketiser_.finish();
       has_ended_ = true;
     }

@@ -7,11 +7,12 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Several seconds of 1080p, which outlasts the compiling of a decoder's kernels. Past it the
-/// thread stops reading, and the camera has to wait or to drop frames.
+/// This holds several seconds of 1080p, which is longer than a decoder takes to compile its
+/// kernels. When the queue is full, the thread stops reading, and the camera has to wait or to drop
+/// frames.
 constexpr std::size_t most_queued_bytes = std::size_t{32} << 20;
 
-std::size_t weight_of(const Packet& packet) {
+std::size_t memory_used_by(const Packet& packet) {
   return sizeof packet + packet.data.size();
 }
 
@@ -37,7 +38,7 @@ void Receiver::receive() {
   try {
     while (auto packet = source_->next()) {
       std::unique_lock lock{mutex_};
-      queued_bytes_ += weight_of(*packet);
+      queued_bytes_ += memory_used_by(*packet);
       packets_.push_back(std::move(*packet));
       changed_.notify_all();
       changed_.wait(
@@ -54,6 +55,7 @@ void Receiver::receive() {
 }
 
 bool Receiver::wait(std::chrono::nanoseconds timeout) {
+  // The wait is in short steps, so that the app's callback is asked between them.
   constexpr std::chrono::nanoseconds poll = std::chrono::milliseconds{100};
   for (const auto began = Clock::now();;) {
     const std::chrono::nanoseconds left = std::max(timeout, {}) - (Clock::now() - began);
@@ -77,7 +79,7 @@ std::optional<Packet> Receiver::next() {
   }
   Packet packet = std::move(packets_.front());
   packets_.pop_front();
-  queued_bytes_ -= weight_of(packet);
+  queued_bytes_ -= memory_used_by(packet);
   changed_.notify_all();
   return packet;
 }

@@ -1,12 +1,12 @@
-#include "output.hpp"
+#include "output_pad.hpp"
 
 #include <algorithm>
 
 namespace mjpegcl::gstreamer {
 namespace {
 
-/// A lent frame keeps its whole batch's memory, which may be pinned. So a downstream that collects
-/// buffers gets copies once it has this many.
+/// A frame that is lent downstream without a copy keeps its whole batch's memory alive, and that
+/// memory may be pinned. So once downstream holds this many, it gets copies instead.
 constexpr long most_loans = 16;
 
 struct Loan {
@@ -20,13 +20,13 @@ GstFlowReturn negotiation_failure(GstVideoDecoder* element) {
   return GST_PAD_IS_FLUSHING(element->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
 }
 
-void Output::set_input(GstVideoCodecState* input) {
+void OutputPad::set_input(GstVideoCodecState* input) {
   input_.reset(gst_video_codec_state_ref(input));
   shape_.reset();
 }
 
-GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
-                           Size source_size) {
+GstFlowReturn OutputPad::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideoFormat format,
+                              Size source_size) {
   // A resize to another height blends the fields.
   if (frame.height != source_size.height) frame.field_order = FieldOrder::progressive;
   const Shape shape{format,       {frame.width, frame.height},
@@ -43,7 +43,7 @@ GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideo
     return flow;
   }
 
-  frame.storage.reset(); // The push may block for long.
+  frame.storage.reset(); // Free the frame's memory now, because the push may block for a long time.
   if (frame.status == Status::damaged) {
     GST_VIDEO_CODEC_FRAME_FLAG_SET(target.get(), GST_VIDEO_CODEC_FRAME_FLAG_CORRUPTED);
     GST_BUFFER_FLAG_SET(target->output_buffer, GST_BUFFER_FLAG_CORRUPTED);
@@ -57,12 +57,12 @@ GstFlowReturn Output::push(Ref<GstVideoCodecFrame> target, Frame frame, GstVideo
   return gst_video_decoder_finish_frame(element_, target.release());
 }
 
-bool Output::negotiate(const Shape& shape) {
+bool OutputPad::negotiate(const Shape& shape) {
   const Ref<GstVideoCodecState> state{gst_video_decoder_set_output_state(
       element_, shape.format, shape.size.width, shape.size.height, input_.get())};
   if (!state) return false;
   GstVideoInfo& info = state->info;
-  // What the input's caps say of colour is about the JPEG, and is often a camera's guess.
+  // The input's colorimetry is dropped. It describes the JPEG, and is often only a camera's guess.
   info.colorimetry = {};
   if (GST_VIDEO_INFO_IS_RGB(&info)) {
     info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
@@ -83,7 +83,8 @@ bool Output::negotiate(const Shape& shape) {
   }
   if (shape.size != shape.source_size) keep_display_aspect(shape, info);
   shape_.reset();
-  // The layout is read back from the caps, as downstream will: interlacing can change it.
+  // The layout is read back from the caps, as downstream will read it, because interlacing can
+  // change it.
   if (!gst_video_decoder_negotiate(element_) || !gst_video_info_from_caps(&info_, state->caps)) {
     return false;
   }
@@ -93,7 +94,7 @@ bool Output::negotiate(const Shape& shape) {
 
 /// Gives a resized picture the pixel aspect that undoes its stretching, or the nearest to that
 /// which downstream takes.
-void Output::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
+void OutputPad::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
   const auto [from, to] = std::pair{shape.source_size, shape.size};
   gst_util_fraction_multiply(info.par_n, info.par_d, from.width * to.height, from.height * to.width,
                              &info.par_n, &info.par_d);
@@ -109,7 +110,7 @@ void Output::keep_display_aspect(const Shape& shape, GstVideoInfo& info) const {
   gst_structure_get_fraction(allowed, aspect, &info.par_n, &info.par_d);
 }
 
-GstBuffer* Output::lend(Frame& frame) {
+GstBuffer* OutputPad::lend(Frame& frame) {
   if (loans_.use_count() > most_loans) return nullptr;
 
   const std::uint8_t* start = frame.planes[0].data; // The planes follow each other in one buffer.
@@ -125,7 +126,8 @@ GstBuffer* Output::lend(Frame& frame) {
     is_default_layout &=
         offsets[index] == info_.offset[index] && strides[index] == info_.stride[index];
   }
-  // Some elements hold a buffer against the default size even when they read the meta.
+  // Some elements check a buffer's size against the default layout's, even if they read the
+  // GstVideoMeta.
   if (takes_any_layout_ ? size < info_.size : !is_default_layout || size != info_.size) {
     return nullptr;
   }
@@ -140,7 +142,7 @@ GstBuffer* Output::lend(Frame& frame) {
   return buffer;
 }
 
-GstFlowReturn Output::copy(const Frame& frame, GstVideoCodecFrame* target) {
+GstFlowReturn OutputPad::copy(const Frame& frame, GstVideoCodecFrame* target) {
   const GstFlowReturn flow = gst_video_decoder_allocate_output_frame(element_, target);
   if (flow != GST_FLOW_OK) return flow;
   GstVideoFrame mapped;
