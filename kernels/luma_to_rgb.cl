@@ -63,8 +63,8 @@ kernel WORK_GROUP(IDCT_GROUP) void luma_to_rgb(global const uchar* restrict inpu
   const Target target = rendering->targets[0];
   if (x + STRIP_PIXELS <= target.x || x >= target.x + target.width) return;
   const Conversion conversion = rendering->conversion;
-  const Source cb = open_source(scratch, picture, 1);
-  const Source cr = open_source(scratch, picture, 2);
+  const SamplePlane cb = open_plane(scratch, picture, 1);
+  const SamplePlane cr = open_plane(scratch, picture, 2);
   global uchar* buffer = target_buffer(target.buffer, TARGET_ARGUMENTS);
   // Each row's chroma is loaded a row early, so that nothing waits for it.
   uint y = max(position.y * 8, target.y);

@@ -15,7 +15,7 @@ INLINE uint16 pack_pairs(uint16 first, uint16 second) {
 }
 
 /// What libjpeg-turbo gives as grey.
-INLINE int16 luma_strip(const Source* sources, bool rgb_coded, uint x, uint y) {
+INLINE int16 luma_strip(const SamplePlane* sources, bool rgb_coded, uint x, uint y) {
   const int16 first = upsampled_strip(sources, x, y, 0);
   if (!rgb_coded) return first;
   const int16 sum = first * RED_IN_Y + upsampled_strip(sources + 1, x, y, 0) * GREEN_IN_Y +
@@ -25,20 +25,20 @@ INLINE int16 luma_strip(const Source* sources, bool rgb_coded, uint x, uint y) {
 
 /// For each of 8 squares of 2x2 pixels, the sum of the samples that cover its pixels. A square
 /// that sticks out past the `last` pixel repeats it.
-INLINE int8 square_sums(const Source* source, uint2 last, uint x, uint y) {
+INLINE int8 square_sums(const SamplePlane* source, uint2 last, uint x, uint y) {
   if (x > last.x) return 0;
   const int16 columns =
       replicated_strip(source, x, y) + replicated_strip(source, x, min(y + 1, last.y));
   return columns.even + (lane_numbers().odd + (int)x > (int)last.x ? columns.even : columns.odd);
 }
 
-INLINE int16 strip_sums(const Source* source, uint2 last, uint x, uint y) {
+INLINE int16 strip_sums(const SamplePlane* source, uint2 last, uint x, uint y) {
   return (int16)(square_sums(source, last, 2 * x, 2 * y),
                  square_sums(source, last, 2 * x + STRIP_PIXELS, 2 * y));
 }
 
 /// Cb or Cr of 4:2:0, by a box filter, which leaves a 4:2:0 source as it is.
-INLINE uint16 chroma_strip(global const Picture* picture, const Source* sources, Levels levels,
+INLINE uint16 chroma_strip(global const Picture* picture, const SamplePlane* sources, Levels levels,
                            bool is_cr, uint x, uint y) {
   const uint2 last = (uint2)(picture->width - 1, picture->height - 1);
   int16 chroma = CHROMA_ZERO;
@@ -61,9 +61,9 @@ kernel void write_output(global const uchar* restrict input, ulong renderings,
   global const Picture* picture = AT(const Picture, input, rendering->picture);
   if (picture->component_count == 0) return; // The host found it damaged.
   const uint row = get_global_id(1);
-  const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture, 0),
-                                          open_source(scratch, picture, 1),
-                                          open_source(scratch, picture, 2)};
+  const SamplePlane sources[MAX_COMPONENTS] = {open_plane(scratch, picture, 0),
+                                               open_plane(scratch, picture, 1),
+                                               open_plane(scratch, picture, 2)};
 #pragma unroll
   for (uint plane = 0; plane < PLANES; ++plane) {
     const Target target = rendering->targets[plane];
@@ -74,7 +74,7 @@ kernel void write_output(global const uchar* restrict input, ulong renderings,
     FOR_EACH_STRIP(x, line) {
       uint16 samples;
       if (OWN_PLANES) {
-        samples = apply_levels(load_16(source_row(sources + plane, line.y) + x), levels);
+        samples = apply_levels(load_16(plane_row(sources + plane, line.y) + x), levels);
       } else if (plane == 0) {
         samples = apply_levels(luma_strip(sources, is_rgb_coded(picture), x, line.y), levels);
       } else {

@@ -1,6 +1,6 @@
 // Output in packed RGB, from planes.
 
-INLINE uint16 rgb_strip(const Source* sources, const Conversion* conversion, bool gray,
+INLINE uint16 rgb_strip(const SamplePlane* sources, const Conversion* conversion, bool gray,
                         bool rgb_coded, uint x, uint y) {
   const int zero = rgb_coded ? 0 : CHROMA_ZERO;
   const int16 first = upsampled_strip(sources, x, y, 0);
@@ -17,9 +17,9 @@ kernel void write_output(global const uchar* restrict input, ulong renderings,
   global const Picture* picture = AT(const Picture, input, rendering->picture);
   if (picture->component_count == 0) return; // The host found it damaged.
   const Target target = rendering->targets[0];
-  const Source sources[MAX_COMPONENTS] = {open_source(scratch, picture, 0),
-                                          open_source(scratch, picture, 1),
-                                          open_source(scratch, picture, 2)};
+  const SamplePlane sources[MAX_COMPONENTS] = {open_plane(scratch, picture, 0),
+                                               open_plane(scratch, picture, 1),
+                                               open_plane(scratch, picture, 2)};
   const Conversion conversion = rendering->conversion;
   const bool gray = !has_color(picture);
   const bool rgb_coded = is_rgb_coded(picture);

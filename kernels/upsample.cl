@@ -9,7 +9,7 @@ typedef struct {
   uint expand_x;
   uint expand_y;
   bool smooth;
-} Source;
+} SamplePlane;
 
 // Unless CHROMA_X is zero, the kernel is compiled for YCbCr with whole luma, and with both chroma
 // planes subsampled by CHROMA_X and CHROMA_Y and smoothed. With no branch between its loads, it is
@@ -22,11 +22,12 @@ INLINE bool is_rgb_coded(global const Picture* picture) {
   return CHROMA_X == 0 && picture->rgb_coded;
 }
 
-INLINE Source open_source(global const uchar* scratch, global const Picture* picture, uint index) {
+INLINE SamplePlane open_plane(global const uchar* scratch, global const Picture* picture,
+                              uint index) {
   global const Component* component = picture->components + index;
-  Source source = {scratch + component->plane, component->pitch,    component->width - 1,
-                   component->height - 1,      component->expand_x, component->expand_y,
-                   component->smooth != 0};
+  SamplePlane source = {scratch + component->plane, component->pitch,    component->width - 1,
+                        component->height - 1,      component->expand_x, component->expand_y,
+                        component->smooth != 0};
   if (CHROMA_X != 0) {
     global const Component* like = picture->components + min(index, 1U); // Cr has the size of Cb.
     source.pitch = like->pitch;
@@ -74,13 +75,13 @@ INLINE int16 lane_numbers(void) {
   return (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
-INLINE global const uchar* source_row(const Source* source, uint row) {
+INLINE global const uchar* plane_row(const SamplePlane* source, uint row) {
   return source->samples + (ulong)row * source->pitch;
 }
 
 /// Pixels `x` to `x` + 15 of row `y`, each with the sample that covers it. `x` is a multiple of 16.
-INLINE int16 replicated_strip(const Source* source, uint x, uint y) {
-  global const uchar* row = source_row(source, divide_by_factor(y, source->expand_y));
+INLINE int16 replicated_strip(const SamplePlane* source, uint x, uint y) {
+  global const uchar* row = plane_row(source, divide_by_factor(y, source->expand_y));
   if (source->expand_x == 1) return load_16(row + x);
   if (source->expand_x == 2) return load_8(row + x / 2).s0011223344556677;
 
@@ -100,18 +101,18 @@ typedef struct {
   uint4 far; ///< The next nearest row, if a sample covers two.
 } StripSamples;
 
-INLINE uint4 load_row_samples(const Source* source, uint row, uint x) {
-  if (source->expand_x == 1) return *(global const uint4*)(source_row(source, row) + x);
-  global const uchar* first = source_row(source, row) + x / 2;
+INLINE uint4 load_row_samples(const SamplePlane* source, uint row, uint x) {
+  if (source->expand_x == 1) return *(global const uint4*)(plane_row(source, row) + x);
+  global const uchar* first = plane_row(source, row) + x / 2;
   return (uint4)(*(global const uint2*)first, x > 0 ? first[-1] : 0,
                  x / 2 + 8 <= source->last_x ? first[8] : 0);
 }
 
-INLINE uint far_row(const Source* source, uint y) {
+INLINE uint far_row(const SamplePlane* source, uint y) {
   return y & 1 ? min(y / 2 + 1, source->last_y) : max(y / 2, 1U) - 1;
 }
 
-INLINE StripSamples load_strip(const Source* source, uint x, uint y) {
+INLINE StripSamples load_strip(const SamplePlane* source, uint x, uint y) {
   const bool two_rows = source->expand_y == 2;
   const StripSamples samples = {load_row_samples(source, two_rows ? y / 2 : y, x),
                                 two_rows ? load_row_samples(source, far_row(source, y), x)
@@ -128,7 +129,7 @@ INLINE uint sample_places(int first, int last, int origin) {
 
 /// Adds to the sums of the 16 pixels at `x` what a row gives them: `weight` times their nearest
 /// sample and their next nearest, 3 to 1. Samples repeat at the edges of the picture.
-INLINE int16 add_row(int16 sums, uint4 row, const Source* source, uint x, int weight) {
+INLINE int16 add_row(int16 sums, uint4 row, const SamplePlane* source, uint x, int weight) {
   const int last = source->last_x - x / 2;
   if (CPU_DEVICE) {
     const int8 own = convert_int8(as_uchar8(row.xy));
@@ -157,7 +158,7 @@ INLINE int16 add_row(int16 sums, uint4 row, const Source* source, uint x, int we
 /// A smooth source weighs its nearest sample 3 to 1 against the next nearest. The rounding
 /// alternates between even and odd pixels, so that it adds no bias. `zero` is subtracted, which
 /// costs nothing here.
-INLINE int16 interpolate(const Source* source, const StripSamples* samples, uint x, uint y,
+INLINE int16 interpolate(const SamplePlane* source, const StripSamples* samples, uint x, uint y,
                          int zero) {
   const bool two_rows = source->expand_y == 2;
   if (source->expand_x == 1) {
@@ -172,7 +173,7 @@ INLINE int16 interpolate(const Source* source, const StripSamples* samples, uint
 }
 
 /// Pixels `x` to `x` + 15 of row `y` of any source, less `zero`.
-INLINE int16 upsampled_strip(const Source* source, uint x, uint y, int zero) {
+INLINE int16 upsampled_strip(const SamplePlane* source, uint x, uint y, int zero) {
   if (!source->smooth) return replicated_strip(source, x, y) - zero;
   const StripSamples samples = load_strip(source, x, y);
   return interpolate(source, &samples, x, y, zero);

@@ -14,13 +14,13 @@ Recipe ordinary() {
   return {"1600x900", 1600, 900, {yuv420, 88}};
 }
 
-Input filmed(const Recipe& recipe, std::size_t frames = clip_frames) {
+MatrixInput filmed(const Recipe& recipe, std::size_t frames = clip_frames) {
   return {recipe.name, [=](Scenes scenes) { return film(recipe, scenes, frames); }};
 }
 
 /// Encoded as it is drawn, since resampling would blur what makes it hard.
-Input drawn(const std::string& name, Picture (*draw)(int, int, unsigned),
-            const Encoding& encoding) {
+MatrixInput drawn(const std::string& name, Picture (*draw)(int, int, unsigned),
+                  const Encoding& encoding) {
   return {name, [=](Scenes) {
             Clip clip{name, std::vector<Packet>(clip_frames)};
             runtime::share_out(clip_frames, runtime::usable_cores(), [&](std::size_t index, int) {
@@ -45,12 +45,12 @@ Clip cameras(Scenes scenes) {
   return clip;
 }
 
-Input for_its_size(Input input) {
+MatrixInput for_its_size(MatrixInput input) {
   input.stands_for_a_size = true;
   return input;
 }
 
-Input one_in_twenty(const std::string& name, Packet (*harm)(const Packet&, unsigned seed)) {
+MatrixInput one_in_twenty(const std::string& name, Packet (*harm)(const Packet&, unsigned seed)) {
   return {name, [=](Scenes scenes) {
             const Clip whole = film(ordinary(), scenes, 20);
             Clip clip{name, {}};
@@ -64,7 +64,7 @@ Input one_in_twenty(const std::string& name, Packet (*harm)(const Packet&, unsig
 
 } // namespace
 
-std::vector<Input> untuned_inputs() {
+std::vector<MatrixInput> untuned_inputs() {
   return {for_its_size(filmed(ordinary())),
           drawn("screen capture", screen_capture, {yuv444, 90}),
           drawn("sensor noise", sensor_noise, {yuv422, 92}),

@@ -34,7 +34,7 @@ private:
   std::vector<std::uint8_t> pixels_;
   Decoder decoder_;
   Cameras cameras_{decoder_};
-  RouteTally tally_;
+  RouteCounter tally_;
   std::optional<Route> latest_route_;
 };
 

@@ -58,7 +58,7 @@ void run_conditions(Session& session, const std::string& filter) {
       const std::vector<Entry> entries{
           {condition.make(harmed, options)},
           {{"mjpegcl, the headline job", Side::peer, library_candidate(clip, at_ease).make}}};
-      session.add(run_race(clip.name, condition.title, entries, Pace::flat_out,
+      session.add(run_race(clip.name, condition.title, entries, Metric::throughput,
                            session.settings().schedule));
     }
   });

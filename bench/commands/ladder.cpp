@@ -8,7 +8,7 @@ void run_ladder(Session& session) {
   const Schedule& schedule = session.settings().schedule;
   session.for_each_clip([&](const Clip& clip) {
     session.add(run_race(clip.name, "IQZZ+IDCT alone, from dense blocks to samples in host memory",
-                         ladder_rungs(clip, session.device()), Pace::flat_out, schedule));
+                         ladder_rungs(clip, session.device()), Metric::throughput, schedule));
 
     // Above the ladder: less to upload, since the blocks go packed or not unpacked at all.
     Options options = session.settings().decoder;
@@ -20,7 +20,7 @@ void run_ladder(Session& session) {
       routes.push_back({library_candidate(clip, options)});
     }
     session.add(run_race(clip.name, "the whole decoder, " + job_title(options), routes,
-                         Pace::flat_out, schedule));
+                         Metric::throughput, schedule));
   });
 }
 

@@ -26,7 +26,7 @@ std::vector<Options> chosen_routes(Options options, const Selection& selection) 
 
 /// Ours come first, in the order of chosen_routes().
 std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selection& selection,
-                           Pace pace) {
+                           Metric metric) {
   const auto chosen = [&](const char* contender) {
     return selection.contenders.contains(contender);
   };
@@ -36,11 +36,11 @@ std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selec
 
   // libjpeg-turbo has no device memory. A frame at a time it stands in with host memory, which
   // spares it the upload.
-  const bool flat_out = pace == Pace::flat_out;
-  if (flat_out && options.memory == Memory::host && chosen("libjpeg") &&
+  const bool is_throughput = metric == Metric::throughput;
+  if (is_throughput && options.memory == Memory::host && chosen("libjpeg") &&
       runtime::usable_cores() > 1)
     entries.push_back({libjpeg_candidate(clip, options, runtime::usable_cores())});
-  if ((!flat_out || options.memory == Memory::host) && chosen("libjpeg-1"))
+  if ((!is_throughput || options.memory == Memory::host) && chosen("libjpeg-1"))
     entries.push_back({libjpeg_candidate(clip, options, 1)});
 
   for (const auto& [contender, backend] :
@@ -48,7 +48,7 @@ std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selec
         std::pair{"nvjpeg-gpu-hybrid", NvjpegBackend::gpu_hybrid},
         std::pair{"nvjpeg-hardware", NvjpegBackend::hardware}}) {
     if (!chosen(contender)) continue;
-    Entry entry = nvjpeg_entry(clip, options, backend, flat_out);
+    Entry entry = nvjpeg_entry(clip, options, backend, is_throughput);
     entry.resize(std::min(entry.size(), selection.peer_setups));
     if (!entry.empty()) entries.push_back(std::move(entry));
   }
@@ -56,9 +56,9 @@ std::vector<Entry> line_up(const Clip& clip, const Options& options, const Selec
 }
 
 Race race_at(const Session& session, const Clip& clip, const Options& options,
-             const Selection& selection, Pace pace, std::string_view remark = "") {
+             const Selection& selection, Metric metric, std::string_view remark = "") {
   return run_race(clip.name, job_title(options).append(remark),
-                  line_up(clip, options, selection, pace), pace, session.settings().schedule);
+                  line_up(clip, options, selection, metric), metric, session.settings().schedule);
 }
 
 /// The decoder's options for each boundary that was chosen, of the two with these names.
@@ -77,7 +77,7 @@ std::vector<Options> chosen_boundaries(const Session& session, const Selection& 
 /// Times all contenders, and then profiles each route of ours.
 Outcome run_flat_out(Session& session, const Clip& clip, const Options& job,
                      const Selection& selection, const std::optional<LinkRates>& link) {
-  Outcome outcome{race_at(session, clip, job, selection, Pace::flat_out)};
+  Outcome outcome{race_at(session, clip, job, selection, Metric::throughput)};
   session.add(outcome.race);
   for (auto series = outcome.race.series.begin();
        const Options& route : chosen_routes(job, selection)) {
@@ -106,8 +106,7 @@ void run_main(Session& session, const Selection& selection) {
     }
     session.add_verdict(verdict(findings));
     for (const Options& job : chosen_boundaries(session, selection, "latency", "host-latency"))
-      session.add(
-          race_at(session, clip, job, selection, Pace::one_at_a_time, ", a frame at a time"));
+      session.add(race_at(session, clip, job, selection, Metric::latency, ", a frame at a time"));
   });
 }
 
@@ -115,7 +114,8 @@ void run_live(Session& session, const Selection& selection) {
   session.for_each_clip([&](const Clip& clip) {
     for (Options job : chosen_boundaries(session, selection, "device", "host")) {
       job.max_frames_in_flight = 1;
-      session.add(race_at(session, clip, job, selection, Pace::live, ", live at 30 frames/s"));
+      session.add(
+          race_at(session, clip, job, selection, Metric::live_load, ", live at 30 frames/s"));
     }
   });
 }

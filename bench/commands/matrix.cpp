@@ -78,7 +78,7 @@ std::vector<Case> feature_cases(const Options& to_device, const Options& to_host
 Case racing_case(std::string title, std::function<std::vector<Entry>(const Clip&)> line_up) {
   return {std::move(title),
           [line_up = std::move(line_up)](const Clip& clip, const Schedule& schedule) {
-            return run_race({}, {}, line_up(clip), Pace::flat_out, schedule);
+            return run_race({}, {}, line_up(clip), Metric::throughput, schedule);
           }};
 }
 
@@ -102,7 +102,7 @@ void run_matrix(Session& session, const std::string& filter) {
   const std::vector<Picture> scenes = load_scenes(settings.inputs);
 
   std::vector<Case> features = feature_cases(to_device, to_host);
-  for (const Input& input : untuned_inputs()) {
+  for (const MatrixInput& input : untuned_inputs()) {
     std::vector<Case> cases{library_case(to_device, "", library_candidate, Peers::all),
                             library_case(to_host)};
     std::ranges::move(std::exchange(features, {}), std::back_inserter(cases));

@@ -25,7 +25,7 @@ Case output_case(std::string title, const std::vector<Output>& outputs, const Op
   return {std::move(title), [=](const Clip& clip, const Schedule& schedule) {
             const Clip asked = with_outputs(clip, outputs);
             const std::vector<Entry> entries{{ours(asked, options)}, plain_decoders(clip, options)};
-            return run_race({}, {}, entries, Pace::flat_out, schedule);
+            return run_race({}, {}, entries, Metric::throughput, schedule);
           }};
 }
 

@@ -37,7 +37,8 @@ class Soak {
 public:
   Soak(const Clip& clip, const Options& options, const SoakPlan& plan)
       : clip_{clip}, damaged_{"damaged", {}}, decoder_{options}, check_{options},
-        is_damaged_{plan.damage}, clean_stride_{Spot{clip.packets.size(), plan.frames / 32}.stride},
+        is_damaged_{plan.damage},
+        clean_stride_{SpotCheck{clip.packets.size(), plan.frames / 32}.stride},
         damaged_stride_{1 + static_cast<std::size_t>(plan.frames * plan.damage / 128)} {
     for (unsigned index = 0; index < 61; ++index)
       damaged_.packets.push_back(damage(clip[index], index));
@@ -78,7 +79,7 @@ private:
   Clip damaged_;
   Decoder decoder_;
   ExactnessCheck check_;
-  RouteTally tally_;
+  RouteCounter tally_;
   std::mt19937 random_;
   std::bernoulli_distribution is_damaged_;
   std::size_t clean_stride_;

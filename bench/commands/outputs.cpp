@@ -78,7 +78,8 @@ void run_outputs(Session& session, const std::string& filter, bool stages) {
         entries.push_back(
             {{"mjpegcl, the headline job", Side::peer, library_candidate(clip, options).make}});
       }
-      Race race = run_race(clip.name, title, entries, Pace::flat_out, session.settings().schedule);
+      Race race =
+          run_race(clip.name, title, entries, Metric::throughput, session.settings().schedule);
       Series& ours = race.series.front();
       if (link) note_link_share(ours, asked[0], *link);
       const bool has_figure = !ours.samples.empty();

@@ -68,12 +68,12 @@ void run_sweep(Session& session) {
     // the defaults take a round between each two.
     Candidate control = library_candidate(clip, defaults);
     control.name = "defaults";
-    Runner runner{control, Pace::flat_out, schedule.round};
+    Runner runner{control, Metric::throughput, schedule.round};
     Race race{clip.name, "sweep, " + job_title(defaults), frames_per_second, {{}}};
     for (const Candidate& candidate : variations(clip, defaults)) {
       runner.run_round();
       race.series.push_back(
-          run_race({}, {}, std::vector<Entry>{{candidate}}, Pace::flat_out, schedule)
+          run_race({}, {}, std::vector<Entry>{{candidate}}, Metric::throughput, schedule)
               .series.front());
     }
     Series& chosen = race.series.front() = runner.finish();

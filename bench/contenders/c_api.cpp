@@ -51,7 +51,7 @@ public:
   }
 
   std::string verify() override {
-    const Spot spot{clip_.packets.size(), 0};
+    const SpotCheck spot{clip_.packets.size(), 0};
     pump(0, spot.run, [&](const mjpegcl_frame& frame) {
       if (spot.checks(frame.tag)) check(frame);
     });

@@ -11,7 +11,7 @@ Setup setup_of(const Configuration& configuration) {
           configuration.peak_memory};
 }
 
-void RouteTally::count(const Frame& frame) {
+void RouteCounter::count(const Frame& frame) {
   const bool failed = frame.status == Status::failed;
   // A frame that is refused for its header has no size. One that has was refused for its output.
   const bool is_bad_input = frame.error == ErrorCode::invalid_data ||
@@ -22,7 +22,7 @@ void RouteTally::count(const Frame& frame) {
   ++(failed ? failed_ : routes_[frame.route]);
 }
 
-std::string RouteTally::strays(Route expected) const {
+std::string RouteCounter::strays(Route expected) const {
   std::string text;
   for (const auto& [route, frames] : routes_)
     if (route != expected)
@@ -45,8 +45,8 @@ void LibraryContender::decode(std::size_t first, std::size_t count) {
 
 std::string LibraryContender::verify() {
   const Configuration configuration = decoder_.configuration();
-  const Spot spot{clip_.packets.size(),
-                  static_cast<std::size_t>(configuration.max_frames_in_flight)};
+  const SpotCheck spot{clip_.packets.size(),
+                       static_cast<std::size_t>(configuration.max_frames_in_flight)};
   ExactnessCheck check{options_};
   const bool is_overwritten_soon = packet(0).destination != nullptr;
   pump(

@@ -24,7 +24,7 @@ void pump(Decoder& decoder, std::size_t count, const PacketAt& packet, const Con
 Setup setup_of(const Configuration& configuration);
 
 /// Counts frames by route, so that no figure is taken for the kernels' when it is libjpeg-turbo's.
-class RouteTally {
+class RouteCounter {
 public:
   /// Throws if the frame failed by no fault of its bytes, since failing is faster than decoding.
   void count(const Frame& frame);
@@ -55,7 +55,7 @@ private:
   const Clip& clip_;
   Options options_;
   Decoder decoder_;
-  RouteTally tally_;
+  RouteCounter tally_;
 };
 
 /// Named "mjpegcl" and the route, unless that is automatic.

@@ -58,7 +58,7 @@ void ExactnessCheck::await_oldest() {
   ++checked_;
 }
 
-Spot::Spot(std::size_t clip_frames, std::size_t frames) {
+SpotCheck::SpotCheck(std::size_t clip_frames, std::size_t frames) {
   const std::size_t checked = std::min(clip_frames, max_frames);
   stride = std::max<std::size_t>(1, frames / checked);
   // A stride with a factor of the clip's length would meet the same frames again.

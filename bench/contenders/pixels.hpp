@@ -37,11 +37,11 @@ private:
 };
 
 /// How many frames of a clip to check, and which.
-struct Spot {
+struct SpotCheck {
   static constexpr std::size_t max_frames = 16;
 
   /// A run of at least `frames`, so that the frames checked come from full batches.
-  Spot(std::size_t clip_frames, std::size_t frames);
+  SpotCheck(std::size_t clip_frames, std::size_t frames);
   [[nodiscard]] bool checks(std::size_t index) const { return index % stride == 0; }
 
   std::size_t stride = 1;

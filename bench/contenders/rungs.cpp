@@ -36,8 +36,8 @@ struct Plan {
 };
 
 /// A queue with room for a batch.
-struct Lane {
-  Lane(const Ladder& ladder, std::size_t blocks)
+struct BatchQueue {
+  BatchQueue(const Ladder& ladder, std::size_t blocks)
       : queue{ladder.device.queue()}, host_in{ladder.device, blocks * coefficient_bytes},
         host_out{ladder.device, blocks * sample_bytes}, in{ladder.device.context(),
                                                            CL_MEM_READ_ONLY,
@@ -67,30 +67,30 @@ public:
         first_kernel_{ladder_->program, plan_.fused ? "fused" : "iqzz"}, idct_{ladder_->program,
                                                                                "idct"} {
     for (int queue = 0; queue < plan_.queues; ++queue)
-      lanes_.emplace_back(*ladder_, plan_.batch * frame_blocks_);
+      batch_queues_.emplace_back(*ladder_, plan_.batch * frame_blocks_);
   }
 
   void decode(std::size_t, std::size_t count) override {
     for (std::size_t batch = 0; batch < count / plan_.batch; ++batch) {
-      Lane& lane = lanes_[batch % lanes_.size()];
-      lane.queue.finish();
-      if (!plan_.single_blocks) launch(lane, 0, plan_.batch * frame_blocks_);
+      BatchQueue& slot = batch_queues_[batch % batch_queues_.size()];
+      slot.queue.finish();
+      if (!plan_.single_blocks) launch(slot, 0, plan_.batch * frame_blocks_);
       for (std::size_t block = 0; plan_.single_blocks && block < blocks_done(); ++block)
-        launch(lane, block, 1);
+        launch(slot, block, 1);
     }
-    for (const Lane& lane : lanes_) lane.queue.finish();
+    for (const BatchQueue& slot : batch_queues_) slot.queue.finish();
   }
 
   std::string verify() override {
-    const Lane& lane = lanes_.front();
+    const BatchQueue& slot = batch_queues_.front();
     const std::uint8_t* last_frame =
-        lane.host_out.data() + (plan_.batch - 1) * frame_blocks_ * sample_bytes;
+        slot.host_out.data() + (plan_.batch - 1) * frame_blocks_ * sample_bytes;
     for (std::size_t plane = 0; plane < ladder_->expected.plane_count; ++plane)
       verify_plane(plane, last_frame);
     if (plan_.single_blocks)
       return fmt::format("exact; EXTRAPOLATED from {} blocks", blocks_done());
     Microseconds kernels{};
-    for (const cl::Event& event : lane.kernels) kernels += device_time(event);
+    for (const cl::Event& event : slot.kernels) kernels += device_time(event);
     return fmt::format("exact; kernels {:.1f} us a frame", kernels.count() / plan_.batch);
   }
 
@@ -104,25 +104,25 @@ private:
     return plan_.single_blocks ? std::min<std::size_t>(frame_blocks_, 256) : frame_blocks_;
   }
 
-  void launch(Lane& lane, cl_uint first, cl_uint count) {
+  void launch(BatchQueue& slot, cl_uint first, cl_uint count) {
     const cl_bool blocking = plan_.queues == 1 ? CL_TRUE : CL_FALSE;
     const auto& components = ladder_->frame.components;
     const cl_uint4 starts{{static_cast<cl_uint>(components[1].first_block),
                            static_cast<cl_uint>(components[2].first_block),
                            static_cast<cl_uint>(frame_blocks_), 0}};
     // Only transfers overlap the kernels: PoCL before 6 may abort if two queues run one at once.
-    const cl::EnqueueArgs range{lane.queue, latest_kernels_,
+    const cl::EnqueueArgs range{slot.queue, latest_kernels_,
                                 (count + group_size - 1) / group_size * group_size, group_size};
 
-    lane.queue.enqueueWriteBuffer(lane.in, blocking, 0, count * coefficient_bytes,
-                                  lane.host_in.data() + first * coefficient_bytes);
-    lane.kernels = {first_kernel_(range, lane.in, ladder_->dequantizers, starts, first, count,
-                                  plan_.fused ? lane.out : lane.between)};
-    if (!plan_.fused) lane.kernels.push_back(idct_(range, lane.between, count, lane.out));
-    if (plan_.queues > 1) latest_kernels_ = lane.kernels;
-    lane.queue.enqueueReadBuffer(lane.out, blocking, 0, count * sample_bytes,
-                                 lane.host_out.data() + first * sample_bytes);
-    lane.queue.flush();
+    slot.queue.enqueueWriteBuffer(slot.in, blocking, 0, count * coefficient_bytes,
+                                  slot.host_in.data() + first * coefficient_bytes);
+    slot.kernels = {first_kernel_(range, slot.in, ladder_->dequantizers, starts, first, count,
+                                  plan_.fused ? slot.out : slot.between)};
+    if (!plan_.fused) slot.kernels.push_back(idct_(range, slot.between, count, slot.out));
+    if (plan_.queues > 1) latest_kernels_ = slot.kernels;
+    slot.queue.enqueueReadBuffer(slot.out, blocking, 0, count * sample_bytes,
+                                 slot.host_out.data() + first * sample_bytes);
+    slot.queue.flush();
   }
 
   void verify_plane(std::size_t index, const std::uint8_t* samples) const {
@@ -144,7 +144,7 @@ private:
   std::size_t frame_blocks_;
   cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint4, cl_uint, cl_uint, cl::Buffer> first_kernel_;
   cl::KernelFunctor<cl::Buffer, cl_uint, cl::Buffer> idct_;
-  std::deque<Lane> lanes_;
+  std::deque<BatchQueue> batch_queues_;
   std::vector<cl::Event> latest_kernels_;
 };
 

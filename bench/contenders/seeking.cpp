@@ -33,7 +33,7 @@ public:
     ExactnessCheck check{options_};
     std::size_t index = 0;
     decoder_.decode(file_.packets(numbers), [&](Frame frame) {
-      if (index < Spot::max_frames) check.add(std::move(frame), clip_[numbers[index++]]);
+      if (index < SpotCheck::max_frames) check.add(std::move(frame), clip_[numbers[index++]]);
     });
     check.finish();
     return "exact" + tally_.strays(decoder_.configuration().route);
@@ -60,7 +60,7 @@ private:
   std::mt19937 random_;
   std::uniform_int_distribution<std::uint64_t> pick_;
   Decoder decoder_;
-  RouteTally tally_;
+  RouteCounter tally_;
 };
 
 } // namespace

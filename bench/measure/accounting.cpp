@@ -66,7 +66,7 @@ struct Profiled {
 };
 
 Profiled profile_round(const Clip& clip, const Options& options, Seconds round) {
-  Runner runner{library_candidate(clip, options), Pace::flat_out, round};
+  Runner runner{library_candidate(clip, options), Metric::throughput, round};
   Decoder& decoder = dynamic_cast<LibraryContender&>(runner.contender()).decoder();
   Profiled profiled{.warm_up = decoder.take_profile()};
   Accounting& accounting = profiled.accounting;

@@ -28,37 +28,38 @@ bool attempt(Series& series, const std::function<void()>& step) {
 }
 
 /// An entry while the race is on.
-struct Lane {
+struct Entrant {
   Series series;
   std::unique_ptr<Runner> runner{}; ///< Null once it is out.
   std::string setback{};
 };
 
-Lane fastest(const Entry& entry, Pace pace, Seconds round) {
-  Lane lane{{entry.front().name, entry.front().side}};
+Entrant fastest(const Entry& entry, Metric metric, Seconds round) {
+  Entrant entrant{{entry.front().name, entry.front().side}};
   for (const Candidate& candidate : entry) {
-    const bool ran = attempt(lane.series, [&] {
-      auto runner = std::make_unique<Runner>(candidate, pace, round);
-      if (lane.runner && runner->rate() <= lane.runner->rate()) return;
-      lane.runner = std::move(runner);
-      lane.series.name = candidate.name;
+    const bool ran = attempt(entrant.series, [&] {
+      auto runner = std::make_unique<Runner>(candidate, metric, round);
+      if (entrant.runner && runner->rate() <= entrant.runner->rate()) return;
+      entrant.runner = std::move(runner);
+      entrant.series.name = candidate.name;
     });
     if (!ran)
-      lane.setback = fmt::format("a setup of {} failed: {}", candidate.name, lane.series.note);
+      entrant.setback =
+          fmt::format("a setup of {} failed: {}", candidate.name, entrant.series.note);
   }
-  return lane;
+  return entrant;
 }
 
-Unit unit_of(Pace pace) {
-  return pace == Pace::flat_out        ? frames_per_second
-         : pace == Pace::one_at_a_time ? milliseconds
-                                       : percent_of_core;
+Unit unit_of(Metric metric) {
+  return metric == Metric::throughput ? frames_per_second
+         : metric == Metric::latency  ? milliseconds
+                                      : percent_of_core;
 }
 
 } // namespace
 
-Runner::Runner(const Candidate& candidate, Pace pace, Seconds round)
-    : pace_{pace}, round_{round}, series_{candidate.name, candidate.side} {
+Runner::Runner(const Candidate& candidate, Metric metric, Seconds round)
+    : metric_{metric}, round_{round}, series_{candidate.name, candidate.side} {
   const Seconds making = wall_time_of([&] { contender_ = candidate.make(); });
   if (contender_->starts_cold()) return;
   series_.startup = making + decode(contender_->granule());
@@ -66,7 +67,7 @@ Runner::Runner(const Candidate& candidate, Pace pace, Seconds round)
 }
 
 void Runner::warm_up() {
-  if (pace_ != Pace::flat_out) {
+  if (metric_ != Metric::throughput) {
     std::vector<double> rates;
     for (Seconds time{}; rates.size() < 3 || time < round_ / 10;) {
       const Seconds frame_time = decode(1);
@@ -115,7 +116,7 @@ std::size_t Runner::run_round() {
   std::vector<double>& samples = series_.samples;
   const Clock::time_point begin = Clock::now();
   const Spent spent = time_of([&] {
-    if (pace_ == Pace::flat_out) {
+    if (metric_ == Metric::throughput) {
       // Threads that start together overlap their phases only from their second batch on.
       const std::size_t least = contender_->granule() * (contender_->starts_cold() ? 1 : 2);
       const std::size_t frames = std::max(frames_for(round_), least);
@@ -125,13 +126,13 @@ std::size_t Runner::run_round() {
     }
     do {
       const Milliseconds frame_time = decode(1);
-      if (pace_ == Pace::one_at_a_time)
+      if (metric_ == Metric::latency)
         samples.push_back(frame_time.count());
       else
         std::this_thread::sleep_until(begin + Seconds{(next_frame_ - first) / live_rate});
-    } while (Clock::now() - begin < (pace_ == Pace::live ? round_ : round_ / 3));
+    } while (Clock::now() - begin < (metric_ == Metric::live_load ? round_ : round_ / 3));
   });
-  if (pace_ == Pace::live) samples.push_back(100 * spent.cores());
+  if (metric_ == Metric::live_load) samples.push_back(100 * spent.cores());
   spent_ += spent;
   return next_frame_ - first;
 }
@@ -140,25 +141,27 @@ Series Runner::finish() {
   series_.setup = contender_->setup();
   series_.cores = spent_.cores();
   series_.note = contender_->verify();
-  if (pace_ == Pace::live && rate_ < live_rate) series_.note += "; too slow for a live stream";
+  if (metric_ == Metric::live_load && rate_ < live_rate)
+    series_.note += "; too slow for a live stream";
   return series_;
 }
 
-Race run_race(std::string subject, std::string title, std::span<const Entry> entries, Pace pace,
+Race run_race(std::string subject, std::string title, std::span<const Entry> entries, Metric metric,
               const Schedule& schedule) {
-  std::vector<Lane> lanes;
-  for (const Entry& entry : entries) lanes.push_back(fastest(entry, pace, schedule.round));
+  std::vector<Entrant> entrants;
+  for (const Entry& entry : entries) entrants.push_back(fastest(entry, metric, schedule.round));
 
   for (int round = 0; round < schedule.rounds; ++round)
-    for (Lane& lane : lanes)
-      if (lane.runner && !attempt(lane.series, [&] { lane.runner->run_round(); }))
-        lane.runner.reset();
+    for (Entrant& entrant : entrants)
+      if (entrant.runner && !attempt(entrant.series, [&] { entrant.runner->run_round(); }))
+        entrant.runner.reset();
 
-  Race race{std::move(subject), std::move(title), unit_of(pace)};
-  for (Lane& lane : lanes) {
-    if (lane.runner && attempt(lane.series, [&] { lane.series = lane.runner->finish(); }))
-      lane.series.setback = lane.setback;
-    race.series.push_back(lane.series);
+  Race race{std::move(subject), std::move(title), unit_of(metric)};
+  for (Entrant& entrant : entrants) {
+    if (entrant.runner &&
+        attempt(entrant.series, [&] { entrant.series = entrant.runner->finish(); }))
+      entrant.series.setback = entrant.setback;
+    race.series.push_back(entrant.series);
   }
   return race;
 }

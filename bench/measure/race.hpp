@@ -5,10 +5,10 @@
 
 namespace mjpegcl::bench {
 
-enum class Pace {
-  flat_out,      ///< A sample is a round's frames a second.
-  one_at_a_time, ///< A sample is a frame's milliseconds, so a third of a round gives many.
-  live,          ///< Frames come 30 a second; a sample is a round's share of a core.
+enum class Metric {
+  throughput, ///< A sample is a round's frames a second.
+  latency,    ///< A sample is a frame's milliseconds, so a third of a round gives many.
+  live_load,  ///< Frames come 30 a second; a sample is a round's share of a core.
 };
 
 struct Schedule {
@@ -19,7 +19,7 @@ struct Schedule {
 /// A contender, warmed up, that goes on through the clip from one round to the next.
 class Runner {
 public:
-  Runner(const Candidate& candidate, Pace pace, Seconds round);
+  Runner(const Candidate& candidate, Metric metric, Seconds round);
 
   /// Adds to the series, and returns how many frames that took.
   std::size_t run_round();
@@ -36,7 +36,7 @@ private:
   /// What lasts about `time`.
   [[nodiscard]] std::size_t frames_for(Seconds time) const;
 
-  Pace pace_;
+  Metric metric_;
   Seconds round_;
   std::unique_ptr<Contender> contender_;
   Series series_;
@@ -46,7 +46,7 @@ private:
 };
 
 /// A series for each entry. One that cannot do the job, or does it wrong, has no samples.
-Race run_race(std::string subject, std::string title, std::span<const Entry> entries, Pace pace,
+Race run_race(std::string subject, std::string title, std::span<const Entry> entries, Metric metric,
               const Schedule& schedule);
 
 /// Whether this is the series of a contender that gave wrong pixels.

@@ -11,79 +11,79 @@ ScanReader::ScanReader(const Header& header, const std::uint8_t* scan,
       blocks_in_interval_{header.mcus_in_interval() * header.blocks_in_mcu()}, uncut_{intervals},
       later_blocks_{header.block_count()} {}
 
-ScanReader::Piece ScanReader::cut_piece() {
+ScanReader::Chunk ScanReader::cut_chunk() {
   if (uncut_.empty()) return {};
   const Interval& interval = uncut_.front();
   const uint bits = (interval.end - interval.begin) * 8;
-  // Even pieces, so that the strands end together, and none too short to be worth its run-up.
-  const uint pieces = round_up(divide_up(bits, Strand::max_bits), Strand::abreast);
-  const uint size = std::max(divide_up(bits, pieces), Strand::max_bits / 8);
+  // Even chunks, so that the strands end together, and none too short to be worth its run-up.
+  const uint chunks = round_up(divide_up(bits, Strand::max_bits), Strand::abreast);
+  const uint size = std::max(divide_up(bits, chunks), Strand::max_bits / 8);
   const uint begin = std::max(cut_position_, interval.begin * 8);
   cut_position_ = begin + std::min(size, interval.end * 8 - begin);
-  const Piece piece{&interval, begin, cut_position_};
-  if (piece.is_last()) uncut_ = uncut_.subspan(1);
-  return piece;
+  const Chunk chunk{&interval, begin, cut_position_};
+  if (chunk.is_last()) uncut_ = uncut_.subspan(1);
+  return chunk;
 }
 
-/// Gives each strand the next piece. As on the device (see walk.cl), one that starts inside an
-/// interval starts early on a guess, so that it has most likely fallen into step by its piece.
+/// Gives each strand the next chunk. As on the device (see walk.cl), one that starts inside an
+/// interval starts early on a guess, so that it has most likely fallen into step by its chunk.
 void ScanReader::read_pieces() {
   constexpr uint run_up_bits = 2048;
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    const Piece& piece = pieces_[index] = cut_piece();
-    const bool guesses = piece.interval != nullptr && !piece.is_first();
-    strands_[index].start(*tables_, piece.begin - (guesses ? run_up_bits : 0), 0, piece.begin);
+  for (std::size_t index = 0; index < chunks_.size(); ++index) {
+    const Chunk& chunk = chunks_[index] = cut_chunk();
+    const bool guesses = chunk.interval != nullptr && !chunk.is_first();
+    strands_[index].start(*tables_, chunk.begin - (guesses ? run_up_bits : 0), 0, chunk.begin);
   }
   Strand::finish(strands_, *tables_, scan_);
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+  for (std::size_t index = 0; index < chunks_.size(); ++index) {
     Strand& strand = strands_[index];
     entries_[index] = {strand.position(), strand.place()};
-    strand.start(*tables_, strand.position(), strand.place(), pieces_[index].end);
+    strand.start(*tables_, strand.position(), strand.place(), chunks_[index].end);
   }
   Strand::finish(strands_, *tables_, scan_);
-  next_piece_ = 0;
+  next_chunk_ = 0;
 }
 
 std::optional<PieceBlocks> ScanReader::next() {
-  for (; damage_ == Damage::none; ++next_piece_) {
-    if (next_piece_ == pieces_.size()) read_pieces();
-    const Piece& piece = pieces_[next_piece_];
-    if (piece.interval == nullptr) break;
-    if (piece.is_first()) {
+  for (; damage_ == Damage::none; ++next_chunk_) {
+    if (next_chunk_ == chunks_.size()) read_pieces();
+    const Chunk& chunk = chunks_[next_chunk_];
+    if (chunk.interval == nullptr) break;
+    if (chunk.is_first()) {
       missing_ = std::min(later_blocks_, blocks_in_interval_);
       later_blocks_ -= missing_;
     }
     if (missing_ == 0) continue; // It holds only the padding and spare bytes of its interval.
 
-    Strand& strand = strands_[next_piece_];
-    if (!piece.is_first() && entries_[next_piece_] != exit_) {
-      strand.start(*tables_, exit_.first, exit_.second, piece.end);
+    Strand& strand = strands_[next_chunk_];
+    if (!chunk.is_first() && entries_[next_chunk_] != exit_) {
+      strand.start(*tables_, exit_.first, exit_.second, chunk.end);
       strand.finish(*tables_, scan_);
     }
     exit_ = {strand.position(), strand.place()};
     const std::size_t blocks = std::min(missing_, strand.marks().size() - 1);
-    damage_ = check(piece, strand, blocks);
+    damage_ = check(chunk, strand, blocks);
     if (damage_ != Damage::none) break;
-    ++next_piece_;
-    return PieceBlocks{strand.marks().first(blocks + 1), strand.tokens(), piece.is_first()};
+    ++next_chunk_;
+    return PieceBlocks{strand.marks().first(blocks + 1), strand.tokens(), chunk.is_first()};
   }
   return std::nullopt;
 }
 
 /// Counts the first `blocks` of the strand toward their interval.
-Damage ScanReader::check(const Piece& piece, const Strand& strand, std::size_t blocks) {
-  const uint end = piece.interval->end * 8;
+Damage ScanReader::check(const Chunk& chunk, const Strand& strand, std::size_t blocks) {
+  const uint end = chunk.interval->end * 8;
   if (const std::size_t good = strand.good_blocks(); good < blocks) {
     // Past the end, the padding may read as a bad code.
     return strand.marks()[good + 1].position() > end ? Damage::ends_early : Damage::bad_code;
   }
   const uint last_block_end = strand.marks()[blocks].position();
   missing_ -= blocks;
-  if (last_block_end > end || (missing_ > 0 && piece.is_last())) return Damage::ends_early;
+  if (last_block_end > end || (missing_ > 0 && chunk.is_last())) return Damage::ends_early;
   if (missing_ > 0) return Damage::none;
 
   const uint spare =
-      count_spare_bytes(scan_, IN_ORDER, divide_up(last_block_end, 8), piece.interval->padding);
+      count_spare_bytes(scan_, IN_ORDER, divide_up(last_block_end, 8), chunk.interval->padding);
   if (is_leftover_data(scan_, IN_ORDER, last_block_end, spare)) return Damage::spare_bytes;
   if (spare != 0 && later_blocks_ != 0) ++spare_restarts_;
   return Damage::none;

@@ -1,4 +1,4 @@
-// Huffman decoding on the CPU (T.81 F.2.2): reads an unstuffed scan a piece at a time, and checks
+// Huffman decoding on the CPU (T.81 F.2.2): reads an unstuffed scan a chunk at a time, and checks
 // it.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace mjpegcl::jpeg {
 
-/// The blocks that begin in one piece of a scan. Each is a token for its DC difference, and then
+/// The blocks that begin in one chunk of a scan. Each is a token for its DC difference, and then
 /// the tokens that layout.h describes.
 struct PieceBlocks {
   std::span<const Mark> marks{}; ///< Where each block begins, and the block after them.
@@ -55,7 +55,7 @@ public:
 
 private:
   /// A stretch of a restart interval, in bits.
-  struct Piece {
+  struct Chunk {
     const layout::Interval* interval = nullptr; ///< Null if there is nothing left to read.
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
@@ -66,9 +66,9 @@ private:
   /// The position of a block, and its place in the MCU. Two strands that have the same are in step.
   using SyncState = std::pair<std::uint32_t, unsigned>;
 
-  Piece cut_piece();
+  Chunk cut_chunk();
   void read_pieces();
-  Damage check(const Piece& piece, const Strand& strand, std::size_t blocks);
+  Damage check(const Chunk& chunk, const Strand& strand, std::size_t blocks);
 
   const std::uint8_t* scan_;
   const TokenTables* tables_;
@@ -78,10 +78,10 @@ private:
 
   std::span<const layout::Interval> uncut_;
   std::uint32_t cut_position_ = 0;
-  std::array<Piece, Strand::abreast> pieces_{};
+  std::array<Chunk, Strand::abreast> chunks_{};
   std::array<SyncState, Strand::abreast> entries_{};
-  std::size_t next_piece_ = Strand::abreast;
-  SyncState exit_{}; ///< After the last piece that was handed out.
+  std::size_t next_chunk_ = Strand::abreast;
+  SyncState exit_{}; ///< After the last chunk that was handed out.
 
   std::size_t later_blocks_;       ///< In the intervals after this one.
   std::size_t missing_ = 0;        ///< Blocks of this interval.

@@ -1,4 +1,4 @@
-// Tables with which the host turns up to three symbols into tokens in one step, with no branch.
+// Tables with which the CPU turns up to three Huffman symbols into tokens in one look-up.
 #pragma once
 
 #include "jpeg/header.hpp"

@@ -40,7 +40,7 @@ protected:
   }
 
   static std::vector<Series> race(const std::vector<Entry>& entries) {
-    return run_race("clip", "job", entries, Pace::flat_out, {3, 2ms}).series;
+    return run_race("clip", "job", entries, Metric::throughput, {3, 2ms}).series;
   }
 
   std::string log;

@@ -50,6 +50,26 @@ TEST(CDecoder, GivesExactFramesInOrderAndReleasesEachPacketOnce) {
   }
 }
 
+TEST(CDecoder, DecodesFromPacketMemoryThatOutlivesIt) {
+  const Buffer jpeg = encode({});
+  auto options = sized<mjpegcl_options>();
+  options.route = MJPEGCL_ROUTE_DEVICE;
+  CDecoder decoder = create(options);
+  const mjpegcl_packet_memory* memory = nullptr;
+  ASSERT_EQ(mjpegcl_decoder_allocate_for_packets(decoder.get(), jpeg.size(), &memory), MJPEGCL_OK);
+  ASSERT_EQ(memory->size, jpeg.size());
+  std::copy(jpeg.begin(), jpeg.end(), memory->data);
+
+  std::atomic<int> releases = 0;
+  mjpegcl_packet packet = c_packet(jpeg, &releases);
+  packet.data = memory->data;
+  ASSERT_EQ(mjpegcl_decoder_send(decoder.get(), &packet, 0), MJPEGCL_OK);
+  EXPECT_TRUE(is_exact(receive(decoder), jpeg));
+  decoder.reset();
+  EXPECT_TRUE(std::equal(jpeg.begin(), jpeg.end(), memory->data));
+  mjpegcl_packet_memory_free(memory);
+}
+
 TEST(CDecoder, WaitsWithoutLimitForAnotherThread) {
   const Buffer jpeg = encode({});
   std::atomic<int> releases = 0;

@@ -3,6 +3,7 @@ function(add_example_test name kind)
            $<TARGET_FILE_DIR:make-clip> ${kind} $<TARGET_FILE:example-${name}>)
 endfunction()
 
+add_example_test(brightness brightness)
 add_example_test(decode sizes)
 add_example_test(decode-c sizes)
 add_example_test(mosaic mosaic)
@@ -22,7 +23,13 @@ foreach(example IN ITEMS "cuda-consumer;luma" "texture;texture")
 endforeach()
 
 if(MJPEGCL_WITH_LIBAVFORMAT)
-  add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-recipes $<TARGET_FILE_DIR:mjpegcl_cli>)
+  set(check_tasks ${CMAKE_CURRENT_SOURCE_DIR}/check-tasks $<TARGET_FILE_DIR:mjpegcl_cli>)
+  add_test(NAME tasks COMMAND ${check_tasks})
+  if(MJPEGCL_BUILD_PYTHON)
+    add_test(NAME tasks-in-python COMMAND ${check_tasks} ${Python_EXECUTABLE})
+    set_tests_properties(tasks-in-python PROPERTIES
+                         ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
+  endif()
 endif()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/embedding.md)

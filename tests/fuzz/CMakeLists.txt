@@ -2,6 +2,7 @@
 get_target_property(sources mjpegcl_internal SOURCES)
 list(FILTER sources INCLUDE REGEX "^(jpeg|picture|fallback)/|^names")
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/lib/)
+find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 add_library(mjpegcl_fuzzed STATIC ${sources})
@@ -10,15 +11,16 @@ target_include_directories(mjpegcl_fuzzed PUBLIC
 target_compile_definitions(mjpegcl_fuzzed PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
 target_compile_options(mjpegcl_fuzzed PUBLIC
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
-target_link_libraries(mjpegcl_fuzzed PUBLIC hwy::hwy JPEG::JPEG fmt::fmt)
+target_link_libraries(mjpegcl_fuzzed PUBLIC CURL::libcurl hwy::hwy JPEG::JPEG fmt::fmt)
 
-foreach(name depacketiser exif huffman parser sdp splitter)
+foreach(name depacketiser exif http huffman parser sdp splitter)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
   target_link_libraries(${name}_fuzzer PRIVATE mjpegcl_fuzzed)
 endforeach()
 
-set(network depacketiser jpeg_payload jpeg_rebuilder rtp sdp ../text)
+set(network depacketiser jpeg_payload jpeg_rebuilder location rtp sdp
+            ../address ../text ../time/part_clock)
 list(TRANSFORM network REPLACE ".+" "${PROJECT_SOURCE_DIR}/lib/input/network/\\0.cpp")
 target_sources(mjpegcl_fuzzed PRIVATE ${network})
 

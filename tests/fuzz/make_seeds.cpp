@@ -14,6 +14,10 @@ int main(int count, char** arguments) {
       << "v=0\r\na=control:*\r\nm=audio 0 RTP/AVP 0\r\nm=video 0 RTP/AVP 96 26\r\n"
          "a=rtpmap:96 "
          "JPEG/90000\r\na=framerate:29.97\r\na=x-dimensions:2560,1440\r\na=control:track1\r\n";
+  std::ofstream{folder / "redirects.http"}
+      << "/video?size=2\r\n\r\nhttps://camera/a b\r\n\r\n//guest@camera:81/\r\n\r\nrtsp://other/";
+  std::ofstream{folder / "parts.http"} << "--frame\r\nX-Timestamp: 12.5\r\n\r\n"
+                                          "--frame\r\nContent-Length: 9\r\nX-Timestamp: 12.54";
   for (int seed = 0; seed < 90; ++seed) {
     const test::Buffer jpeg =
         test::encode({.width = 9 + seed,

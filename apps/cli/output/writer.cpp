@@ -79,7 +79,8 @@ void resolve_for_stream_copy(Settings& settings) {
                              "change; write png, or pipe y4m to an encoder"};
   }
   settings.keeps_originals = true;
-  options.format = yuv;
+  options.scale = 8;
+  options.format = gray;
   options.memory = Memory::device;
 }
 

@@ -43,8 +43,8 @@ def decode(source: Any, *, device: object = "cpu", **options: Unpack[Options]) -
 
     Args:
         source: A path or the bytes of a JPEG, or a list of those.
-        device: Where the pixels go: "cpu" for NumPy, or "cuda" or "cuda:1". A GPU that is there
-            does the decoding in either case.
+        device: Where the pixels go: "cpu" for NumPy, or "cuda" or "cuda:1". With "cpu", a GPU
+            takes over the decoding once the job is long enough to pay for opening it.
         options: What to make of each image: see `Options`.
 
     Returns:

@@ -1,9 +1,11 @@
-// Any number of cameras on one decoder, kept connected, fresh and fair. Link mjpegcl::input for it.
+// Any number of cameras on one decoder. Each is reconnected when it fails, gives its newest frame,
+// and gets an equal turn. Link mjpegcl::input for it.
 //
 //   mjpegcl::Decoder decoder;
 //   mjpegcl::Cameras cameras{decoder};
-//   const auto door = cameras.add("http://192.168.0.20/video", {.outputs = {{.size = {640,
-//   360}}}}); while (running) {
+//   const mjpegcl::Output tile{.size = {640, 360}};
+//   const auto door = cameras.add("http://192.168.0.20/video", {.outputs = {tile}});
+//   while (running) {
 //     if (const auto shot = cameras.next(100ms)) show(shot->camera, shot->frame);
 //   }
 #pragma once
