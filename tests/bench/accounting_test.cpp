@@ -27,14 +27,14 @@ TEST(Accounting, OverlappingCommandsAreBusyOnce) {
   EXPECT_NEAR(accounting.stages[0].busy, 0.6, 1e-9);
   EXPECT_NEAR(accounting.stages[0].time.count(), 0.095, 1e-9);
   EXPECT_THAT(accounting.limit, testing::StartsWith("the kernels, busy 80 %"));
-  EXPECT_THAT(accounting.limit, testing::EndsWith(name(Stage::idct)));
+  EXPECT_THAT(accounting.limit, testing::EndsWith("'iqzz+idct'"));
 }
 
 TEST(Accounting, AKernelIsNotBlamedForItsNeighbours) {
   const Accounting accounting =
       tally({run(Stage::repair, 0, 0ms, 90ms), run(Stage::color, 1, 0ms, 50ms)},
             {{Stage::repair, 10ms}, {Stage::color, 40ms}});
-  EXPECT_THAT(accounting.limit, testing::EndsWith(name(Stage::color)));
+  EXPECT_THAT(accounting.limit, testing::EndsWith("'color'"));
 }
 
 TEST(Accounting, CpuStagesAreSharedAmongTheThreads) {
@@ -47,7 +47,8 @@ TEST(Accounting, CpuStagesAreSharedAmongTheThreads) {
 }
 
 TEST(Accounting, BlamesNoStageThatIsMostlyIdle) {
-  EXPECT_THAT(tally({run(Stage::upload, 0, 0ms, 10ms)}).limit, testing::StartsWith("waits"));
+  EXPECT_THAT(tally({run(Stage::upload, 0, 0ms, 10ms)}).limit,
+              testing::StartsWith("the waiting between stages"));
 }
 
 TEST(Accounting, EveryStageThatRanTookTime) {

@@ -110,7 +110,7 @@ TEST(Kernels, UpsamplingWeighsThreeToOneAndRepeatsEdges) {
   Buffer plane(std::size_t{32} * 8);
   std::ranges::generate(plane, random);
   const auto strips = run<std::array<int, 16>>({Kind::color}, R"(
-      const Source source = {in, 32, 20, 4, 2, 2, true};
+      const SamplePlane source = {in, 32, 20, 4, 2, 2, true};
       vstore16(upsampled_strip(&source, item % 3 * 16, item / 3, 0), item, (global int*)out);)",
                                                plane, 3 * 2 * height);
   const auto at = [&](int x, int y) {

@@ -51,9 +51,11 @@ TEST_P(Interop, DestinationsGetThePictureAndNothingElse) {
     std::vector<Buffer> expected;
     std::vector<std::pair<std::shared_ptr<Buffer>, cl::Buffer>> written; // One or the other.
     for (unsigned number = 0; number < 40; ++number) {
+      // The kernels take these damaged frames at first, and then hand them to libjpeg-turbo.
       const Buffer jpeg = encode({.width = 60 + static_cast<int>(number), .seed = number});
+      const Buffer invalid_code{0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
       Packet& packet = packets.emplace_back(
-          Packet::from(number % 7 == 6 ? erased(jpeg, jpeg.size() - 99, SIZE_MAX) : jpeg));
+          Packet::from(number % 7 == 6 ? inserted(jpeg, scan_position(jpeg), invalid_code) : jpeg));
       const Frame reference = reference_frame(packet, {.format = format});
       std::vector<HostPlane> host_planes;
       std::vector<opencl::DevicePlane> device_planes;

@@ -17,7 +17,7 @@ Recipe any_process(std::mt19937& random) {
   recipe.progressive = process == 0;
   recipe.arithmetic = process == 1;
   recipe.scan_for_each_component = process == 2;
-  if (recipe.progressive) recipe.tables = Tables::standard;
+  if (recipe.progressive || recipe.arithmetic) recipe.tables = Tables::standard;
   return recipe;
 }
 

@@ -57,7 +57,7 @@ TEST_P(Outputs, EachIsWhatItWouldBeAlone) {
     for (std::size_t number = 0; number < outputs.size(); ++number) {
       const Frame& output = frame.output(number);
       EXPECT_EQ(output.status, damaged ? Status::damaged : Status::clean);
-      EXPECT_EQ(output.route, damaged ? Route::libjpeg : GetParam());
+      EXPECT_EQ(output.route, damaged && GetParam() != Route::device ? Route::libjpeg : GetParam());
       EXPECT_EQ(output.tag, 5);
       EXPECT_TRUE(same_pixels(output, reference_frame(with_outputs(packet, {outputs[number]}))));
     }

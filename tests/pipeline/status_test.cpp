@@ -222,16 +222,16 @@ TEST_P(Statuses, BlocksThatOverflowHaveThePixelsOfTheLibjpegInUse) {
   EXPECT_TRUE(on_route > 100 || !fallback::has_x86_simd_idct()) << on_route;
 }
 
-/// A flat picture whose codes are so long that no guess finds its blocks, and no walk falls into
-/// step.
-Buffer endless_flat_picture(int block_rows) {
+/// A picture whose blocks are all alike, so that a walk that starts at a wrong bit stays wrong.
+/// Its rows are copied, which is far quicker than encoding them.
+Buffer endless_stripes(int block_rows) {
   const auto with_rows = [](int rows) {
     return encode({.width = 16384,
                    .height = 8 * rows,
                    .color_space = ColorSpace::gray,
                    .sampling = {{{1, 1}}},
-                   .tables = Tables::long_codes,
-                   .content = Content::flat});
+                   .quality = 35, // At most other qualities, some walk does fall into step.
+                   .content = Content::stripes});
   };
   Buffer jpeg = with_rows(3);
   const std::size_t row_bytes = jpeg.size() - with_rows(2).size();
@@ -247,8 +247,8 @@ Buffer endless_flat_picture(int block_rows) {
 TEST(Repair, GivesUpOnAScanThatItWouldHaveToWalkForTooLong) {
   const Options options{.format = PixelFormat::gray, .scale = 8, .route = Route::device};
   Decoder decoder{options};
-  EXPECT_EQ(name(decoder.decode(endless_flat_picture(4)).route), "device");
-  const Buffer jpeg = endless_flat_picture(2000);
+  EXPECT_EQ(name(decoder.decode(endless_stripes(4)).route), "device");
+  const Buffer jpeg = endless_stripes(600);
   const Frame frame = decoder.decode(jpeg);
   EXPECT_EQ(name(frame.status), "clean");
   EXPECT_EQ(frame.reason, "the kernels could not find its blocks");
