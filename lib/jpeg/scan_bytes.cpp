@@ -46,8 +46,8 @@ HWY_INLINE bool copy_byte(CopyState& state) {
 HWY_INLINE bool copy_vector(ByteLanes lanes, CopyState& state) {
   const auto bytes = LoadU(lanes, state.in);
   const auto prefixes = Eq(bytes, Set(lanes, marker::prefix));
-#if HWY_TARGET ==                                                                                  \
-    HWY_AVX3_DL // It drops bytes in one instruction, so a stuffed one costs no branch.
+#if HWY_TARGET == HWY_AVX3_DL
+  // This instruction set drops bytes in one instruction, so a stuffed byte costs no branch.
   const auto next_is_zero = Eq(LoadU(lanes, state.in + 1), Zero(lanes));
   std::uint64_t prefix_bits = 0;
   StoreMaskBits(lanes, prefixes, reinterpret_cast<std::uint8_t*>(&prefix_bits));
