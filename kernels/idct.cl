@@ -109,7 +109,7 @@ INLINE Samples idct_8x8(local const Coefficient* coefficients, bool corner_only)
 INLINE Samples idct_flat(int dc) {
   const int sample = (dc + 4) >> 3;
   const bool exact = (uint)(sample + SAMPLE_BIAS) < SAMPLE_LIMIT;
-  const uint2 row = (uint)CLAMP_TO_BYTE(sample + LEVEL_SHIFT) * 0x01010101U;
+  const uint2 row = (uint)CLAMP_TO_BYTE(int, sample + LEVEL_SHIFT) * 0x01010101U;
   const Samples samples = {{row, row, row, row, row, row, row, row}, exact};
   return samples;
 }

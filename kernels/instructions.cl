@@ -75,8 +75,9 @@ INLINE void fetch_early(global const void* address) {
 #endif
 }
 
-/// In this order, the two bounds are one instruction on newer GPUs.
-#define CLAMP_TO_BYTE(value) max(min((value), UCHAR_MAX), 0)
+/// In this order, the two bounds are one instruction on newer GPUs. They have the value's `type`,
+/// because Oclgrind gets min() and max() of a vector and a scalar wrong.
+#define CLAMP_TO_BYTE(type, value) max(min((value), (type)UCHAR_MAX), (type)0)
 
 /// Clamps four values to bytes, and packs them into a word with the first one lowest.
 INLINE uint clamp_and_pack(int first, int second, int third, int fourth) {
@@ -89,16 +90,16 @@ INLINE uint clamp_and_pack(int first, int second, int third, int fourth) {
           : "r"(second), "r"(first), "r"(upper));
   return all;
 #else
-  return PACK_BYTES(CLAMP_TO_BYTE(first), CLAMP_TO_BYTE(second), CLAMP_TO_BYTE(third),
-                    CLAMP_TO_BYTE(fourth));
+  return PACK_BYTES(CLAMP_TO_BYTE(int, first), CLAMP_TO_BYTE(int, second),
+                    CLAMP_TO_BYTE(int, third), CLAMP_TO_BYTE(int, fourth));
 #endif
 }
 
 /// The same for eight words at once.
 INLINE uint8 clamp_and_pack_8(int8 first, int8 second, int8 third, int8 fourth) {
 #if CPU_DEVICE
-  return PACK_BYTES(as_uint8(CLAMP_TO_BYTE(first)), as_uint8(CLAMP_TO_BYTE(second)),
-                    as_uint8(CLAMP_TO_BYTE(third)), as_uint8(CLAMP_TO_BYTE(fourth)));
+  return PACK_BYTES(as_uint8(CLAMP_TO_BYTE(int8, first)), as_uint8(CLAMP_TO_BYTE(int8, second)),
+                    as_uint8(CLAMP_TO_BYTE(int8, third)), as_uint8(CLAMP_TO_BYTE(int8, fourth)));
 #else
 #define LANE(s) clamp_and_pack(first.s, second.s, third.s, fourth.s)
   return (uint8)(LANE(s0), LANE(s1), LANE(s2), LANE(s3), LANE(s4), LANE(s5), LANE(s6), LANE(s7));

@@ -38,7 +38,7 @@ INLINE Quad load_quad(global const uchar* pixels, uint stride) {
 
 /// Takes weighted sums to bytes.
 INLINE uint4 to_bytes(int4 sums) {
-  return as_uint4(max(min(sums >> WEIGHT_BITS, (int4)UCHAR_MAX), (int4)0));
+  return as_uint4(CLAMP_TO_BYTE(int4, sums >> WEIGHT_BITS));
 }
 
 /// A work-item moves four pixels of a column of the source.

@@ -96,5 +96,5 @@ INLINE void store_strip(const Line* line, uint x, uint16 strip, uint pixel_bytes
 
 /// Takes 16.16 fixed point to bytes.
 INLINE uint16 to_samples(int16 fixed) {
-  return as_uint16(CLAMP_TO_BYTE(fixed >> 16));
+  return as_uint16(CLAMP_TO_BYTE(int16, fixed >> 16));
 }

@@ -89,7 +89,7 @@ INLINE uint8 close_gaps(const Slice* slice) {
     gaps ^= 1U << last;
     const int8 moved_bits = word_ends - (int)last * 8;
     const uint8 kept =
-        select((uint8)UINT_MAX << as_uint8(max(moved_bits, 0)), (uint8)0, moved_bits >= 32);
+        select((uint8)UINT_MAX << as_uint8(max(moved_bits, (int8)0)), (uint8)0, moved_bits >= 32);
     const uint8 moved = words << 8 | (uint8)(words.s1234, words.s567, 0) >> 24;
     words = bitselect(moved, words, kept);
   }

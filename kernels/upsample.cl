@@ -123,7 +123,7 @@ INLINE StripSamples load_strip(const SamplePlane* source, uint x, uint y) {
 /// The digits for pick_bytes() that take four samples of a row, from sample `first` on. Past sample
 /// `last` they repeat that one. Sample 0 is to be at place `origin`.
 INLINE uint sample_places(int first, int last, int origin) {
-  const int4 places = clamp(min(first + (int4)(0, 1, 2, 3), last) + origin, 0, 7);
+  const int4 places = clamp(min(first + (int4)(0, 1, 2, 3), (int4)last) + origin, (int4)0, (int4)7);
   return places.x | places.y << 4 | places.z << 8 | places.w << 12;
 }
 

@@ -39,7 +39,7 @@ TEST_F(Commands, CompareTellsOfPixelsRoutesAndSpeed) {
 TEST_F(Commands, CompareCountsDamagedFramesAndNeedsOneFrame) {
   expect_members(Json::parse(run("compare bad.mjpeg --json --route device -p yuv").out),
                  R"({"frames": 2, "identical": 2, "failed": 1,
-                     "routes": {"host": 0, "device": 1, "libjpeg": 1}})");
+                     "routes": {"host": 0, "device": 2, "libjpeg": 0}})");
   EXPECT_THAT(run("compare bad.mjpeg --skip 2"), Exits(1, "no frame could be decoded"));
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <regex>
+#include <utility>
 
 namespace {
 

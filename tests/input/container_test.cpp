@@ -63,13 +63,19 @@ TEST_P(EachContainer, IsReadAheadIntoTheAppsMemoryWithTheSameBytes) {
     const std::size_t size = index == 66 ? 9'000'000 : index < 30 ? 9 : index % 3 * 600'001;
     large[index] += random_bytes(size, index);
   }
-  mux(path, {.packets = large, .has_audio = path != "clip.mp4"});
+  // With such uneven frames, libavformat would read an AVI's sound out of the file's order. The
+  // test's sound looks like a JPEG, and would then count as lost frames.
+  mux(path, {.packets = large, .has_audio = path != "clip.mp4" && path != "clip.avi"});
   std::atomic<int> blocks = 0;
   Reader reader{path, {.allocate = [&](std::size_t size) {
                   ++blocks;
                   return std::shared_ptr<std::uint8_t[]>{new std::uint8_t[size]};
                 }}};
-  EXPECT_TRUE(contents(read_all(reader)) == large);
+  const std::vector<std::string> read = contents(read_all(reader));
+  ASSERT_EQ(read.size(), large.size());
+  for (std::size_t index = 0; index < read.size(); ++index)
+    EXPECT_TRUE(read[index] == large[index])
+        << index << ": " << read[index].size() << " bytes, not " << large[index].size();
   EXPECT_EQ(blocks > 0, path != "clip.mkv"); // Matroska has no index of its frames.
 }
 

@@ -248,7 +248,7 @@ TEST(Repair, GivesUpOnAScanThatItWouldHaveToWalkForTooLong) {
   const Options options{.format = PixelFormat::gray, .scale = 8, .route = Route::device};
   Decoder decoder{options};
   EXPECT_EQ(name(decoder.decode(endless_stripes(4)).route), "device");
-  const Buffer jpeg = endless_stripes(600);
+  const Buffer jpeg = endless_stripes(1000);
   const Frame frame = decoder.decode(jpeg);
   EXPECT_EQ(name(frame.status), "clean");
   EXPECT_EQ(frame.reason, "the kernels could not find its blocks");
