@@ -1,5 +1,6 @@
-/* Any number of cameras on one decoder, kept connected, fresh and fair, for C. Link mjpegcl::input
- * for it. The conventions are those of mjpegcl.h. */
+/* Any number of cameras on one decoder, for C. Each is reconnected when it fails, gives its newest
+ * frame, and gets an equal turn. Link mjpegcl::input for it. The conventions are those of
+ * mjpegcl.h. */
 #pragma once
 
 #include <mjpegcl/reader.h>
