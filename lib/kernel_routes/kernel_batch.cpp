@@ -202,8 +202,11 @@ void KernelBatch::read_faults(std::uint8_t* input) {
   for (const Slot& slot : slots_) {
     const layout::Faults faults = *at<layout::Faults>(input, extents_.faults_offset(slot.number));
     // If the scan is damaged, the libjpeg route says how, in place of either reason.
-    if (faults.scan != 0) slot.job->leave_to_libjpeg("the kernels could not find its blocks");
-    if (faults.range != 0) slot.job->leave_to_libjpeg("a value is out of the IDCT's exact range");
+    if (faults.scan != 0) {
+      slot.job->leave_to_libjpeg("the kernels could not find its blocks");
+    } else if (faults.range != 0) {
+      slot.job->leave_to_libjpeg("a value is out of the IDCT's exact range");
+    }
     damage = std::max(slot.field == 0 ? jpeg::Damage::none : damage, concealed_damage(faults));
     if (slot.field + 1 == slot.job->plan.field_count && slot.job->next == Next::decode) {
       slot.job->set_decoded(back_end_.route(), damage);
