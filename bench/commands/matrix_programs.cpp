@@ -105,8 +105,8 @@ Programs cli_programs(const std::string& cli, const Options& options, const Comm
 /// Beside `dd`, which writes as many bytes and does nothing else. The ordinary clip is 4:2:0.
 Case pipe_case(const std::shared_ptr<Files>& files, Programs programs, const std::string& dd) {
   return {"CLI, y4m into a pipe", [=](const Clip& clip, const Schedule& schedule) mutable {
-            const Command copy{dd, "if=/dev/zero", fmt::format("bs={}", frame_pixels(clip) * 3 / 2),
-                               fmt::format("count={}", Files::long_frames(clip))};
+            Command copy{dd, "if=/dev/zero", fmt::format("bs={}", frame_pixels(clip) * 3 / 2),
+                         fmt::format("count={}", Files::long_frames(clip))};
             programs.peers = {{"dd", [=](const std::string& /*input*/) { return copy; }}};
             programs.slow_peers = {};
             programs.into_pipe = true;

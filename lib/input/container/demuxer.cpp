@@ -170,7 +170,7 @@ std::optional<Demuxed> Demuxer::read_from_file() {
     if (result == AVERROR(ENOMEM)) throw std::bad_alloc{};
     if (result >= 0 && packet->size > 0) {
       stream_->note_frame();
-      return locate(std::move(packet));
+      return locate(packet);
     }
     av_packet_unref(packet.get());
     failures = result < 0 ? failures + 1 : 0;
@@ -179,7 +179,7 @@ std::optional<Demuxed> Demuxer::read_from_file() {
   return {};
 }
 
-Demuxed Demuxer::locate(std::shared_ptr<AVPacket> packet) {
+Demuxed Demuxer::locate(const std::shared_ptr<AVPacket>& packet) {
   const auto size = static_cast<std::size_t>(packet->size);
   Demuxed demuxed{.packet = packet, .data = {packet->data, size}, .owner = packet};
   if (packet->pos < 0 || container_->packet_size != 0) {

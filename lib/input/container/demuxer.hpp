@@ -64,7 +64,7 @@ private:
 
   void open(const Format& format);
   std::optional<Demuxed> read_from_file();
-  Demuxed locate(std::shared_ptr<AVPacket> packet);
+  Demuxed locate(const std::shared_ptr<AVPacket>& packet);
   int fill(std::span<std::uint8_t> buffer);
   void count_toward_packet(std::size_t bytes);
 
