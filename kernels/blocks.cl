@@ -77,7 +77,8 @@ INLINE Samples transform_block(const Block* block, uint size) {
   if (size == 4) return idct_reduced(block->coefficients, 4);
   if (size == 2) return idct_reduced(block->coefficients, 2);
 #endif
-  // Most chroma is smooth enough for this, and too little luma to be worth the code.
+  // This short cut applies to most chroma blocks. It applies to too few luma blocks to be worth its
+  // code there.
   if (!LUMA_ONLY && all_can_take(block->fills_corner_only))
     return idct_8x8(block->coefficients, true);
   return idct_8x8(block->coefficients, false);

@@ -25,7 +25,8 @@ INLINE uint16 pack_pixels(int16 red, int16 green, int16 blue) {
 
 /// `cb` and `cr` are less CHROMA_ZERO.
 INLINE uint16 ycbcr_to_pixels(const Conversion* conversion, int16 y, int16 cb, int16 cr) {
-  // Luma of full range needs no product, and is added to the rounded rest.
+  // Full-range luma needs no multiplication, so it is added after the chroma terms have been
+  // rounded.
   const int16 whole = FULL_RANGE ? y : 0;
   const int16 luma = (FULL_RANGE ? 0 : y * conversion->luma.gain) + conversion->luma.offset;
   return pack_pixels(

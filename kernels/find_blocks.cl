@@ -1,4 +1,4 @@
-// Device Huffman, step 1: one work-item a chunk guesses its entry and walks it.
+// GPU Huffman, step 1: one work-item a chunk guesses its entry and walks it.
 
 INLINE uint interval_of_chunk(global const Interval* intervals, uint interval_count, uint chunk) {
   uint low = 0;

@@ -1,4 +1,4 @@
-// Device Huffman, step 4: each chunk's notes become entries of the block index, and each restart
+// GPU Huffman, step 4: each chunk's notes become entries of the block index, and each restart
 // interval is checked to hold the blocks that it should. A team of GATHER_TEAM work-items takes a
 // chunk, so that its loads and stores are contiguous.
 
@@ -36,7 +36,7 @@ INLINE bool check_chunk(global uchar* input, global Picture* picture, const Chun
   const uint bad_block = chunk->bad_block & ~HAS_BAD_SYMBOL;
   if (bad_block <= blocks->count) {
     if (chunk->bad_block & HAS_BAD_SYMBOL) return false;
-    // In the block that the end cuts through, the end is the cause.
+    // A bad code in the block that the scan's end cuts through is caused by that end.
     if (bad_block < blocks->count || !reads_past_end)
       atomic_or(&faults->concealed, (uint)RUN_PAST_BLOCK);
   }
@@ -72,7 +72,8 @@ kernel WORK_GROUP(GATHER_GROUP) void gather(global uchar* input, ulong pictures,
   global const uint* notes = chunk_notes(scratch, picture, number, chunk.begin);
   const uint4 before = sums_in_interval(input, picture, chunks, number);
 
-  // What the walk took for blocks in an interval's padding and spare bytes is dropped by count.
+  // The walk may have read an interval's padding and spare bytes as blocks. Those are dropped here,
+  // since the interval's number of blocks is known.
   const uint interval_start = chunk.interval * picture->blocks_in_interval;
   const uint wanted = min(picture->blocks_in_interval, picture->block_count - interval_start);
   if (before.w >= wanted) return;

@@ -33,8 +33,9 @@ INLINE Samples idct_reduced(local const Coefficient* coefficients, uint size) {
   for (uint row = 0; row < 8; ++row) lines[row] = load_row(coefficients, row);
   transform_reduced(lines, size, COLUMN_SHIFT, 0);
 
-  // Large values can cancel in a mean, so the samples do not vouch for the first pass here. Within
-  // this limit it fits the 16 bits of SIMD builds, and the second pass cannot overflow.
+  // Large values can cancel in a mean, so samples that are in range do not prove that the first
+  // pass was. Within this limit the first pass fits the 16 bits of SIMD builds, and the second pass
+  // cannot overflow.
   const int limit = 1 << 14;
   int8 first_pass_bits = 0;
 #pragma unroll

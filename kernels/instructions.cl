@@ -28,8 +28,8 @@ INLINE uint pick_bytes(uint low, uint high, uint places) {
 #endif
 }
 
-/// Whether a short cut that is open to this work-item is worth taking. It is only if all that run
-/// in lockstep can take it, since otherwise they wait for both ways.
+/// Whether a short cut that is open to this work-item is worth taking. That is so only if all
+/// work-items that run in lockstep can take it, since otherwise the GPU runs both branches.
 INLINE bool all_can_take(bool is_open) {
 #if NVIDIA_SM >= 70
   uint all;

@@ -33,7 +33,7 @@ INLINE Block start_block(local uint4* rows, local const uint* dequantizers, int 
   return block;
 }
 
-/// The host route: the AC coefficients come packed.
+/// The CPU Huffman route: the AC coefficients come packed.
 INLINE void scatter_tokens(Block* block, global const ushort* tokens) {
   uint zigzag = 0;
   do {
@@ -44,7 +44,7 @@ INLINE void scatter_tokens(Block* block, global const ushort* tokens) {
   } while (zigzag < BLOCK_COEFFICIENTS - 1);
 }
 
-/// The device route: they come straight from the scan (T.81 F.2.2.2), never via global memory.
+/// The GPU Huffman route: they come straight from the scan (T.81 F.2.2.2), never via global memory.
 /// `long_codes` is Component::long_ac_codes.
 INLINE void scatter_codes(Block* block, BitReader reader, local const uint* ac_table,
                           global const uint* tables, uint long_codes) {

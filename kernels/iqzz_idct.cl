@@ -2,8 +2,8 @@
 // blocks of one plane, so it needs one set of tables and stores rows whole.
 
 /// Each work-item takes `rounds` blocks in turn.
-/// `faults_input` is `input` again, for the one part that is written; so is `index` on the host
-/// route.
+/// `faults_input` is `input` again, for the one part that is written; so is `index` on the CPU
+/// Huffman route.
 kernel WORK_GROUP(IDCT_GROUP) void iqzz_idct(global const uchar* restrict input, ulong pictures,
                                              global const uchar* restrict index,
                                              global uchar* restrict scratch,

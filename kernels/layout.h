@@ -4,7 +4,7 @@
 //   input   uploaded: each picture's tables, intervals and scan, and the tables of the
 //           resizes; then all Pictures, Renderings, Resizes and Faults. The scans that the device
 //           unstuffs follow, and exist only there.
-//   index   a BlockEntry for each block and, on the device route, a Chunk for each chunk
+//   index   a BlockEntry for each block and, with GPU Huffman, a Chunk for each chunk
 //   scratch one after the other in time: the scans that are still stuffed, the walk's notes, the
 //           component planes, and what lies between the passes of the resizes. The intermediate
 //           renderings follow those.
@@ -163,15 +163,15 @@ SHARED bool is_leftover_data(GLOBAL const uchar* scan, uint order, uint end, uin
 
 /// Where the IDCT kernel finds a block. The entries are in the order of the scan.
 struct BlockEntry {
-  /// Of its AC coefficients: in bits of the scan or, on the host route, in tokens. Zero if it has
+  /// Of its AC coefficients: in bits of the scan or, with CPU Huffman, in tokens. Zero if it has
   /// none, since the scan ended before it.
   uint offset;
   int dc; ///< Quantised; only the low 16 bits count.
 };
 
-// The host route packs each AC coefficient in a 16-bit token: the zeros before it in the top four
-// bits, and below them its value plus TOKEN_BIAS. A block ends at coefficient 63 or at END_TOKEN.
-// Between blocks lies a token that the kernels do not read.
+// The CPU Huffman route packs each AC coefficient in a 16-bit token: the zeros before it in the top
+// four bits, and below them its value plus TOKEN_BIAS. A block ends at coefficient 63 or at
+// END_TOKEN. Between blocks lies a token that the kernels do not read.
 enum { TOKEN_RUN_SHIFT = 12, TOKEN_BIAS = 1 << MAX_VALUE_BITS, END_TOKEN = 0 };
 
 enum { CHUNK_RECORD_BYTES = 32, MAX_CHUNK_BITS = 8192 };
@@ -291,7 +291,7 @@ struct Picture {
   ulong stuffed_scan; ///< In scratch.
   uint stuffed_bytes; ///< Zero unless the device is to unstuff the scan.
   /// Whether the scan's data stops at its end for libjpeg-turbo too. Only then do the kernels know
-  /// what that makes of a scan with too few blocks.
+  /// which pixels libjpeg-turbo gives for a scan with too few blocks.
   uint may_end_early;
 
   uint width; ///< In pixels, scaled.

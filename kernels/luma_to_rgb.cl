@@ -1,8 +1,8 @@
 // Output in packed RGB, straight from luma's IDCT, for the usual YCbCr frames on a GPU.
 //
-// Colour conversion by itself waits for memory, and the IDCT for arithmetic. Together they overlap,
-// and only the chroma planes pass through global memory. A work-item decodes two luma blocks side
-// by side, and converts their eight strips.
+// Colour conversion is limited by memory, and the IDCT by arithmetic. In one kernel the two
+// overlap, and only the chroma planes pass through global memory. A work-item decodes two luma
+// blocks side by side, and converts their eight strips.
 
 /// A row of a work-item's two blocks. The left block's samples lie past the coefficients in its
 /// room, and the right one's have taken the place of those.

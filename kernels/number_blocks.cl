@@ -1,4 +1,4 @@
-// Device Huffman, step 3: prefix sums over a picture's chunks give each one the number of its first
+// GPU Huffman, step 3: prefix sums over a picture's chunks give each one the number of its first
 // block and its DC predictions. One work-group a picture, as in the repair.
 
 /// Replaces each chunk's sums by those of all chunks before it.

@@ -1,4 +1,4 @@
-// Device Huffman, step 2: a chunk whose entry is not its predecessor's exit is walked again.
+// GPU Huffman, step 2: a chunk whose entry is not its predecessor's exit is walked again.
 //
 // One work-group takes a picture, and each work-item a share of its chunks. In each round a
 // work-item repairs its share from the exit that the share before it had. Round n leaves the first
@@ -14,7 +14,8 @@ INLINE bool repair_share(const ScanTables* scan, global const uchar* input,
                          Share share, SyncState entry) {
   const SyncState old_exit = chunks[share.end - 1].exit;
   for (uint number = share.first;; ++number) {
-    // Seek first and walk after, so that work-items in lockstep walk at the same time.
+    // Find the next wrong chunk in a loop of its own, and only then walk it, so that work-items in
+    // lockstep walk at the same time.
     while (number < share.end &&
            (chunks[number].entry == entry || chunks[number].entry == STARTS_INTERVAL)) {
       entry = chunks[number++].exit;

@@ -84,7 +84,7 @@ INLINE void store_strip(const Line* line, uint x, uint16 strip, uint pixel_bytes
     store_unaligned(line->pixels + start, words, size);
     return;
   }
-  // Unrolled, this rare loop would take registers from the common case.
+  // This loop rarely runs. If it were unrolled, it would take registers from the common case.
   union {
     uint16 words;
     uchar bytes[sizeof(uint16)];

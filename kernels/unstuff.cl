@@ -1,4 +1,4 @@
-// Device Huffman, step 0: takes the stuffed zeros and the restart markers out of a scan (T.81
+// GPU Huffman, step 0: takes the stuffed zeros and the restart markers out of a scan (T.81
 // B.1.1.5) and lists its intervals. It runs only for scans that were uploaded as they lie in their
 // packets. The host unstuffs the others, since it has to copy them anyway.
 //

@@ -171,8 +171,8 @@ INLINE Chunk walk(const ScanTables* scan, uint begin, uint end, SyncState entry,
           add_dc(&dc_sums, at_place(scan->place_components, place), symbol_value(symbol, window));
       notes[block_count++] = make_note(reader.position - begin, symbol_length(symbol), dc_sum);
     }
-    // Some work-item needs each branch of this loop at nearly every step, so all pay for them.
-    // Further look-ups in the same window need none.
+    // At nearly every step, each branch of this loop is taken by some work-item, so all work-items
+    // pay for all branches. More look-ups in the same window need no branch, and so are cheap.
 #pragma unroll
     for (uint more = 0; more < 2; ++more) step = lengthen_step(step, window, ac_table);
 

@@ -47,7 +47,7 @@ void convert_to_rgb(std::uint8_t* row, int width, bool gray, PixelFormat format,
   const int in_bytes = gray ? 1 : 3;
   const int out_bytes = picture::channel_count(format, 0);
   const int red = picture::has_blue_first(format) ? 2 : 0;
-  // From the right, since a pixel may grow.
+  // The row is converted from right to left, since an output pixel may be larger than its input.
   for (std::ptrdiff_t x = width - 1; x >= 0; --x) {
     const std::uint8_t* in = row + x * in_bytes;
     const int luma = in[0] * conversion.luma.gain + conversion.luma.offset;
@@ -62,7 +62,8 @@ void convert_to_rgb(std::uint8_t* row, int width, bool gray, PixelFormat format,
 }
 
 // Like Pillow, this takes the samples to be inverted, as Adobe's programs store them, and uses no
-// colour profile. Each then tells how much light its ink lets through, and black dims them all.
+// colour profile. Each sample then says how much light its ink lets through, and the black sample
+// scales the other three.
 void cmyk_to_rgb(Bytes cmyk, std::uint8_t* red, std::uint8_t* green, std::uint8_t* blue) {
   for (std::size_t at = 0; at < cmyk.size(); at += 4) {
     const auto dimmed = [&](int light) { return (light * cmyk[at + 3] + 127) / 255; };

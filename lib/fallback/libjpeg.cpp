@@ -121,7 +121,8 @@ struct Libjpeg::State {
     return info.arith_code != 0 && info.output_scanline < info.output_height;
   }
 
-  /// A cut between two scans, or inside an arithmetic one, draws no warning but that of the end.
+  /// If the data is cut between two scans or inside an arithmetic one, libjpeg-turbo warns only
+  /// that the file has ended.
   [[nodiscard]] bool cut_silently() const {
     if (!reached_end) return false;
     if (info.arith_code != 0) return true;
@@ -195,8 +196,8 @@ void Libjpeg::read_pixels(Pixels pixels, const Rect& rect, Rows out) {
   const std::size_t pixel_bytes = info.output_components;
   // libjpeg-turbo's SIMD code writes an aligned row past the cache, and then waits for memory to
   // take it. A row that is not aligned stays in the cache, and our copy of it need not wait. That
-  // saves a tenth of the time. A pass with nothing of ours in it is the benchmark's peer, and goes
-  // without.
+  // saves a tenth of the time. The benchmark's peer must be plain libjpeg-turbo, so it does not get
+  // this optimisation.
   constexpr std::size_t misalignment = 8;
   std::vector<std::uint8_t> own_row(misalignment + info.output_width * pixel_bytes);
   const bool is_direct =

@@ -15,7 +15,8 @@ ScanReader::Chunk ScanReader::cut_chunk() {
   if (uncut_.empty()) return {};
   const Interval& interval = uncut_.front();
   const uint bits = (interval.end - interval.begin) * 8;
-  // Even chunks, so that the strands end together, and none too short to be worth its run-up.
+  // The chunks have equal sizes, so that the strands end together. They are long enough for the
+  // run-up, the bits that a strand reads ahead of its chunk, to be a small part of the work.
   const uint chunks = round_up(divide_up(bits, Strand::max_bits), Strand::abreast);
   const uint size = std::max(divide_up(bits, chunks), Strand::max_bits / 8);
   const uint begin = std::max(cut_position_, interval.begin * 8);

@@ -16,7 +16,8 @@ void TokenTables::prepare(const Header& header) {
   const bool known = source == source_ && pattern == pattern_;
   if (known && step_bits_ == TokenStep::lookup_bits) return;
 
-  // FFmpeg writes new tables in every frame. A small one is done sooner with rough steps.
+  // FFmpeg writes new tables in every frame. For a small frame, it is faster to build simpler
+  // tables whose steps take fewer symbols.
   constexpr std::size_t small_scan = 32 << 10;
   step_bits_ = known || header.scan.size() > small_scan ? TokenStep::lookup_bits : 8;
   source_.clear();

@@ -27,7 +27,7 @@ public:
     const std::uint8_t* const first = copy_.in;
     const std::uint32_t begin = position();
     while (!copy_data(copy_)) flush();
-    // Each FF at the end has its 00 here, so the zeros alone count the padding.
+    // Each FF at the end still has its stuffed 00 here, so counting zeros gives the padding.
     std::uint32_t padding = position();
     for (const std::uint8_t* at = copy_.in; at-- != first && (*at == 0 || *at == marker::prefix);) {
       if (*at == 0) --padding;

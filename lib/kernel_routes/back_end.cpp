@@ -31,8 +31,8 @@ BackEnd::BackEnd(const opencl::Device& its_device, scheduler::Engine& its_engine
     lanes.emplace_back(device, programs, engine.profiler, lane);
 }
 
-/// A small budget goes further in a few batches than in many tiny ones, which cost as many
-/// launches.
+/// With a small budget, a few batches are faster than many tiny ones, since every batch needs the
+/// same number of launches.
 int BackEnd::lanes_for(std::size_t budget) const {
   constexpr std::size_t least_for_a_lane = 160'000'000;
   return static_cast<int>(

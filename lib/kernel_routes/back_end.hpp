@@ -1,4 +1,4 @@
-// The `device` and `host` routes, as a back end of the scheduler.
+// The GPU Huffman and CPU Huffman routes, as a back end of the scheduler.
 #pragma once
 
 #include "kernel_routes/huffman_route.hpp"

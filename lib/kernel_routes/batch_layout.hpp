@@ -9,7 +9,7 @@ namespace mjpegcl::kernel_routes {
 
 using scheduler::Job;
 
-/// What has been dealt out.
+/// How much of each buffer has been assigned so far.
 struct Extents {
   // Counts. The first Pictures are those of the slots, and those of further scales follow.
   std::size_t slots = 0;
@@ -65,7 +65,7 @@ inline std::size_t take(std::size_t& extent, std::size_t bytes) {
   return std::exchange(extent, extent + jpeg::round_up(bytes, picture::plane_alignment));
 }
 
-/// How the device route cuts a scan.
+/// How the GPU Huffman route cuts a scan into chunks.
 struct Chunking {
   std::uint32_t chunk_bits = 0;
   std::uint32_t run_up_bits = 0;

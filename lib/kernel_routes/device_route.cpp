@@ -1,4 +1,4 @@
-// The device route: kernels find the blocks in each scan. The CPU only unstuffs it, if even that.
+// The GPU Huffman route: kernels find the blocks in each scan. The CPU at most unstuffs it.
 #include "jpeg/huffman_tables.hpp"
 #include "jpeg/unstuff.hpp"
 #include "kernel_routes/huffman_route.hpp"
@@ -9,7 +9,8 @@ namespace {
 using jpeg::Damage;
 
 Chunking choose_chunking(const jpeg::Header& header, std::size_t batch_bytes) {
-  // A walk needs some five MCUs to fall into step, and a chunk should be worth its run-up.
+  // A walk needs about five MCUs to fall into step, so it starts that far ahead of its chunk. The
+  // chunk should be long compared with this run-up.
   const std::size_t mcu_bits = header.scan.size() * 8 / header.mcu_count();
   const std::size_t run_up =
       std::clamp<std::size_t>(5 * mcu_bits, 1024, layout::MAX_CHUNK_BITS / 2);

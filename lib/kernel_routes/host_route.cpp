@@ -1,4 +1,4 @@
-// The host route: CPU threads read the Huffman codes, and upload each block as tokens.
+// The CPU Huffman route: CPU threads read the Huffman codes, and upload each block as tokens.
 #include "kernel_routes/huffman_route.hpp"
 
 namespace mjpegcl::kernel_routes {

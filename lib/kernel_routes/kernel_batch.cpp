@@ -112,7 +112,7 @@ void KernelBatch::stage(std::uint8_t* input, std::size_t lane, bool alone) {
   };
 
   const std::size_t items = tables + slots_.size();
-  if (alone && slots_.size() == 1) { // That is not worth waking the pool for.
+  if (alone && slots_.size() == 1) { // So little work is not worth waking the thread pool for.
     for (std::size_t item = 0; item < items; ++item) stage_one(item, engine.lane_thread(lane));
   } else {
     engine.threads->for_each(items, engine.lane_thread(lane), stage_one);

@@ -6,8 +6,8 @@
 
 namespace mjpegcl::kernel_routes {
 
-/// Sees one batch through the device: lays it out, stages it on the CPU's threads, makes one
-/// upload, launches each stage over all of its pictures, and reads what the kernels found wrong.
+/// Runs one batch on the device. It lays the batch out, prepares the input on the CPU's threads,
+/// uploads it, launches each stage over all pictures, and reads the faults that the kernels found.
 class KernelBatch final : public scheduler::BatchDecoder {
 public:
   KernelBatch(BackEnd& back_end, std::size_t packet_bytes);

@@ -12,8 +12,8 @@
 namespace mjpegcl::kernel_routes {
 namespace {
 
-/// Left alone, NVIDIA's compiler spends 112 registers on the IDCT, and too few work-items fit to
-/// hide their waits.
+/// Without a cap, NVIDIA's compiler uses 112 registers for the IDCT. Too few work-items then run at
+/// once to hide the latency of memory.
 constexpr std::size_t nvidia_register_cap = 80;
 
 void add(ProgramSource& source, std::initializer_list<const char*> files) {

@@ -78,7 +78,8 @@ std::vector<BufferPool::Lease> BufferPool::try_reserve(std::span<const BufferReq
     if (request.size == 0) continue;
     const std::size_t size = rounded(request.size);
 
-    // A buffer that is too large serves, unless a small frame could then keep a great deal of it.
+    // An idle buffer that is larger than the request is reused, unless it is so much larger that a
+    // small frame would hold on to a lot of memory.
     const std::size_t largest = size + std::min(slack, 3 * size);
     auto best = idle_.end();
     for (auto buffer = idle_.begin(); buffer != idle_.end(); ++buffer) {

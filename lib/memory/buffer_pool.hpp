@@ -93,7 +93,8 @@ private:
   bool has_refused_ = false; ///< Since the listener was last called.
   bool closed_ = false;
 
-  // In a child of fork() the pool comes to own itself, so that it never calls the driver there.
+  // In a child of fork() the pool is leaked on purpose, because freeing its buffers would call the
+  // driver.
   std::atomic_flag is_kept_forever_;
   std::shared_ptr<BufferPool> self_;
 };

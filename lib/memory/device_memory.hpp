@@ -30,10 +30,11 @@ public:
   Allocation& operator=(const Allocation&) = delete;
   virtual ~Allocation() = default;
 
-  /// Called when its last frame is dropped: takes note of the app's commands that may still read
-  /// it. Returns false if that fails, and the memory must then not be used again.
+  /// Called when the buffer's last frame is dropped. It records the app's commands that may still
+  /// read the buffer. Returns false if that fails, and the memory must then not be used again.
   virtual bool note_readers() noexcept { return true; }
-  /// Whether some of those commands have yet to run. It is first called right after that.
+  /// Whether some of those commands have yet to run. It is first called right after the last frame
+  /// is dropped.
   virtual bool is_being_read() noexcept { return false; }
 
   std::uint8_t* host = nullptr; ///< Null if the host cannot address it.
@@ -48,7 +49,8 @@ public:
   virtual void require_cuda() = 0;
   /// For every kind but `heap`.
   virtual std::unique_ptr<Allocation> allocate(BufferKind kind, std::size_t size) = 0;
-  /// Copies the pixels of an output in host memory to its like on the device, and waits.
+  /// Copies the pixels of an output in host memory to an output of the same shape on the device,
+  /// and waits for the copy.
   virtual void upload(const Frame& on_host, const Frame& on_device) = 0;
 
   [[nodiscard]] virtual std::size_t max_allocation() const = 0;

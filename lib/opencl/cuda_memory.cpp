@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t block_alignment = 256; ///< As cudaMalloc() has it.
 constexpr std::size_t least_segment_bytes = std::size_t{16} << 20;
-/// Empty segments beyond this are freed. It is a few batch tensors.
+/// Empty segments beyond this many bytes are freed. It is enough for a few batches of tensors.
 constexpr std::size_t idle_limit = std::size_t{512} << 20;
 /// An app can queue work far faster than its GPU runs it. Past this, allocate() waits for the GPU.
 constexpr std::size_t being_read_limit = std::size_t{1} << 30;

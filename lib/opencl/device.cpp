@@ -23,8 +23,8 @@ bool can_run_kernels(const cl::Device& device) {
          device.getInfo<CL_DEVICE_TYPE>() != CL_DEVICE_TYPE_CUSTOM;
 }
 
-/// NVIDIA's containers have its driver, but not the file that names it to the loader. Its platform
-/// can be had from the driver itself (cl_khr_icd), and works through the loader all the same.
+/// NVIDIA's containers have its driver, but not the file that names it to the loader. So we ask the
+/// driver itself for its platform (cl_khr_icd), which then works through the loader as usual.
 void add_unlisted_nvidia_platform(std::vector<cl::Platform>& platforms) {
   const bool user_chose_drivers = std::getenv("OCL_ICD_VENDORS") != nullptr;
   if (user_chose_drivers || std::ranges::any_of(platforms, [](const cl::Platform& platform) {

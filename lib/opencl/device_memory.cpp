@@ -149,7 +149,8 @@ void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_
                                     host.pitch, 0, bytes);
       }
     };
-    // The last row goes by itself: NVIDIA's driver refuses a buffer that ends inside its pitch.
+    // The last row is copied separately, because NVIDIA's driver refuses a buffer that ends inside
+    // its pitch.
     if (host.height > 1) copy(0, host.height - 1, device.pitch);
     copy(host.height - 1, 1, host.row_bytes);
   }

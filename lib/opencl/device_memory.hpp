@@ -113,7 +113,8 @@ ExternalMemory* external_memory_of(const Frame& output);
 
 enum class Direction { upload, download };
 
-/// Copies the pixels between an output in host memory and its like in device memory, and waits.
+/// Copies the pixels between an output in host memory and one of the same shape in device memory,
+/// and waits for the copy.
 void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_device,
                      const cl::CommandQueue& queue);
 

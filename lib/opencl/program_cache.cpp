@@ -19,7 +19,8 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:0{}x}", std::hash<std::string_view>{}(bytes), digest_size);
 }
 
-// A file is the digest of a binary, then the binary: drivers crash on corrupt ones.
+// A cache file holds a digest and then the binary. The digest is checked because drivers crash on
+// corrupt binaries.
 
 std::optional<cl::Program> load(const Device& device, const std::string& flags,
                                 const fs::path& path) {

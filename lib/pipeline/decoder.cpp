@@ -70,7 +70,8 @@ void Decoder::decode(std::span<const Packet> packets, const std::function<void(F
     }
     while (std::optional<Frame> frame = receive()) consume(std::move(*frame));
   } catch (...) {
-    reset(); // The packets need have no owner, so none may be read once we have left.
+    reset(); // A packet may have no owner that keeps its bytes alive, so no thread may read one
+             // after this call returns.
     throw;
   }
 }

@@ -24,8 +24,8 @@ std::size_t work_in(std::span<const Packet> packets) {
 
 } // namespace
 
-/// Before any frame is decoded, only a guess is possible: a thread takes this many bytes in that
-/// time.
+/// Before any frame has been decoded, the job's length can only be guessed from its bytes. The
+/// constant is what one thread decodes in the time of a `long_job`.
 bool DeferredDevice::is_long(std::uint64_t bytes, int threads) {
   constexpr std::uint64_t bytes_a_thread = 40'000'000;
   return bytes >= bytes_a_thread * threads;
@@ -52,7 +52,8 @@ void DeferredDevice::foresee(std::span<const Packet> packets, std::chrono::nanos
   if (opening_.valid()) return;
   const std::uint64_t bytes = std::max(expected_bytes_, sent_bytes_ + work_in(packets));
   if (!is_long(bytes, threads_) && !will_be_long(bytes, cpu_time)) return;
-  // Asking marks the driver as this process's, so that a child that is forked meanwhile avoids it.
+  // This call records that this process uses the driver, so that a child that is forked while the
+  // device opens will not use it.
   std::ignore = opencl::driver_is_inherited();
   std::packaged_task open{
       [](bool is_exiting) { return is_exiting ? std::nullopt : opencl::open_device("auto"); }};

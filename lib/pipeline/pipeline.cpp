@@ -34,7 +34,8 @@ std::string why_there_is_no_device() {
                                                    : "OpenCL finds no device"};
 }
 
-/// Whether the app has asked for no device and for nothing in one, and expects no long job.
+/// Whether the decoder can start on the CPU: the app has named no device, wants no frames in device
+/// memory, and expects no long job.
 bool can_start_without_device(const Options& options) {
   if (options.context || options.device != "auto" || options.memory != Memory::host) return false;
   return options.route == Route::libjpeg ||
@@ -142,7 +143,8 @@ void Decoder::Pipeline::log_route() const {
 std::size_t Decoder::Pipeline::send(std::span<const Packet> packets,
                                     std::chrono::nanoseconds timeout) {
   if (!is_deferred_) return scheduler_->send(packets, timeout);
-  constexpr std::size_t most_to_look_at = 1024; // A long list may be offered again and again.
+  // The caller may offer the same long list of packets many times.
+  constexpr std::size_t most_to_look_at = 1024;
   packets = packets.first(std::min(packets.size(), most_to_look_at));
   if (DeferredDevice::is_needed_by(packets)) await_device();
 

@@ -22,7 +22,8 @@ public:
   std::size_t release_idle_memory();
   std::shared_ptr<std::uint8_t[]> allocate_for_packets(std::size_t bytes);
 
-  /// Waits for the device, if it has been deferred. The next three need that to have been done.
+  /// Waits for the device, if opening it was deferred. Call this before any of the next three
+  /// functions.
   void await_device();
   /// Null if OpenCL is not used.
   [[nodiscard]] const opencl::Device* device() const {
@@ -43,7 +44,7 @@ private:
   void settle_engine();
   void adopt_deferred_device(bool is_awaited);
   void log_route() const;
-  /// Runs a step that uses the device. Under `auto`, its failure is only warned of.
+  /// Runs a step that uses the device. Under `auto`, a failure only logs a warning.
   void attempt(const std::function<void()>& step);
 
   runtime::Origin origin_;

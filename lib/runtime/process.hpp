@@ -32,7 +32,8 @@ private:
   bool too_late_ = false;
 };
 
-/// Makes exit() heed ExitDelay, whichever thread calls it. Call this once the driver is loaded.
+/// Makes exit() wait for every ExitDelay, whichever thread calls exit(). Call this once the driver
+/// is loaded.
 void watch_for_exit();
 
 } // namespace mjpegcl::runtime

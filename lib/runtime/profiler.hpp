@@ -10,7 +10,8 @@
 
 namespace mjpegcl::runtime {
 
-/// Collects the runs of stages from all threads and queues. Off, it costs a branch.
+/// Collects the runs of stages from all threads and queues. When profiling is off, it costs one
+/// branch.
 class Profiler {
 public:
   using Clock = std::chrono::steady_clock;

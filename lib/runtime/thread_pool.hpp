@@ -27,7 +27,7 @@ public:
   /// occupy the whole pool, the calling thread does the work, as thread number `caller`.
   void for_each(std::size_t count, std::size_t caller,
                 const std::function<void(std::size_t, std::size_t)>& task);
-  /// Runs task(thread) some time.
+  /// Queues task(thread) to run later, and returns at once.
   void post(std::function<void(std::size_t)> task);
 
 private:

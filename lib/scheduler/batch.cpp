@@ -56,7 +56,8 @@ bool Batch::add(Job& job) {
 bool Batch::is_too_large() const {
   if (engine_.buffers->cost(requests()) > byte_limit_) return true;
   if (engine_.options.batch > 0) return false;
-  // A launch is as wide as its largest picture for all of them, so a very uneven one wastes time.
+  // A kernel launch gives every picture as many work-items as the largest one needs, so a batch of
+  // very different sizes wastes time.
   const bool is_uneven = totals_.largest_frame * jobs_.size() / 16 > workload_.batch_pixels;
   return is_uneven || totals_.pixels / 2 > workload_.batch_pixels ||
          totals_.outputs.host / 2 > workload_.batch_host_bytes;
@@ -108,7 +109,8 @@ std::optional<BatchSize> Batch::suitable_size() const {
           : std::min({frames_in(workload_.batch_pixels, totals_.pixels),
                       frames_in(workload_.batch_host_bytes, totals_.outputs.host), most_frames});
   // The pool rounds sizes up by as much as an eighth, and short batches have buffers of their own.
-  // If all those did not fit, it would free and allocate for every batch, at a third of the speed.
+  // If these buffers did not all fit in the budget, the pool would free and allocate memory for
+  // every batch, and run at a third of the speed.
   const std::size_t fitting = frames_in(options.memory_budget / 8 * 7, bytes);
   return BatchSize{.frames = std::max<std::size_t>(std::min(wanted, fitting), 1),
                    .affordable_frames = frames_in(options.memory_budget / 4, output_bytes)};

@@ -4,7 +4,7 @@
 
 namespace mjpegcl::scheduler {
 
-/// What suits frames like those of some batch.
+/// The sizes that suit frames like those of a given batch.
 struct BatchSize {
   std::size_t frames = 1;            ///< That make a whole batch.
   std::size_t affordable_frames = 1; ///< Whose outputs take a quarter of the budget.
@@ -33,7 +33,7 @@ private:
   enum Role { host_outputs, device_outputs, cuda_outputs, role_count };
   using Requests = std::array<memory::BufferRequest, role_count + BatchDecoder::max_buffers>;
 
-  /// Everything that add() changes, so that it can go back.
+  /// A copy of everything that add() changes, so that an add() can be undone.
   struct Totals {
     OutputExtents outputs;
     std::size_t pixels = 0;

@@ -16,8 +16,8 @@ void prefetch_first(const std::vector<Element>& elements) {
   if (elements.capacity() > 0) prefetch(elements.data(), sizeof(Element));
 }
 
-/// Without this, the thread would wait for each line of the headers, and of a job that another core
-/// used last.
+/// Prefetching spares the thread a cache miss for each line of the JPEG headers, and for each line
+/// of a job that another core used last.
 void prefetch(const Job& job) {
   constexpr std::size_t usual_headers = 640;
   prefetch(job.packet.data.data(), std::min(job.packet_bytes, usual_headers));
@@ -63,7 +63,8 @@ void Draft::reserve(Engine& engine) noexcept {
   has_readers = is_refused && engine.buffers->has_readers();
   if (is_refused || lacks_heap || (batch && batch->jobs().empty())) batch.reset();
   if (!lacks_heap) return;
-  // Nothing tells when the heap has room again. So the oldest job fails, which frees some.
+  // Nothing signals when the heap has room again, so waiting is not possible. The oldest job fails
+  // instead, which frees some memory.
   Job& oldest = jobs.front();
   if (oldest.next == Job::Next::examine) oldest.examine(engine);
   oldest.fail(std::bad_alloc{});

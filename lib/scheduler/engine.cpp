@@ -26,7 +26,8 @@ bool Engine::falls_back_after(const Error& failure) {
     log->warn("decoding with libjpeg-turbo on the CPU, since the OpenCL device failed: {}",
               failure.what());
   }
-  // One failure may pass, as when another process has filled the device's memory for a while.
+  // A single failure may be temporary, for example when another process has filled the device's
+  // memory for a while.
   constexpr int most_failures = 3;
   if (++failures_in_a_row_ >= most_failures) use(nullptr);
   return true;

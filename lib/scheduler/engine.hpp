@@ -16,7 +16,7 @@ struct Workspace {
   jpeg::HostHuffman huffman;
   /// Tables for the device are built here, in the cache, and then streamed to pinned memory.
   std::vector<std::uint32_t> table;
-  /// By output, for those that libjpeg-turbo makes for the device.
+  /// One for each output that libjpeg-turbo decodes in host memory and that is then uploaded.
   std::vector<std::shared_ptr<Storage>> pixels;
 };
 
@@ -52,7 +52,7 @@ public:
   /// The number of the workspace of the thread that runs a lane.
   [[nodiscard]] std::size_t lane_thread(std::size_t lane) const { return options.threads + lane; }
 
-  /// As given, but with the threads, budget and batches in flight that hold.
+  /// The app's options, with the actual values filled in for threads, budget and batches in flight.
   Options options;
   std::shared_ptr<spdlog::logger> log;
   runtime::Profiler profiler;
@@ -63,7 +63,7 @@ public:
   std::shared_ptr<memory::PacketBuffers> packet_buffers = std::make_shared<memory::PacketBuffers>();
   std::vector<Workspace> workspaces; ///< One for each of the pool's threads, then for each lane.
   std::unique_ptr<runtime::ThreadPool> threads;
-  /// The back end has joined a job that libjpeg-turbo began, and has yet to decode a frame.
+  /// Set while the device has been opened in the middle of a run, but has not decoded a frame yet.
   std::atomic<bool> is_warming_up = false;
 
 private:

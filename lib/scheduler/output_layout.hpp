@@ -21,7 +21,7 @@ struct OutputExtents {
 void place_outputs(Job& job, const memory::DeviceMemory* device, OutputExtents& extents);
 
 /// Gives a buffer to the outputs that have room in it: those that were placed in `placed_in`.
-/// They take on the kind of memory that the buffer has turned out to be.
+/// Their kind of memory is set to the buffer's.
 void hand_over(memory::BufferPool::Lease buffer, Memory placed_in, std::span<Job* const> jobs);
 
 } // namespace mjpegcl::scheduler

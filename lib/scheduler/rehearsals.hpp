@@ -18,7 +18,8 @@ class Rehearsals {
 public:
   explicit Rehearsals(Engine& engine) : engine_{engine} {}
 
-  /// Leaves an examined job to libjpeg-turbo if it must not wait, and the back end might make it.
+  /// Sends an examined job to libjpeg-turbo if it must not wait, and the back end might have to
+  /// compile kernels for it.
   void divert_if_cold(Job& job);
 
 private:

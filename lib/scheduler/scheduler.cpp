@@ -33,7 +33,8 @@ std::span<Job* const> first_task(std::span<Job* const> jobs) {
 } // namespace
 
 Scheduler::Scheduler(Engine& engine) : engine_{engine}, rehearsals_{engine} {
-  batch_size_.affordable_frames = engine.options.threads; // So that all have work from the start.
+  // The first batch has a frame for each thread, so that all threads have work from the start.
+  batch_size_.affordable_frames = engine.options.threads;
   change_engine([] {});
   engine_.buffers->set_listener([this] { on_memory_freed(); });
 }
@@ -60,7 +61,8 @@ std::size_t Scheduler::send(std::span<const Packet> packets, std::chrono::nanose
   try {
     for (; admits_next(); ++taken) enqueue(packets[taken]);
   } catch (const std::bad_alloc&) {
-    if (taken == 0) throw; // Else the caller must hear how many were taken.
+    // If some packets were taken, the caller needs their number rather than the error.
+    if (taken == 0) throw;
   }
   if (taken > 0) wake_lane();
   return taken;
@@ -88,7 +90,8 @@ std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> 
   while (ready_.empty()) {
     if (!timeout && in_flight_ == 0) return std::nullopt;
     if (!timeout && in_flight_ == 1 && can_start_batch()) {
-      run_batch(lock); // A lone frame is spared two hand-overs between threads.
+      run_batch(lock); // If only one frame is in flight, this thread runs it, which saves two
+                       // hand-overs between threads.
       continue;
     }
     if (timeout == 0ns && !starved_) return std::nullopt;
@@ -111,7 +114,8 @@ std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> 
   return frame;
 }
 
-/// Returns until when other threads may still drop a frame. Throws once that time has come.
+/// Another thread may yet drop a frame and so free memory. Returns the deadline for that, or throws
+/// if it has passed.
 Scheduler::Clock::time_point Scheduler::wait_for_held_frames(Clock::time_point now) {
   const Options& options = engine_.options;
   if (!held_since_) held_since_ = now;
@@ -212,7 +216,7 @@ bool Scheduler::has_room(std::uint32_t stream) const {
          (counted < frame_bound() && bytes_in_flight_ < engine_.options.memory_budget / 4);
 }
 
-/// While frames are parked, the room may be for only some of the threads that wait for it.
+/// While frames are parked, only some of the waiting threads may be able to use the new room.
 void Scheduler::announce_room() {
   if (parked_.empty()) {
     room_made_.notify_one();
@@ -261,7 +265,8 @@ void Scheduler::serve(const std::stop_token& stop) {
   Lock lock{mutex_};
   while (!stop.stop_requested()) {
     if (can_start_batch()) {
-      if (!parked_.empty()) poll_the_app(lock); // Under load, no lane is idle for long enough.
+      // Under load, no lane stays idle for long enough to poll, so a busy one does it.
+      if (!parked_.empty()) poll_the_app(lock);
       if (can_start_batch()) run_batch(lock);
     } else if (needs_poller()) {
       has_poller_ = true;
@@ -326,7 +331,8 @@ Jobs Scheduler::take_queued() {
   Jobs taken;
   while (!queued_.empty() && taken.size() < batch_size_.frames) {
     const Job& job = queued_.front();
-    // A job may come back from `taken`, so no later one may begin to hold up its stream.
+    // A job in `taken` may be put back in the queue, so no later job of its stream may be parked
+    // yet.
     if (parked_.holds_up(job.stream) || (job.waits_for_app && taken.empty())) {
       parked_.park(queued_, queued_.begin());
     } else if (job.waits_for_app) {
@@ -370,7 +376,9 @@ void Scheduler::form_batch(Draft& draft, Lock& lock) {
   }
   given_back_.splice(given_back_.end(), draft.jobs);
   batch_size_ = draft.size.value_or(batch_size_);
-  if (!overlaps) { // Otherwise it was sized for memory that an earlier draft has since taken.
+  // A draft that overlapped with another was sized for memory that the other has taken since, so
+  // its refusal says nothing about the budget.
+  if (!overlaps) {
     starved_ = draft.is_refused && !memory_freed_;
     awaits_readers_ = draft.has_readers;
   }

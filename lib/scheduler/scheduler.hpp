@@ -14,12 +14,12 @@ namespace mjpegcl::scheduler {
 ///             ^  v
 ///            parked
 ///
-/// A lane is the right to run one batch, and there is a thread for each. The thread drafts a batch
-/// from the head of the queue, and then sees it through by itself. Drafts get their memory in turn,
-/// which keeps it going to the oldest frames.
+/// A lane is a thread that runs one batch at a time. It drafts the batch from the head of the
+/// queue, and then runs it to its end. Drafts reserve their memory in the order of the queue, so
+/// memory always goes to the oldest frames.
 ///
-/// A frame that is dropped may call back here through the pool. So no frame, and none of the
-/// caller's owners, is let go of while the mutex is held.
+/// A frame that is dropped may call back here through the pool. So no frame and no packet's owner
+/// may be released while the mutex is held.
 class Scheduler {
 public:
   explicit Scheduler(Engine& engine);
@@ -38,7 +38,7 @@ public:
 
   [[nodiscard]] std::size_t frames_in_flight() const;
   [[nodiscard]] std::uint64_t packets_sent() const;
-  // Both are for frames like the latest.
+  // Both values are for frames like the most recent one.
   [[nodiscard]] std::size_t batch_frames() const;
   [[nodiscard]] std::size_t max_frames_in_flight() const;
 
