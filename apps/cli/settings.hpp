@@ -49,6 +49,15 @@ struct Settings {
   bool quiet = false;
 };
 
+/// Sets up a decoder whose frames are wanted only for their statuses. It reads every Huffman code
+/// at any scale, so the smallest picture finds the same damage. That picture takes the least time
+/// and memory, and is left on the device.
+inline void decode_for_status_only(Options& options) {
+  options.scale = 8;
+  options.format = PixelFormat::gray;
+  options.memory = Memory::device;
+}
+
 /// Returns an exit status instead of settings if it has already printed the help, the version or a
 /// usage error.
 std::variant<Settings, ExitStatus> parse_command_line(int argc, const char* const* argv);

@@ -47,21 +47,21 @@ void scatter_ac(const std::uint16_t* tokens, std::ptrdiff_t count, std::int16_t*
 
 } // namespace
 
-bool CoefficientReader::next_piece() {
+bool CoefficientReader::next_chunk() {
   while (mark_ == end_) {
-    const std::optional<PieceBlocks> piece = scan_->next();
-    has_failed_ = !piece;
-    if (!piece) return false;
-    if (piece->starts_interval) predictor_.start_interval();
-    tokens_ = piece->tokens;
-    mark_ = piece->marks.data();
-    end_ = mark_ + piece->count();
+    const std::optional<ChunkBlocks> chunk = scan_->next();
+    has_failed_ = !chunk;
+    if (!chunk) return false;
+    if (chunk->starts_interval) predictor_.start_interval();
+    tokens_ = chunk->tokens;
+    mark_ = chunk->marks.data();
+    end_ = mark_ + chunk->count();
   }
   return true;
 }
 
 void CoefficientReader::read(Block* const* blocks, std::size_t count) {
-  for (std::size_t place = 0; place < count && (mark_ != end_ || next_piece()); ++place) {
+  for (std::size_t place = 0; place < count && (mark_ != end_ || next_chunk()); ++place) {
     const std::uint16_t* first = tokens_ + mark_->token();
     const std::uint16_t* last = tokens_ + (++mark_)->token() - 1;
     const int dc = predictor_.next(*first);

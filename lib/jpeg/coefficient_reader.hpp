@@ -21,7 +21,7 @@ public:
   [[nodiscard]] bool has_failed() const { return has_failed_; }
 
 private:
-  bool next_piece();
+  bool next_chunk();
 
   ScanReader* scan_;
   DcPredictor predictor_;

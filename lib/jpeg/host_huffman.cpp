@@ -37,15 +37,15 @@ Damage HostHuffman::unpack(const Header& header, BlockEntry* entries, std::uint1
   ScanReader& reader = read(header);
   DcPredictor predictor{header.pattern()};
   uint token_count = 0;
-  while (const std::optional<PieceBlocks> piece = reader.next()) {
-    if (piece->starts_interval) predictor.start_interval();
-    const std::uint16_t* const own_tokens = piece->tokens;
-    for (const Mark mark : piece->marks.first(piece->count())) {
+  while (const std::optional<ChunkBlocks> chunk = reader.next()) {
+    if (chunk->starts_interval) predictor.start_interval();
+    const std::uint16_t* const own_tokens = chunk->tokens;
+    for (const Mark mark : chunk->marks.first(chunk->count())) {
       const uint first_ac = token_count + static_cast<uint>(mark.token()) + 1;
       *entries++ = {first_ac, predictor.next(own_tokens[mark.token()])};
     }
-    std::copy_n(own_tokens, piece->marks.back().token(), tokens + token_count);
-    token_count += piece->marks.back().token();
+    std::copy_n(own_tokens, chunk->marks.back().token(), tokens + token_count);
+    token_count += chunk->marks.back().token();
   }
   return reader.finish();
 }

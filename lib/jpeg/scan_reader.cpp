@@ -28,7 +28,7 @@ ScanReader::Chunk ScanReader::cut_chunk() {
 
 /// Gives each strand the next chunk. As on the device (see walk.cl), one that starts inside an
 /// interval starts early on a guess, so that it has most likely fallen into step by its chunk.
-void ScanReader::read_pieces() {
+void ScanReader::read_chunks() {
   constexpr uint run_up_bits = 2048;
   for (std::size_t index = 0; index < chunks_.size(); ++index) {
     const Chunk& chunk = chunks_[index] = cut_chunk();
@@ -45,9 +45,9 @@ void ScanReader::read_pieces() {
   next_chunk_ = 0;
 }
 
-std::optional<PieceBlocks> ScanReader::next() {
+std::optional<ChunkBlocks> ScanReader::next() {
   for (; damage_ == Damage::none; ++next_chunk_) {
-    if (next_chunk_ == chunks_.size()) read_pieces();
+    if (next_chunk_ == chunks_.size()) read_chunks();
     const Chunk& chunk = chunks_[next_chunk_];
     if (chunk.interval == nullptr) break;
     if (chunk.is_first()) {
@@ -66,7 +66,7 @@ std::optional<PieceBlocks> ScanReader::next() {
     damage_ = check(chunk, strand, blocks);
     if (damage_ != Damage::none) break;
     ++next_chunk_;
-    return PieceBlocks{strand.marks().first(blocks + 1), strand.tokens(), chunk.is_first()};
+    return ChunkBlocks{strand.marks().first(blocks + 1), strand.tokens(), chunk.is_first()};
   }
   return std::nullopt;
 }

@@ -11,7 +11,7 @@ namespace mjpegcl::jpeg {
 
 /// The blocks that begin in one chunk of a scan. Each is a token for its DC difference, and then
 /// the tokens that layout.h describes.
-struct PieceBlocks {
+struct ChunkBlocks {
   std::span<const Mark> marks{}; ///< Where each block begins, and the block after them.
   const std::uint16_t* tokens = nullptr;
   bool starts_interval = false;
@@ -49,7 +49,7 @@ public:
              Strands strands);
 
   /// The blocks are valid until the next call. Nothing at the end, or once it has found damage.
-  std::optional<PieceBlocks> next();
+  std::optional<ChunkBlocks> next();
   /// Reads the rest, and tells what is wrong with the scan.
   Damage finish();
 
@@ -67,7 +67,7 @@ private:
   using SyncState = std::pair<std::uint32_t, unsigned>;
 
   Chunk cut_chunk();
-  void read_pieces();
+  void read_chunks();
   Damage check(const Chunk& chunk, const Strand& strand, std::size_t blocks);
 
   const std::uint8_t* scan_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "picture/storage.hpp"
+
 #include <sys/mman.h>
 
 #include <cstdint>
@@ -12,11 +14,10 @@ namespace mjpegcl::memory {
 /// would take about as long as decoding into it.
 inline std::shared_ptr<std::uint8_t[]> allocate_on_host(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
-  constexpr std::size_t alignment_of_small = 128; // What the planes of a frame need.
   const bool is_large = bytes >= 2 * huge_page;
   const std::size_t rest_of_last_page = -bytes % huge_page;
   if (is_large && rest_of_last_page < bytes / 8 && bytes < SIZE_MAX / 2) bytes += rest_of_last_page;
-  const std::align_val_t alignment{is_large ? huge_page : alignment_of_small};
+  const std::align_val_t alignment{is_large ? huge_page : picture::plane_alignment};
   void* memory = operator new(bytes, alignment);
   if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
   return {static_cast<std::uint8_t*>(memory),

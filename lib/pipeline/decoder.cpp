@@ -70,8 +70,9 @@ void Decoder::decode(std::span<const Packet> packets, const std::function<void(F
     }
     while (std::optional<Frame> frame = receive()) consume(std::move(*frame));
   } catch (...) {
-    reset(); // A packet may have no owner that keeps its bytes alive, so no thread may read one
-             // after this call returns.
+    // A packet may have no owner that keeps its bytes alive, so no thread may read one after this
+    // call returns.
+    reset();
     throw;
   }
 }

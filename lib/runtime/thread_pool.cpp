@@ -36,9 +36,8 @@ void ThreadPool::grow_to(std::size_t wanted) noexcept {
   try {
     while (threads_.size() < std::min(wanted, most_threads_)) start_thread();
   } catch (const std::exception&) {
-    most_threads_ =
-        threads_
-            .size(); // The system refuses more threads, so those that have started do all the work.
+    // The system refuses more threads, so those that have started do all the work.
+    most_threads_ = threads_.size();
   }
 }
 

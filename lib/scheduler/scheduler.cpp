@@ -90,8 +90,8 @@ std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> 
   while (ready_.empty()) {
     if (!timeout && in_flight_ == 0) return std::nullopt;
     if (!timeout && in_flight_ == 1 && can_start_batch()) {
-      run_batch(lock); // If only one frame is in flight, this thread runs it, which saves two
-                       // hand-overs between threads.
+      // This thread runs the only frame in flight, which saves two hand-overs between threads.
+      run_batch(lock);
       continue;
     }
     if (timeout == 0ns && !starved_) return std::nullopt;

@@ -79,11 +79,7 @@ std::string describe(const Verdict& verdict) {
 } // namespace
 
 ExitStatus check(Settings settings) {
-  // The decoder reads every Huffman code at any scale, so the smallest picture finds the same
-  // damage. It takes the least time and memory, and is left on the device.
-  settings.decoder.scale = 8;
-  settings.decoder.format = PixelFormat::gray;
-  settings.decoder.memory = Memory::device;
+  decode_for_status_only(settings.decoder);
   Decoder decoder{settings.decoder};
   settings.reader.allocate = [&](std::size_t bytes) { return decoder.allocate_for_packets(bytes); };
   const std::vector<ArchiveItem> items = walk_archive(settings.inputs);

@@ -79,9 +79,7 @@ void resolve_for_stream_copy(Settings& settings) {
                              "change; write png, or pipe y4m to an encoder"};
   }
   settings.keeps_originals = true;
-  options.scale = 8;
-  options.format = gray;
-  options.memory = Memory::device;
+  decode_for_status_only(options);
 }
 
 } // namespace
