@@ -35,8 +35,9 @@ target_link_libraries(mjpegcl_cli PRIVATE
   mjpegcl::input mjpegcl_compare CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::LIBISAL
   PkgConfig::LIBMD Threads::Threads)
 set_target_properties(mjpegcl_cli PROPERTIES OUTPUT_NAME mjpegcl)
-# Each runs once, and optimising their templates would take most of the program's build time.
-set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Each runs once, and fully optimising their templates would take most of the program's build time.
+# With no optimisation at all, setting up the options would add 3 ms to every run.
+set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 mjpegcl_set_install_rpath(mjpegcl_cli ${CMAKE_INSTALL_BINDIR})
 install(TARGETS mjpegcl_cli)

@@ -1,7 +1,7 @@
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(MJPEGCL_LIBAV QUIET IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil)
-  pkg_check_modules(MJPEGCL_CURL QUIET IMPORTED_TARGET libcurl>=7.66)
+  pkg_check_modules(MJPEGCL_LIBAV QUIET libavformat>=58.76 libavcodec libavutil)
+  pkg_check_modules(MJPEGCL_CURL QUIET libcurl>=7.66)
 endif()
 option(MJPEGCL_WITH_LIBAVFORMAT "Read containers such as AVI and MOV" ${MJPEGCL_LIBAV_FOUND})
 if(MJPEGCL_WITH_LIBAVFORMAT AND MJPEGCL_CURL_FOUND)
@@ -42,7 +42,14 @@ add_library(mjpegcl_input ${library_type}
   time/timing.cpp
 )
 target_include_directories(mjpegcl_input PRIVATE ..)
-target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads)
+target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# The reader loads these libraries when an input needs them, so it is not linked against them. Their
+# folders go into the run path.
+function(mjpegcl_load_on_first_use module)
+  target_include_directories(mjpegcl_input SYSTEM PRIVATE ${${module}_INCLUDE_DIRS})
+  target_link_directories(mjpegcl_input PUBLIC "$<BUILD_INTERFACE:${${module}_LIBRARY_DIRS}>")
+endfunction()
 
 if(NOT MJPEGCL_WITH_LIBAVFORMAT)
   message(STATUS "Without libavformat: no container can be read")
@@ -62,8 +69,7 @@ elseif(MJPEGCL_LIBAV_FOUND)
     container/stray_bytes.cpp
     container/tracks.cpp
   )
-  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_LIBAV)
-  list(APPEND modules libavformat libavcodec libavutil)
+  mjpegcl_load_on_first_use(MJPEGCL_LIBAV)
 else()
   message(FATAL_ERROR "MJPEGCL_WITH_LIBAVFORMAT needs pkg-config and libavformat 58.76")
 endif()
@@ -84,11 +90,10 @@ elseif(MJPEGCL_CURL_FOUND)
     network/sdp.cpp
     network/transfer.cpp
   )
-  target_link_libraries(mjpegcl_input PRIVATE PkgConfig::MJPEGCL_CURL)
-  list(APPEND modules libcurl)
+  mjpegcl_load_on_first_use(MJPEGCL_CURL)
 else()
   message(FATAL_ERROR "MJPEGCL_WITH_LIBCURL needs pkg-config and libcurl 7.66")
 endif()
 
 mjpegcl_publish_library(mjpegcl_input AS input DESCRIPTION "Files, pipes and cameras for mjpegcl"
-                        REQUIRES mjpegcl STATIC_REQUIRES ${modules})
+                        REQUIRES mjpegcl)

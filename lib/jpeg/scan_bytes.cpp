@@ -28,9 +28,10 @@ HWY_INLINE void prefetch_ahead(const std::uint8_t* at, const std::uint8_t* end) 
 
 /// Whether a marker begins at `at`: an FF, and then neither a stuffed 00 nor more FF fill.
 HWY_INLINE auto begins_marker(ByteLanes lanes, const std::uint8_t* at) {
-  const auto prefix = Set(lanes, marker::prefix);
-  const auto code = LoadU(lanes, at + 1);
-  return AndNot(Or(Eq(code, prefix), Eq(code, Zero(lanes))), Eq(LoadU(lanes, at), prefix));
+  const auto prefix = hn::Set(lanes, marker::prefix);
+  const auto code = hn::LoadU(lanes, at + 1);
+  return hn::AndNot(hn::Or(hn::Eq(code, prefix), hn::Eq(code, hn::Zero(lanes))),
+                    hn::Eq(hn::LoadU(lanes, at), prefix));
 }
 
 /// Copies one byte, less its 00 if it is an FF. Returns false at an FF that has none.
@@ -44,28 +45,30 @@ HWY_INLINE bool copy_byte(CopyState& state) {
 
 /// Copies a vector of data, or as much of it as is quickly done. Returns false if an FF is next.
 HWY_INLINE bool copy_vector(ByteLanes lanes, CopyState& state) {
-  const auto bytes = LoadU(lanes, state.in);
-  const auto prefixes = Eq(bytes, Set(lanes, marker::prefix));
+  const auto bytes = hn::LoadU(lanes, state.in);
+  const auto prefixes = hn::Eq(bytes, hn::Set(lanes, marker::prefix));
 #if HWY_TARGET == HWY_AVX3_DL
   // This instruction set drops bytes in one instruction, so a stuffed byte costs no branch.
-  const auto next_is_zero = Eq(LoadU(lanes, state.in + 1), Zero(lanes));
+  const auto next_is_zero = hn::Eq(hn::LoadU(lanes, state.in + 1), hn::Zero(lanes));
   std::uint64_t prefix_bits = 0;
-  StoreMaskBits(lanes, prefixes, reinterpret_cast<std::uint8_t*>(&prefix_bits));
-  if (AllFalse(lanes, AndNot(next_is_zero, prefixes)) && prefix_bits >> 63 == 0) [[likely]] {
+  hn::StoreMaskBits(lanes, prefixes, reinterpret_cast<std::uint8_t*>(&prefix_bits));
+  if (hn::AllFalse(lanes, hn::AndNot(next_is_zero, prefixes)) && prefix_bits >> 63 == 0)
+      [[likely]] {
     const std::uint64_t kept = ~(prefix_bits << 1);
-    StoreU(CompressBits(bytes, reinterpret_cast<const std::uint8_t*>(&kept)), lanes, state.out);
-    state.in += Lanes(lanes);
+    hn::StoreU(hn::CompressBits(bytes, reinterpret_cast<const std::uint8_t*>(&kept)), lanes,
+               state.out);
+    state.in += hn::Lanes(lanes);
     state.out += hwy::PopCount(kept);
     return true;
   }
 #endif
-  StoreU(bytes, lanes, state.out);
-  if (AllFalse(lanes, prefixes)) [[likely]] {
-    state.in += Lanes(lanes);
-    state.out += Lanes(lanes);
+  hn::StoreU(bytes, lanes, state.out);
+  if (hn::AllFalse(lanes, prefixes)) [[likely]] {
+    state.in += hn::Lanes(lanes);
+    state.out += hn::Lanes(lanes);
     return true;
   }
-  const std::ptrdiff_t plain = FindFirstTrue(lanes, prefixes);
+  const std::ptrdiff_t plain = hn::FindFirstTrue(lanes, prefixes);
   state.in += plain;
   state.out += plain;
   return false;
@@ -77,7 +80,7 @@ bool copy_data(CopyState& shared) {
   bool at_marker = false;
   while (state.in < state.end && state.out < state.full && !at_marker) {
     prefetch_ahead(state.in, state.end);
-    const bool has_vector = static_cast<std::size_t>(state.end - state.in) > Lanes(lanes);
+    const bool has_vector = static_cast<std::size_t>(state.end - state.in) > hn::Lanes(lanes);
     if (!has_vector || !copy_vector(lanes, state)) at_marker = !copy_byte(state);
   }
   shared = state;
@@ -86,10 +89,11 @@ bool copy_data(CopyState& shared) {
 
 const std::uint8_t* find_marker(const std::uint8_t* at, const std::uint8_t* end) {
   const ByteLanes lanes;
-  for (const auto step = static_cast<std::ptrdiff_t>(Lanes(lanes)); end - at > step; at += step) {
+  for (const auto step = static_cast<std::ptrdiff_t>(hn::Lanes(lanes)); end - at > step;
+       at += step) {
     prefetch_ahead(at, end);
     const auto markers = begins_marker(lanes, at);
-    if (!AllFalse(lanes, markers)) return at + FindFirstTrue(lanes, markers);
+    if (!hn::AllFalse(lanes, markers)) return at + hn::FindFirstTrue(lanes, markers);
   }
   for (; end - at > 1; ++at) {
     if (at[0] == marker::prefix && at[1] != marker::prefix && at[1] != 0) return at;
@@ -104,13 +108,14 @@ void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t line
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(to) % cache_line == 0;
   // For each byte, the one of its 16 that it comes from.
   const auto order =
-      Add(Mul(And(Iota(words, 0), Set(words, 3)), Set(words, 0x04040404)), Set(words, 0x00010203));
-  for (std::size_t at = 0; at < lines * cache_line / 4; at += Lanes(words)) {
-    const auto swapped = TableLookupBytes(LoadU(words, in + at), order);
+      hn::Add(hn::Mul(hn::And(hn::Iota(words, 0), hn::Set(words, 3)), hn::Set(words, 0x04040404)),
+              hn::Set(words, 0x00010203));
+  for (std::size_t at = 0; at < lines * cache_line / 4; at += hn::Lanes(words)) {
+    const auto swapped = hn::TableLookupBytes(hn::LoadU(words, in + at), order);
     if (is_aligned) {
-      Stream(swapped, words, out + at);
+      hn::Stream(swapped, words, out + at);
     } else {
-      StoreU(swapped, words, out + at);
+      hn::StoreU(swapped, words, out + at);
     }
   }
 }
@@ -118,8 +123,8 @@ void stream_swapped(const std::uint8_t* from, std::uint8_t* to, std::size_t line
 /// `to` is aligned.
 void stream_lines(const std::uint8_t* from, std::uint8_t* to, std::size_t lines) {
   const ByteLanes lanes;
-  for (std::size_t at = 0; at < lines * cache_line; at += Lanes(lanes)) {
-    Stream(LoadU(lanes, from + at), lanes, to + at);
+  for (std::size_t at = 0; at < lines * cache_line; at += hn::Lanes(lanes)) {
+    hn::Stream(hn::LoadU(lanes, from + at), lanes, to + at);
   }
 }
 

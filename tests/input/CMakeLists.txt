@@ -22,14 +22,12 @@ if(MJPEGCL_WITH_LIBAVFORMAT AND MJPEGCL_WITH_LIBCURL)
   target_compile_definitions(mjpegcl_test_files PUBLIC MJPEGCL_WITH_LIBAVFORMAT)
   target_sources(input-test PRIVATE container_test.cpp loss_test.cpp network_test.cpp time_test.cpp)
 
-  pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
   target_sources(mjpegcl_test_files PRIVATE cameras.cpp)
   target_sources(input-test PRIVATE http_test.cpp live_test.cpp rtp_test.cpp rtsp_test.cpp)
   # The library hides these parts, so network_test.cpp gets copies of its own.
   set(network ${PROJECT_SOURCE_DIR}/lib/input/network)
   target_sources(input-test PRIVATE ${network}/location.cpp ${network}/sdp.cpp ${network}/../text.cpp)
-  target_include_directories(input-test PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-  target_link_libraries(input-test PRIVATE PkgConfig::CURL)
+  target_include_directories(input-test PRIVATE ${PROJECT_SOURCE_DIR}/lib ${MJPEGCL_CURL_INCLUDE_DIRS})
 endif()
 
 # Its mock cameras keep real time, which a busy machine would upset.

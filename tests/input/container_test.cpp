@@ -63,9 +63,7 @@ TEST_P(EachContainer, IsReadAheadIntoTheAppsMemoryWithTheSameBytes) {
     const std::size_t size = index == 66 ? 9'000'000 : index < 30 ? 9 : index % 3 * 600'001;
     large[index] += random_bytes(size, index);
   }
-  // With such uneven frames, libavformat would read an AVI's sound out of the file's order. The
-  // test's sound looks like a JPEG, and would then count as lost frames.
-  mux(path, {.packets = large, .has_audio = path != "clip.mp4" && path != "clip.avi"});
+  mux(path, {.packets = large, .has_audio = path != "clip.mp4"});
   std::atomic<int> blocks = 0;
   Reader reader{path, {.allocate = [&](std::size_t size) {
                   ++blocks;
@@ -93,6 +91,18 @@ TEST_F(Containers, AnyThatLibavformatFindsMotionJpegInIsRead) {
     Reader reader{mux("clip", {.packets = clip(3), .muxer = muxer})};
     EXPECT_EQ(contents(read_all(reader)), clip(3));
     EXPECT_EQ(reader.info().container, muxer);
+  }
+}
+
+TEST_F(Containers, TheOtherTrackOfAnUnevenlyInterleavedAviIsNoLoss) {
+  // The first track has a frame every second and the other has 30, but their chunks alternate. So
+  // libavformat reads them by their index, and not in the order of the file.
+  const std::vector tracks{clip(90), clip(90, {.quality = 95})};
+  mux("clip.avi", {.packets = tracks[0], .rate = {1, 1}, .second_track = tracks[1]});
+  for (const int track : {1, 2}) {
+    Reader reader{"clip.avi", {.track = track}};
+    EXPECT_TRUE(contents(read_all(reader)) == tracks[track - 1]) << track;
+    EXPECT_EQ(reader.missing_frames(), 0) << track;
   }
 }
 

@@ -104,7 +104,8 @@ std::string mux(const std::string& path, const Movie& movie) {
     if (index < movie.packets.size())
       write_packet(container, *video, movie.packets[index], frame, period);
     if (index < movie.second_track.size())
-      write_packet(container, *second, movie.second_track[index], frame, period);
+      write_packet(container, *second, movie.second_track[index], frame,
+                   av_inv_q(second->avg_frame_rate));
   }
   require(av_write_trailer(container));
   avio_closep(&container->pb);

@@ -5,10 +5,6 @@
 #include "input/container/tracks.hpp"
 #include "input/source.hpp"
 
-extern "C" {
-#include <libavutil/intreadwrite.h>
-}
-
 #include <algorithm>
 #include <filesystem>
 

@@ -3,17 +3,35 @@
 #include "input/container/tracks.hpp"
 #include "input/source.hpp"
 
+#include <utility>
+
 namespace mjpegcl::input {
 namespace {
 
-/// Copies the index of every JPEG track, since it is not yet known which one is the video.
-std::vector<std::vector<IndexEntry>> copy_indexes(const Demuxer& demuxer) {
-  std::vector<std::vector<IndexEntry>> indexes;
+using Indexes = std::vector<std::vector<IndexEntry>>;
+
+/// Copies the index of every JPEG track, since it is not yet known which one is the video. In an
+/// AVI, the other tracks' indexes are needed too.
+Indexes copy_indexes(const Demuxer& demuxer) {
+  Indexes indexes;
   for (AVStream* track : demuxer.tracks()) {
-    const bool is_jpeg = track->codecpar->codec_id == AV_CODEC_ID_MJPEG;
-    indexes.push_back(is_jpeg ? copy_index(demuxer, *track) : std::vector<IndexEntry>{});
+    const bool is_needed =
+        track->codecpar->codec_id == AV_CODEC_ID_MJPEG || demuxer.kind() == "avi";
+    indexes.push_back(is_needed ? copy_index(demuxer, *track) : std::vector<IndexEntry>{});
   }
   return indexes;
+}
+
+ContainerLayout layout_among_tracks(const Demuxer& demuxer, const AVStream& video,
+                                    Indexes indexes) {
+  indexes.resize(demuxer.tracks().size());
+  ContainerLayout layout = layout_of(demuxer, video, std::exchange(indexes[video.index], {}));
+  if (layout.framing != ContainerLayout::Framing::counted_chunks) return layout;
+  for (const std::vector<IndexEntry>& index : indexes) {
+    layout.other_chunks.insert(layout.other_chunks.end(), index.begin(), index.end());
+  }
+  std::ranges::sort(layout.other_chunks, {}, &IndexEntry::offset);
+  return layout;
 }
 
 OtherPacket kind_of_packets(const AVStream& track) {
@@ -31,9 +49,7 @@ public:
     TrackChoice choice = choose_track(demuxer_, options.track);
     video_ = &choice.video;
     tracks_ = std::move(choice.all);
-    indexes.resize(tracks_.size());
-    losses_.emplace(demuxer_.stream(),
-                    layout_of(demuxer_, *video_, std::move(indexes[video_->index])));
+    losses_.emplace(demuxer_.stream(), layout_among_tracks(demuxer_, *video_, std::move(indexes)));
     parser_ = StreamParser{header_of(*video_), options.field_order, options.limits};
     choose_what_to_read();
     preview_first_frames();

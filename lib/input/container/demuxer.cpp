@@ -2,10 +2,6 @@
 
 #include "input/source.hpp"
 
-extern "C" {
-#include <libavutil/opt.h>
-}
-
 #include <array>
 #include <utility>
 
@@ -93,7 +89,7 @@ Demuxer::Demuxer(std::unique_ptr<ByteStream> stream, const Format& format,
   if (!io_) av_free(buffer);
   allocated(io_.get());
   open(format);
-  header_end_ = avio_tell(io_.get());
+  header_end_ = position();
 }
 
 void Demuxer::open(const Format& format) {
@@ -183,7 +179,7 @@ Demuxed Demuxer::locate(const std::shared_ptr<AVPacket>& packet) {
   const auto size = static_cast<std::size_t>(packet->size);
   Demuxed demuxed{.packet = packet, .data = {packet->data, size}, .owner = packet};
   if (packet->pos < 0 || container_->packet_size != 0) {
-    demuxed.end = avio_tell(io_.get());
+    demuxed.end = position();
     demuxed.begin = demuxed.end - std::min<std::uint64_t>(demuxed.end, size);
   } else {
     // In Matroska the position is that of the block's track number, timestamp and flags.
@@ -207,7 +203,7 @@ std::string_view Demuxer::kind() const {
 }
 
 std::span<const AVIndexEntry> index_of(AVStream& track) {
-#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(58, 78, 100)
+#if MJPEGCL_HAS_INDEX_FUNCTIONS
   return {avformat_index_get_entry(&track, 0),
           static_cast<std::size_t>(avformat_index_get_entries_count(&track))};
 #else

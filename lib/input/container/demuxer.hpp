@@ -2,11 +2,8 @@
 #pragma once
 
 #include "input/container/indexed_frames.hpp"
+#include "input/container/libav.hpp"
 #include "input/sniff.hpp"
-
-extern "C" {
-#include <libavformat/avformat.h>
-}
 
 #include <deque>
 
@@ -65,6 +62,7 @@ private:
   void open(const Format& format);
   std::optional<Demuxed> read_from_file();
   Demuxed locate(const std::shared_ptr<AVPacket>& packet);
+  [[nodiscard]] std::uint64_t position() const { return avio_seek(io_.get(), 0, SEEK_CUR); }
   int fill(std::span<std::uint8_t> buffer);
   void count_toward_packet(std::size_t bytes);
 

@@ -3,12 +3,6 @@
 #include "input/container/stray_bytes.hpp"
 #include "jpeg/markers.hpp"
 
-extern "C" {
-#include <libavutil/display.h>
-#include <libavutil/intreadwrite.h>
-#include <libavutil/parseutils.h>
-}
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -27,7 +21,7 @@ std::optional<Ratio> to_ratio(AVRational value) {
 /// Returns the matrix that maps the stored picture to the displayed one (ISO 14496-12, 6.2.2), or
 /// null if there is none.
 const std::int32_t* display_matrix(const AVStream& stream) {
-#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100)
+#if MJPEGCL_HAS_CODED_SIDE_DATA
   const AVPacketSideData* side_data =
       av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
                               AV_PKT_DATA_DISPLAYMATRIX);

@@ -7,7 +7,7 @@ namespace mjpegcl::input {
 
 FileEnd::FileEnd(ByteStream& stream, const ContainerLayout& layout, const Gap& gap,
                  const RecentFrames& recent)
-    : layout_{layout}, recent_{recent} {
+    : layout_{layout}, recent_{recent}, begin_{gap.begin()} {
   std::uint64_t end = stream.size().value_or(stream.position());
   missing_bytes_ = layout.stated_size - std::min(layout.stated_size, end);
   // Some recorders fill a file up to a fixed size after they have finished it.
@@ -26,7 +26,10 @@ FileEnd::FileEnd(ByteStream& stream, const ContainerLayout& layout, const Gap& g
 
 std::uint64_t FileEnd::lost_chunks(bool ends_as_listed) {
   const AviChunks chunks = walk_avi_chunks(bytes_);
-  if (ends_as_listed) return frames_seen();
+  if (ends_as_listed) {
+    erase_listed(bytes_, begin_, layout_.other_chunks);
+    return frames_seen();
+  }
   // Zeros at the end of an unfinished file are space that its recorder had set aside.
   const std::uint64_t stray = has_index_ ? chunks.stray.size() : count_nonzero(chunks.stray);
   const std::int64_t counted = recent_.latest()->timestamp + 1 + chunks.empty_frames;

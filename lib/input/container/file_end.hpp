@@ -30,6 +30,7 @@ private:
 
   const ContainerLayout& layout_;
   const RecentFrames& recent_;
+  std::uint64_t begin_; ///< Where the last frame ends.
   /// The bytes after the last frame, as far as they could be read again.
   std::vector<std::uint8_t> bytes_;
   std::uint64_t unexplained_ = 0;

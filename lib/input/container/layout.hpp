@@ -30,6 +30,8 @@ struct ContainerLayout {
 
   Framing framing = Framing::timed_packets;
   std::vector<IndexEntry> index{};
+  /// The chunks that an AVI's index lists for its other tracks, in the order of the file.
+  std::vector<IndexEntry> other_chunks{};
   std::uint64_t data_begin = 0; ///< No frame lies ahead of this offset.
   std::optional<std::int64_t> end_time{};
   double stated_step = 0; ///< The time from one frame to the next, or zero if it is not stated.

@@ -110,6 +110,9 @@ std::uint64_t LossDetector::chunks_lost_ahead_of(const LocatedPacket& frame,
   if (bytes < smallest_frame) return merged;
 
   std::vector<std::uint8_t> read = gap_.reread(stream_, frame.end);
+  // If the tracks are not evenly interleaved, libavformat reads them out of the file's order. The
+  // gap then holds packets that it has delivered earlier, or will deliver later.
+  if (follows_index) erase_listed(read, gap_.begin(), layout_.other_chunks);
   const std::uint64_t chunk_bytes = frame.packet.tag - avi_chunk_header_bytes - gap_.begin();
   const bool is_read_whole = read.size() >= chunk_bytes;
   const Bytes stray = is_read_whole ? walk_avi_chunks({read.data(), chunk_bytes}).stray : Bytes{};

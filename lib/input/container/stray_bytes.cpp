@@ -52,6 +52,17 @@ std::uint64_t count_nonzero(Bytes bytes) {
   return bytes.size() - std::ranges::count(bytes, 0);
 }
 
+void erase_listed(std::span<std::uint8_t> bytes, std::uint64_t offset,
+                  std::span<const IndexEntry> entries) {
+  std::uint64_t erased = 0; // The entries of a damaged index may overlap.
+  for (auto entry = std::ranges::lower_bound(entries, offset, {}, &IndexEntry::offset);
+       entry != entries.end() && entry->offset - offset < bytes.size(); ++entry) {
+    const std::uint64_t begin = std::max(entry->offset - offset, erased);
+    erased = std::clamp<std::uint64_t>(entry->offset - offset + entry->size, begin, bytes.size());
+    std::ranges::fill(bytes.subspan(begin, erased - begin), 0);
+  }
+}
+
 AviChunks walk_avi_chunks(std::span<std::uint8_t> bytes) {
   const auto is_name = [](char letter) { return letter >= ' ' && letter <= 'z'; };
   AviChunks chunks;

@@ -1,7 +1,7 @@
 // Finds traces of frames in bytes that a demuxer has skipped.
 #pragma once
 
-#include <mjpegcl/types.hpp>
+#include "input/container/layout.hpp"
 
 #include <string>
 
@@ -28,6 +28,11 @@ private:
 bool holds_frame_end(Bytes bytes);
 
 std::uint64_t count_nonzero(Bytes bytes);
+
+/// Overwrites with zeros those parts of `bytes` that the entries list. The bytes begin at `offset`
+/// in their file, and the entries are in the order of the file.
+void erase_listed(std::span<std::uint8_t> bytes, std::uint64_t offset,
+                  std::span<const IndexEntry> entries);
 
 inline constexpr std::size_t avi_chunk_header_bytes = 8;
 

@@ -1,9 +1,5 @@
 #include "input/container/tracks.hpp"
 
-extern "C" {
-#include <libavcodec/avcodec.h>
-}
-
 #include <algorithm>
 #include <map>
 

@@ -1,8 +1,7 @@
 #include "input/network/location.hpp"
 
+#include "input/network/libcurl.hpp"
 #include "input/text.hpp"
-
-#include <curl/curl.h>
 
 namespace mjpegcl::input {
 namespace {
@@ -26,7 +25,7 @@ public:
   [[nodiscard]] std::string get(CURLUPart part, unsigned flags = 0) const {
     char* text = nullptr;
     curl_url_get(handle_.get(), part, &text, flags);
-    const std::unique_ptr<char, decltype(&curl_free)> owner{text, curl_free};
+    const std::unique_ptr<char, decltype(&::curl_free)> owner{text, curl_free};
     return text != nullptr ? text : "";
   }
 
@@ -44,7 +43,7 @@ public:
   }
 
 private:
-  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
+  std::unique_ptr<CURLU, decltype(&::curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
 };
 
 /// Escapes each @ inside the login, since people leave it unescaped in passwords. Only the last @

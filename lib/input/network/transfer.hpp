@@ -3,9 +3,8 @@
 
 #include "input/network/byte_meter.hpp"
 #include "input/network/deadline.hpp"
+#include "input/network/libcurl.hpp"
 #include "input/network/location.hpp"
-
-#include <curl/curl.h>
 
 #include <deque>
 #include <map>
@@ -98,8 +97,8 @@ private:
   bool is_unparsed_ = false;
   std::optional<ByteMeter> pinned_connection_;
   std::uint64_t handed_over_bytes_ = 0; ///< Since the connection was pinned.
-  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};
+  std::unique_ptr<CURLM, decltype(&::curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
+  std::unique_ptr<CURL, decltype(&::curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};
 };
 
 } // namespace mjpegcl::input
