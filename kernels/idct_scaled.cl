@@ -6,7 +6,7 @@
 INLINE void transform_reduced(int8* line, uint size, int full_shift, int bias) {
   const int extra = size == 4 ? 1 : 2;
   const int shift = full_shift + extra;
-  const int8 mean = line[0] * (1 << (CONSTANT_BITS + extra)) + (1 << (shift - 1));
+  const int8 mean = line[0] * (1 << (CONSTANT_BITS + extra)) + pass_offset(shift, 0);
   if (size == 4) {
     const int8 even = line[2] * 15137 - line[6] * 6270;
     const int8 outer = line[1] * 20995 + line[3] * 7373 - line[5] * 4926 - line[7] * 4176;

@@ -4,9 +4,15 @@
 
 namespace mjpegcl::jpeg {
 
-int Component::quantizer(std::size_t zigzag) const {
-  const bool wide = quantizers.size() > std::size_t{block_side} * block_side;
-  return wide ? read_u16(&quantizers[2 * zigzag]) : quantizers[zigzag];
+std::array<int, block_samples> Component::quantizer_values() const {
+  std::array<int, block_samples> values{};
+  if (quantizers.size() == values.size()) {
+    std::copy_n(quantizers.begin(), values.size(), values.begin());
+  } else {
+    for (std::size_t zigzag = 0; zigzag < values.size(); ++zigzag)
+      values[zigzag] = read_u16(&quantizers[2 * zigzag]);
+  }
+  return values;
 }
 
 int Header::blocks_in_mcu() const {

@@ -10,6 +10,7 @@
 namespace mjpegcl::jpeg {
 
 inline constexpr int block_side = 8;
+inline constexpr int block_samples = block_side * block_side;
 inline constexpr int max_blocks_in_mcu = 10; ///< T.81 B.2.3.
 inline constexpr int max_side = 65500;       ///< libjpeg-turbo's limit.
 
@@ -47,7 +48,7 @@ struct Component {
   std::size_t table_pair = 0;
 
   [[nodiscard]] int blocks_in_mcu() const { return sampling.horizontal * sampling.vertical; }
-  [[nodiscard]] int quantizer(std::size_t zigzag) const;
+  [[nodiscard]] std::array<int, block_samples> quantizer_values() const;
 };
 
 /// The blocks of an MCU by their place in it, two bits each.

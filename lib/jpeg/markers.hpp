@@ -57,7 +57,10 @@ inline std::string_view as_text(Bytes bytes) {
 /// The position of the first FF at or after `from` that a marker code follows: neither a stuffed
 /// 00 nor more FF fill. `bytes.size()` if there is none.
 inline std::size_t find_marker(Bytes bytes, std::size_t from) {
-  if (from >= bytes.size()) return bytes.size();
+  if (from + 1 >= bytes.size()) return bytes.size();
+  // Among the headers, the next marker is nearly always right here.
+  if (bytes[from] == marker::prefix && bytes[from + 1] != marker::prefix && bytes[from + 1] != 0)
+    return from;
   return find_marker(&bytes[from], bytes.data() + bytes.size()) - bytes.data();
 }
 

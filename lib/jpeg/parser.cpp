@@ -206,7 +206,7 @@ private:
 
   void read_quantization_tables(Bytes body) {
     while (!body.empty()) {
-      const std::size_t size = (body[0] < 16 ? 1 : 2) * block_side * block_side;
+      const std::size_t size = (body[0] < 16 ? 1 : 2) * block_samples;
       const std::size_t slot = body[0] % 16;
       require(size < body.size(), "a quantisation table is cut short");
       require(slot < table_slots, "a quantisation table's number is not 0 to 3");
@@ -294,7 +294,7 @@ void check_size(const Header& header, const Limits& limits) {
   // coding needs at least one bit for each block, and a frame larger than 4K must have that much
   // data.
   constexpr std::size_t trusted_pixels = std::size_t{4096} * 2304;
-  constexpr std::size_t pixels_a_byte = std::size_t{8} * block_side * block_side;
+  constexpr std::size_t pixels_a_byte = std::size_t{8} * block_samples;
   const std::size_t pixels = static_cast<std::size_t>(header.width) * header.height;
   if (pixels > trusted_pixels && header.scan.size() < pixels / pixels_a_byte) {
     throw Error{ErrorCode::limit_exceeded,

@@ -30,8 +30,9 @@ HWY_INLINE void prefetch_ahead(const std::uint8_t* at, const std::uint8_t* end) 
 HWY_INLINE auto begins_marker(ByteLanes lanes, const std::uint8_t* at) {
   const auto prefix = hn::Set(lanes, marker::prefix);
   const auto code = hn::LoadU(lanes, at + 1);
-  return hn::AndNot(hn::Or(hn::Eq(code, prefix), hn::Eq(code, hn::Zero(lanes))),
-                    hn::Eq(hn::LoadU(lanes, at), prefix));
+  const auto prefixes = hn::Eq(hn::LoadU(lanes, at), prefix);
+  // An Or() of the two masks would be plainer, but GCC 12 miscompiles it for 256-bit SVE.
+  return hn::AndNot(hn::Eq(code, prefix), hn::AndNot(hn::Eq(code, hn::Zero(lanes)), prefixes));
 }
 
 /// Copies one byte, less its 00 if it is an FF. Returns false at an FF that has none.

@@ -61,6 +61,20 @@ void set_window(layout::Component& component, const picture::ComponentPlane& pla
   component.window_blocks = columns * step * rows;
 }
 
+void set_dequantizers(layout::Component& component, const jpeg::Component& coded) {
+  const std::array quantizers = coded.quantizer_values();
+  int largest = 0;
+  for (std::size_t zigzag = 0; zigzag < zigzag_order.size(); ++zigzag) {
+    // A larger quantiser is out of range with any coefficient but zero, and could overflow.
+    const int quantizer = std::min(quantizers[zigzag], layout::MAX_BLOCK_ENERGY + 1);
+    const std::uint32_t offset = zigzag_order[zigzag] * sizeof(std::int16_t);
+    component.dequantizers[zigzag] = offset << 16 | quantizer;
+    largest = std::max(largest, quantizer);
+  }
+  component.overflows_as_x86 =
+      largest <= layout::MAX_BLOCK_ENERGY && fallback::has_x86_simd_idct() ? 1 : 0;
+}
+
 void describe_components(const Slot& slot, std::size_t geometry, Picture& picture) {
   const jpeg::Header& header = slot.header();
   const Demand demand = demand_on(slot, geometry);
@@ -87,16 +101,7 @@ void describe_components(const Slot& slot, std::size_t geometry, Picture& pictur
     component.expand_x = plane.subsampling.horizontal;
     component.expand_y = plane.subsampling.vertical;
     component.smooth = plane.smooth ? 1 : 0;
-    int largest_quantizer = 0;
-    for (std::size_t zigzag = 0; zigzag < zigzag_order.size(); ++zigzag) {
-      // A larger quantiser is out of range with any coefficient but zero, and could overflow.
-      const int quantizer = std::min(coded.quantizer(zigzag), layout::MAX_BLOCK_ENERGY + 1);
-      component.dequantizers[zigzag] =
-          zigzag_order[zigzag] * sizeof(std::int16_t) << 16 | quantizer;
-      largest_quantizer = std::max(largest_quantizer, quantizer);
-    }
-    component.overflows_as_x86 =
-        largest_quantizer <= layout::MAX_BLOCK_ENERGY && fallback::has_x86_simd_idct() ? 1 : 0;
+    set_dequantizers(component, coded);
     place += coded.blocks_in_mcu();
   }
 }

@@ -6,6 +6,11 @@ namespace mjpegcl::scheduler {
 
 /// The sizes that suit frames like those of a given batch.
 struct BatchSize {
+  /// How many are worth starting another lane for. Batches of tiny frames grow longer than that
+  /// only while all lanes are busy, so an app that keeps few frames in flight still uses several
+  /// lanes.
+  [[nodiscard]] std::size_t enough_frames() const { return std::min<std::size_t>(frames, 512); }
+
   std::size_t frames = 1;            ///< That make a whole batch.
   std::size_t affordable_frames = 1; ///< Whose outputs take a quarter of the budget.
 };

@@ -1,5 +1,6 @@
 #include "scheduler/job.hpp"
 
+#include "jpeg/scan_bytes.hpp"
 #include "picture/destination.hpp"
 #include "picture/status.hpp"
 #include "scheduler/engine.hpp"
@@ -18,7 +19,31 @@ void check_memory(const Output& request, const Frame& output, memory::DeviceMemo
   device->require_cuda();
 }
 
+void prefetch(const void* memory, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += jpeg::cache_line) {
+    __builtin_prefetch(static_cast<const char*>(memory) + at, 0, 2);
+  }
+}
+
+template <typename Element>
+void prefetch_first(const std::vector<Element>& elements) {
+  if (elements.capacity() > 0) prefetch(elements.data(), sizeof(Element));
+}
+
 } // namespace
+
+void Job::prefetch_for_caller() const {
+  prefetch(this, reinterpret_cast<const char*>(&plan) - reinterpret_cast<const char*>(this));
+}
+
+void Job::prefetch_for_lane() const {
+  constexpr std::size_t usual_headers = 640;
+  prefetch(packet.data.data(), std::min(packet_bytes, usual_headers));
+  prefetch(this, sizeof *this);
+  prefetch_first(plan.outputs);
+  prefetch_first(plan.geometries);
+  prefetch_first(plan.renderings);
+}
 
 bool Job::has_busy_destination() const {
   const auto is_busy = [](const auto& destination) {

@@ -32,6 +32,11 @@ struct Job {
   /// Lets go of the packet's bytes and destinations, which may run the caller's deleters.
   void release_packet();
 
+  /// Starts to fetch what receive() and the next send() touch, which a lane has written last.
+  void prefetch_for_caller() const;
+  /// Starts to fetch what examine() touches.
+  void prefetch_for_lane() const;
+
   /// Null if the output goes to a buffer of the decoder's.
   [[nodiscard]] const std::shared_ptr<const Destination>& destination(std::size_t number) const {
     return plan.outputs[number].request.destination;
@@ -40,13 +45,16 @@ struct Job {
   /// A measure of its work: the pixels of the source, or of the resized outputs if those are more.
   [[nodiscard]] std::size_t pixels() const;
 
-  Packet packet;
+  // The scheduler reads these while it holds its mutex. They come first, so that they share a cache
+  // line with the links of the job's list.
   Next next = Next::examine;
   bool waits_for_app = false; ///< What has_busy_destination() said when it was last asked.
   bool finished = false;      ///< Unlike the rest, guarded by the scheduler's mutex.
-  std::size_t packet_bytes = 0;
   std::uint32_t stream = 0;
+  std::size_t packet_bytes = 0;
   std::uint64_t index = 0;
+
+  Packet packet;
   Frame frame;
   picture::FramePlan plan;
 

@@ -109,6 +109,7 @@ std::optional<Frame> Scheduler::receive(std::optional<std::chrono::nanoseconds> 
   std::optional<Frame> frame = std::move(job.frame);
   bytes_in_flight_ -= job.packet_bytes;
   spare_.splice(spare_.begin(), ready_, ready_.begin());
+  if (!ready_.empty()) ready_.front().prefetch_for_caller();
   if (--in_flight_ == 0) progress_.notify_all();
   announce_room();
   return frame;
@@ -241,14 +242,14 @@ void Scheduler::add_lanes() {
 bool Scheduler::can_start_batch() const {
   if (is_paused_ || starved_ || queued_.empty() || idle_lanes_.empty()) return false;
   if (is_forming()) return can_draft_beside_others();
-  return queued_.size() >= batch_size_.frames || lane_count_ - idle_lanes_.size() < 2;
+  return queued_.size() >= batch_size_.enough_frames() || lane_count_ - idle_lanes_.size() < 2;
 }
 
 /// Examining a small frame takes longer than the device needs to decode it. So long batches are
 /// drafted side by side, as long as no job has to wait or be put back.
 bool Scheduler::can_draft_beside_others() const {
   constexpr std::size_t long_batch = 128;
-  return batch_size_.frames >= long_batch && queued_.size() >= batch_size_.frames &&
+  return batch_size_.frames >= long_batch && queued_.size() >= batch_size_.enough_frames() &&
          drafts_begun_ - drafts_ended_ < idle_lanes_.size() && !is_polling_ && parked_.empty() &&
          given_back_.empty() && !queued_.front().waits_for_app;
 }
@@ -329,6 +330,15 @@ void Scheduler::run_batch(Lock& lock) {
 /// Takes the jobs for one batch from the head of the queue, and parks those that must wait.
 Jobs Scheduler::take_queued() {
   Jobs taken;
+  // Each job that is visited here costs a cache miss, during which the caller cannot send. So if
+  // most of the queue is wanted, it is taken whole, and the rest is put back.
+  if (queued_.size() < 2 * batch_size_.frames && parked_.empty() &&
+      !queued_.front().waits_for_app) {
+    taken.swap(queued_);
+    while (taken.size() > batch_size_.frames)
+      queued_.splice(queued_.begin(), taken, std::prev(taken.end()));
+    return taken;
+  }
   while (!queued_.empty() && taken.size() < batch_size_.frames) {
     const Job& job = queued_.front();
     // A job in `taken` may be put back in the queue, so no later job of its stream may be parked
