@@ -104,6 +104,18 @@ Packet cut_short(const Packet& packet, unsigned seed) {
   return with_bytes(packet, {kept.begin(), kept.end()});
 }
 
+Clip with_harm(const Clip& clip, Harm harm, std::size_t one_in) {
+  constexpr unsigned harmed_frames = 101;
+  Clip harmed{clip.name, {}};
+  for (unsigned seed = 0; seed < harmed_frames; ++seed) {
+    for (std::size_t clean = 1; clean < one_in; ++clean) {
+      harmed.packets.push_back(clip[harmed.packets.size()]);
+    }
+    harmed.packets.push_back(harm(clip[seed], seed));
+  }
+  return harmed;
+}
+
 std::size_t frame_pixels(const Clip& clip) {
   const FrameInfo info = probe(clip[0].data);
   return static_cast<std::size_t>(info.width) * info.height;

@@ -36,6 +36,12 @@ Packet damage(const Packet& packet, unsigned seed);
 /// A copy that ends somewhere in the last three quarters of its bytes.
 Packet cut_short(const Packet& packet, unsigned seed);
 
+using Harm = Packet (*)(const Packet&, unsigned seed);
+
+/// The clip in a loop, with one frame in `one_in` harmed. It is long enough to have many different
+/// harmed frames, since some cost far more than others.
+Clip with_harm(const Clip& clip, Harm harm, std::size_t one_in);
+
 /// Of the first frame.
 std::size_t frame_pixels(const Clip& clip);
 

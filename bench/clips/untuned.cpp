@@ -50,15 +50,9 @@ MatrixInput for_its_size(MatrixInput input) {
   return input;
 }
 
-MatrixInput one_in_twenty(const std::string& name, Packet (*harm)(const Packet&, unsigned seed)) {
+MatrixInput one_in_twenty(const std::string& name, Harm harm) {
   return {name, [=](Scenes scenes) {
-            const Clip whole = film(ordinary(), scenes, 20);
-            Clip clip{name, {}};
-            for (unsigned index = 0; index < 400; ++index) {
-              clip.packets.push_back(index % 20 == 7 ? harm(whole[index / 20], index)
-                                                     : whole[index]);
-            }
-            return clip;
+            return with_harm({name, film(ordinary(), scenes, 20).packets}, harm, 20);
           }};
 }
 

@@ -13,7 +13,7 @@ struct Condition {
   Candidate (*make)(const Clip&, const Options&) = library_candidate;
   int threads = 0;
   std::size_t memory_budget = 0;
-  Packet (*harm)(const Packet&, unsigned seed) = nullptr;
+  Harm harm = nullptr;
   std::size_t harmed_one_in = 0;
 };
 
@@ -29,20 +29,6 @@ std::vector<Condition> conditions() {
           {.title = "1 frame in 20 cut short", .harm = cut_short, .harmed_one_in = 20}};
 }
 
-/// Long enough to have many different harmed frames, since some cost far more than others.
-Clip with_harm(const Clip& clip, const Condition& condition) {
-  constexpr unsigned harmed_frames = 101;
-  if (condition.harm == nullptr) return clip;
-  Clip harmed{clip.name, {}};
-  for (unsigned seed = 0; seed < harmed_frames; ++seed) {
-    harmed.packets.push_back(condition.harm(clip[seed], seed));
-    for (std::size_t clean = 1; clean < condition.harmed_one_in; ++clean) {
-      harmed.packets.push_back(clip[harmed.packets.size()]);
-    }
-  }
-  return harmed;
-}
-
 } // namespace
 
 void run_conditions(Session& session, const std::string& filter) {
@@ -54,7 +40,9 @@ void run_conditions(Session& session, const std::string& filter) {
       Options options = at_ease;
       if (condition.threads > 0) options.threads = condition.threads;
       if (condition.memory_budget > 0) options.memory_budget = condition.memory_budget;
-      const Clip harmed = with_harm(clip, condition);
+      const Clip harmed = condition.harm != nullptr
+                              ? with_harm(clip, condition.harm, condition.harmed_one_in)
+                              : clip;
       const std::vector<Entry> entries{
           {condition.make(harmed, options)},
           {{"mjpegcl, the headline job", Side::peer, library_candidate(clip, at_ease).make}}};

@@ -44,11 +44,10 @@ add_library(mjpegcl_input ${library_type}
 target_include_directories(mjpegcl_input PRIVATE ..)
 target_link_libraries(mjpegcl_input PUBLIC mjpegcl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-# The reader loads these libraries when an input needs them, so it is not linked against them. Their
-# folders go into the run path.
+# The reader loads these libraries when an input needs them, so it is not linked against them.
 function(mjpegcl_load_on_first_use module)
   target_include_directories(mjpegcl_input SYSTEM PRIVATE ${${module}_INCLUDE_DIRS})
-  target_link_directories(mjpegcl_input PUBLIC "$<BUILD_INTERFACE:${${module}_LIBRARY_DIRS}>")
+  set_property(TARGET mjpegcl_input APPEND PROPERTY BUILD_RPATH ${${module}_LIBRARY_DIRS})
 endfunction()
 
 if(NOT MJPEGCL_WITH_LIBAVFORMAT)

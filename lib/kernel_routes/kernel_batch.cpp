@@ -97,6 +97,17 @@ void KernelBatch::run(std::span<const memory::BufferPool::Lease> working,
   read_faults(input.host());
 }
 
+/// Unstuffing a large scan is a plain copy. Two hardware threads of one core copy little faster
+/// than one, and more copies at once only take memory bandwidth from the uploads.
+std::size_t KernelBatch::staging_threads() const {
+  constexpr std::size_t large_scan = 256'000;
+  constexpr int threads_to_fill_a_link = 8;
+  const int threads = back_end_.engine.options.threads;
+  const bool only_copies =
+      back_end_.huffman->uploads_scans() && packet_bytes_ >= large_scan * slots_.size();
+  return only_copies ? std::max(threads / 2, threads_to_fill_a_link) : threads;
+}
+
 /// The CPU's work on each slot, and on each table of the resizes.
 void KernelBatch::stage(std::uint8_t* input, std::size_t lane, bool alone) {
   scheduler::Engine& engine = back_end_.engine;
@@ -115,7 +126,7 @@ void KernelBatch::stage(std::uint8_t* input, std::size_t lane, bool alone) {
   if (alone && slots_.size() == 1) { // So little work is not worth waking the thread pool for.
     for (std::size_t item = 0; item < items; ++item) stage_one(item, engine.lane_thread(lane));
   } else {
-    engine.threads->for_each(items, engine.lane_thread(lane), stage_one);
+    engine.threads->for_each(items, engine.lane_thread(lane), stage_one, staging_threads());
   }
   if (lacks_memory) throw std::bad_alloc{};
 }

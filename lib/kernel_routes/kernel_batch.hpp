@@ -23,6 +23,7 @@ public:
   [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
 
 private:
+  [[nodiscard]] std::size_t staging_threads() const;
   void stage(std::uint8_t* input, std::size_t lane, bool alone);
   void stage_slot(const Slot& slot, std::uint8_t* input, scheduler::Workspace& workspace) const;
   void enqueue(Lane& lane, const BatchBuffers& buffers, const ColorStage& colors,

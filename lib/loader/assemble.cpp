@@ -116,6 +116,7 @@ public:
   }
 
 private:
+  /// A GPU batch of 1080p. Each read is decoded while the next is under way.
   static constexpr std::size_t frames_per_read = 64;
 
   void start_group_while_reading(std::span<Image> images) {

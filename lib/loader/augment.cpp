@@ -25,7 +25,7 @@ Rect draw_crop(const RandomCrop& ranges, Size picture, Random& random) {
   const auto draw_margin = [&](int spare) {
     return std::uniform_int_distribution{0, spare}(random);
   };
-  constexpr int tries = 10;
+  constexpr int tries = 10; // As in torchvision.
   for (int attempt = 0; attempt < tries; ++attempt) {
     const double area = share(random) * picture.width * picture.height;
     const double aspect = std::exp(log_aspect(random));

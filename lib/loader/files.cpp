@@ -91,6 +91,7 @@ void FileBuffers::read(std::span<Image> images, const Limits& limits, const Poll
   for (Image& image : images) {
     if (image.path != nullptr) unread.push_back(&image);
   }
+  // Fewer files would not be worth starting a thread for.
   constexpr std::size_t least_files_per_thread = 32;
   const std::size_t threads =
       std::clamp<std::size_t>(unread.size() / least_files_per_thread, 1, buffers_.size());

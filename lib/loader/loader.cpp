@@ -6,7 +6,9 @@
 namespace mjpegcl::loader {
 namespace {
 
-// These bound how far the loader works ahead. At least two tasks run, however large they are.
+// These bound how far the loader works ahead. At least two tasks run, however large they are. The
+// GPU gets the larger bound because it decodes several times as fast as the link brings pixels to
+// the host.
 constexpr std::size_t most_tasks = 16;
 constexpr std::size_t most_bytes_on_gpu = std::size_t{1536} << 20;
 constexpr std::size_t most_bytes_on_host = std::size_t{384} << 20;

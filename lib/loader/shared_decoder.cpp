@@ -9,7 +9,7 @@ namespace mjpegcl::loader {
 class SharedDecoder::Turn {
 public:
   /// A longer submission queues again for the rest of its packets, so that it does not starve the
-  /// others. No batch of the decoder is larger than this.
+  /// others. This many are enough for a batch of any frames.
   static constexpr std::size_t most_packets = 512;
 
   explicit Turn(SharedDecoder& owner) : owner_{owner} {

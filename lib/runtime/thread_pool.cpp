@@ -7,6 +7,7 @@ namespace mjpegcl::runtime {
 struct ThreadPool::Loop {
   std::size_t count = 0;
   const std::function<void(std::size_t, std::size_t)>* task = nullptr;
+  std::size_t most_threads = 0;
   std::size_t stride = 1; ///< Items are taken this many at a time, since `next` is contended.
   std::atomic<std::size_t> next = 0;
   std::size_t finished = 0;
@@ -42,17 +43,21 @@ void ThreadPool::grow_to(std::size_t wanted) noexcept {
 }
 
 void ThreadPool::for_each(std::size_t count, std::size_t caller,
-                          const std::function<void(std::size_t, std::size_t)>& task) {
+                          const std::function<void(std::size_t, std::size_t)>& task,
+                          std::size_t most_threads) {
   if (count == 0) return;
   const auto loop = std::make_shared<Loop>();
   loop->count = count;
   loop->task = &task;
+  loop->most_threads = std::max<std::size_t>(most_threads, 1);
 
   Lock lock{mutex_};
   loops_.push_back(loop);
-  grow_to(on_posted_tasks_ + count * loops_.size());
+  grow_to(on_posted_tasks_ + std::min(count * loops_.size(), loop->most_threads));
   loop->stride = std::max<std::size_t>(count / (4 * threads_.size()), 1);
-  const bool wakes_all = count >= threads_.size();
+  const std::size_t wanted =
+      std::min(count, loop->most_threads - std::min(on_loops_, loop->most_threads));
+  const bool wakes_all = wanted >= threads_.size();
   if (on_posted_tasks_ == threads_.size()) {
     work_on(loop, caller, lock);
   } else {
@@ -60,7 +65,7 @@ void ThreadPool::for_each(std::size_t count, std::size_t caller,
     if (wakes_all) {
       work_added_.notify_all();
     } else {
-      for (std::size_t item = 0; item < count; ++item) work_added_.notify_one();
+      for (std::size_t woken = 0; woken < wanted; ++woken) work_added_.notify_one();
     }
     lock.lock();
   }
@@ -76,17 +81,26 @@ void ThreadPool::post(std::function<void(std::size_t)> task) {
   work_added_.notify_one();
 }
 
+bool ThreadPool::has_loop_to_join() const {
+  return !loops_.empty() && on_loops_ < loops_.front()->most_threads;
+}
+
 void ThreadPool::serve(std::size_t thread) {
   Lock lock{mutex_};
-  const auto has_work = [&] { return !loops_.empty() || !posted_.empty(); };
+  const auto has_work = [&] { return has_loop_to_join() || !posted_.empty(); };
   while (true) {
     work_added_.wait(lock, [&] { return has_work() || is_ending_; });
     if (!has_work()) return;
-    if (loops_.empty()) {
-      run_posted_task(thread, lock);
-    } else {
+    if (has_loop_to_join()) {
       const std::shared_ptr<Loop> oldest = loops_.front();
+      ++on_loops_;
       work_on(oldest, thread, lock);
+      --on_loops_;
+      // The next loop may have room for threads that this one kept waiting.
+      if (!loops_.empty() && loops_.front()->most_threads > oldest->most_threads)
+        work_added_.notify_all();
+    } else {
+      run_posted_task(thread, lock);
     }
   }
 }

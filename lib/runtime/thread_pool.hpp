@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -24,9 +25,11 @@ public:
   ~ThreadPool();
 
   /// Runs task(item, thread) for each item below `count`, and waits for them all. If posted tasks
-  /// occupy the whole pool, the calling thread does the work, as thread number `caller`.
+  /// occupy the whole pool, the calling thread does the work, as thread number `caller`. No thread
+  /// joins this loop while `most_threads` are at work on loops.
   void for_each(std::size_t count, std::size_t caller,
-                const std::function<void(std::size_t, std::size_t)>& task);
+                const std::function<void(std::size_t, std::size_t)>& task,
+                std::size_t most_threads = SIZE_MAX);
   /// Queues task(thread) to run later, and returns at once.
   void post(std::function<void(std::size_t)> task);
 
@@ -36,6 +39,7 @@ private:
 
   void start_thread();
   void grow_to(std::size_t wanted) noexcept;
+  [[nodiscard]] bool has_loop_to_join() const;
   void serve(std::size_t thread);
   void work_on(const std::shared_ptr<Loop>& loop, std::size_t thread, Lock& lock);
   void run_posted_task(std::size_t thread, Lock& lock);
@@ -44,7 +48,10 @@ private:
   std::condition_variable work_added_;
   std::deque<std::shared_ptr<Loop>> loops_;
   std::deque<std::function<void(std::size_t)>> posted_;
-  std::size_t on_posted_tasks_ = 0; ///< How many threads are.
+  // How many threads are at each kind of work.
+  std::size_t on_loops_ = 0;
+  std::size_t on_posted_tasks_ = 0;
+
   std::size_t most_threads_;
   bool is_ending_ = false;
   std::vector<std::jthread> threads_;

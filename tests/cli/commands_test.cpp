@@ -43,7 +43,15 @@ TEST_F(Commands, CompareCountsDamagedFramesAndNeedsOneFrame) {
   EXPECT_THAT(run("compare bad.mjpeg --skip 2"), Exits(1, "no frame could be decoded"));
 }
 
-// `compare` can only be seen to fail on frames that the decoder would never give.
+TEST_F(Commands, CompareTellsOfAFrameThatOnlyLibjpegDecodes) {
+  write("mixed.mjpeg", jpeg() + jpeg({.width = 1024, .height = 1024}));
+  const Outcome outcome = run("compare mixed.mjpeg --memory-budget 1MB");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.out,
+              testing::ContainsRegex("frame 1 .*no picture .* against libjpeg-turbo's 1024x1024"));
+}
+
+// Pixels that differ can be tested only with frames that the decoder would never give.
 TEST(PixelDifference, FindsTheFirstAndTheLargestDifference) {
   const auto picture = [](const Buffer& rgb) {
     return Frame{

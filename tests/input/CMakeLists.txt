@@ -23,7 +23,8 @@ if(MJPEGCL_WITH_LIBAVFORMAT AND MJPEGCL_WITH_LIBCURL)
   target_sources(input-test PRIVATE container_test.cpp loss_test.cpp network_test.cpp time_test.cpp)
 
   target_sources(mjpegcl_test_files PRIVATE cameras.cpp)
-  target_sources(input-test PRIVATE http_test.cpp live_test.cpp rtp_test.cpp rtsp_test.cpp)
+  target_sources(input-test PRIVATE http_test.cpp lazy_function_test.cpp live_test.cpp rtp_test.cpp
+                                    rtsp_test.cpp)
   # The library hides these parts, so network_test.cpp gets copies of its own.
   set(network ${PROJECT_SOURCE_DIR}/lib/input/network)
   target_sources(input-test PRIVATE ${network}/location.cpp ${network}/sdp.cpp ${network}/../text.cpp)

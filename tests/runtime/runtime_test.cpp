@@ -30,6 +30,31 @@ TEST(ThreadPool, ALoopDoesNotWaitForPostedTasks) {
   EXPECT_THAT(threads, testing::Each(7));
 }
 
+TEST(ThreadPool, LoopsShareTheirLimitOnThreads) {
+  ThreadPool pool{8};
+  std::latch all_started{8};
+  pool.for_each(8, 8, [&](std::size_t, std::size_t) { all_started.arrive_and_wait(); });
+
+  std::atomic<int> at_work = 0;
+  std::atomic<int> done = 0;
+  const auto run_loop = [&] {
+    pool.for_each(
+        20, 8,
+        [&](std::size_t, std::size_t) {
+          EXPECT_LE(++at_work, 3);
+          std::this_thread::sleep_for(std::chrono::microseconds{200});
+          --at_work;
+          ++done;
+        },
+        3);
+  };
+  {
+    const std::array callers{std::jthread{run_loop}, std::jthread{run_loop},
+                             std::jthread{run_loop}};
+  }
+  EXPECT_EQ(done, 60);
+}
+
 TEST(ControlGroups, TheLowestLimitOnTheWayToTheGroupCounts) {
   const fs::path root = fs::temp_directory_path() / ("mjpegcl-cgroup-" + std::to_string(getpid()));
   const auto write = [&](const fs::path& file, const char* text) {

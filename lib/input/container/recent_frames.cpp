@@ -53,7 +53,11 @@ std::uint64_t RecentFrames::frames_in_stray_bytes(Bytes stray, std::uint64_t byt
 }
 
 std::uint64_t RecentFrames::frames_merged_into_latest(const Packet& next) const {
-  if (!latest_ || static_cast<double>(latest_->data.size()) < 1.25 * usual_size_) return 0;
+  // Searching every packet would be slow, so only one that is clearly larger than usual is
+  // searched.
+  constexpr double clearly_larger = 1.25;
+  if (!latest_ || static_cast<double>(latest_->data.size()) < clearly_larger * usual_size_)
+    return 0;
   const std::size_t usual = std::max(signature_.count_in(next.data), fields_of(*latest_));
   const std::size_t found = signature_.count_in(latest_->data);
   return found <= usual ? 0 : (found - 1) / usual;

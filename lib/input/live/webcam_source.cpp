@@ -35,7 +35,7 @@ struct Buffers {
 
   void map() {
     v4l2_requestbuffers request{};
-    request.count = 8;
+    request.count = 8; // A quarter of a second at 30 frames a second, to ride out a late read.
     request.type = capture;
     request.memory = V4L2_MEMORY_MMAP;
     device.control(VIDIOC_REQBUFS, &request, "get its buffers");
@@ -178,6 +178,8 @@ private:
     const std::shared_ptr<const void> loan{
         mapping.data(),
         [buffers = buffers_, index = filled.index](const void*) { buffers->queue(index); }};
+    // The driver drops frames when it runs out of buffers. So if few are left, this frame is
+    // copied, and its buffer goes back at once.
     constexpr int least_queued = 3;
     Packet packet = buffers_->queued >= least_queued ? Packet{.data = data, .owner = loan}
                                                      : Packet::from({data.begin(), data.end()});

@@ -21,6 +21,12 @@ constexpr double shortest_usual_period = 0.015;
 constexpr double longest_spread = 1;
 /// A step of this many frame periods or more is a gap. Timestamps are rounded, and they jitter.
 constexpr double shortest_gap = 1.75;
+/// A step that differs from a period by at most this share of it counts as one period. That allows
+/// for jitter, and stays well clear of half a period and of two.
+constexpr double step_tolerance = 0.25;
+/// A frame this many periods from its timestamp is still in place: half a period for rounding to a
+/// slot, and one for a slot that its neighbour has taken.
+constexpr double slack_periods = 1.5;
 
 /// Some of the steps from one timestamp to the next, in ticks of the time base.
 struct Steps {
@@ -98,7 +104,8 @@ private:
     const Steps usual = steps_near(median_step());
     if (usual.sum == 0 || are_bursts(usual)) return {};
     const double gaps = gaps_among(usual);
-    // Two stalls are allowed for, however few frames there are.
+    // A rate is steady if three steps in four have it. Two stalls are not counted against it, so
+    // that a short clip can have them too.
     if (usual.count < 0.75 * (all_.count - std::min(gaps, 2.0))) return {};
     // With jitter and no gap to fill, any rate above the mean would only add repeats.
     const bool has_jitter = all_.count - usual.count > 2;
@@ -128,8 +135,9 @@ private:
   /// Whether a Timeline at this rate ends on time, and keeps every frame near its timestamp. Only
   /// the frames of a burst may move far.
   [[nodiscard]] bool fits(double rate) const {
-    const double slack = 1.5 / rate;
-    const double farthest = std::max(longest_spread, 1.5 * median_step() * time_base_.value());
+    const double slack = slack_periods / rate;
+    const double farthest =
+        std::max(longest_spread, slack_periods * median_step() * time_base_.value());
     Timeline timeline{rate};
     std::size_t placed = 0;
     std::size_t first_moved = 0; // The first frame of the latest run of frames that were all moved.
@@ -160,6 +168,7 @@ private:
   /// Whether these steps lie inside bursts, and so say nothing about the camera's rate.
   [[nodiscard]] bool are_bursts(const Steps& steps) const {
     const double runs = gaps_among(steps) + 1;
+    // Bursts that come about once in `longest_spread`, or more often, can all be spread out.
     const bool recur_often =
         runs > 3 && all_.sum / runs * time_base_.value() <= 1.05 * longest_spread;
     return steps.sum / steps.count < all_.sum / all_.count / 2 &&
@@ -207,7 +216,7 @@ private:
     return found;
   }
   [[nodiscard]] Steps steps_near(double period) const {
-    return steps_between(0.75 * period, 1.25 * period);
+    return steps_between((1 - step_tolerance) * period, (1 + step_tolerance) * period);
   }
   [[nodiscard]] double gaps_among(const Steps& usual) const {
     return steps_between(shortest_gap * usual.sum / usual.count, HUGE_VAL).count;
