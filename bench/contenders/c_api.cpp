@@ -44,6 +44,12 @@ public:
     mjpegcl_decoder* decoder = nullptr;
     ok(mjpegcl_decoder_create(&chosen, &decoder));
     decoder_ = {decoder, mjpegcl_decoder_destroy};
+    // This opens the device now. Otherwise a race for host memory would end before the GPU took
+    // over.
+    mjpegcl_device_info device{};
+    device.struct_size = sizeof device;
+    const mjpegcl_result found = mjpegcl_decoder_get_device(decoder, &device);
+    if (found != MJPEGCL_ERROR_NO_DEVICE) ok(found);
   }
 
   void decode(std::size_t first, std::size_t count) override {

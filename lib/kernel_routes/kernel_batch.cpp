@@ -98,7 +98,8 @@ void KernelBatch::run(std::span<const memory::BufferPool::Lease> working,
 }
 
 /// Unstuffing a large scan is a plain copy. Two hardware threads of one core copy little faster
-/// than one, and more copies at once only take memory bandwidth from the uploads.
+/// than one, and more copies at once only take memory bandwidth from the uploads. If these threads
+/// fall behind, as with many restart markers, the pool adds the others.
 std::size_t KernelBatch::staging_threads() const {
   constexpr std::size_t large_scan = 256'000;
   constexpr int threads_to_fill_a_link = 8;

@@ -7,7 +7,7 @@ namespace mjpegcl::runtime {
 struct ThreadPool::Loop {
   std::size_t count = 0;
   const std::function<void(std::size_t, std::size_t)>* task = nullptr;
-  std::size_t most_threads = 0;
+  std::size_t enough_threads = 0;
   std::size_t stride = 1; ///< Items are taken this many at a time, since `next` is contended.
   std::atomic<std::size_t> next = 0;
   std::size_t finished = 0;
@@ -44,19 +44,18 @@ void ThreadPool::grow_to(std::size_t wanted) noexcept {
 
 void ThreadPool::for_each(std::size_t count, std::size_t caller,
                           const std::function<void(std::size_t, std::size_t)>& task,
-                          std::size_t most_threads) {
+                          std::size_t enough_threads) {
   if (count == 0) return;
   const auto loop = std::make_shared<Loop>();
   loop->count = count;
   loop->task = &task;
-  loop->most_threads = std::max<std::size_t>(most_threads, 1);
+  loop->enough_threads = std::max<std::size_t>(enough_threads, 1);
 
   Lock lock{mutex_};
   loops_.push_back(loop);
-  grow_to(on_posted_tasks_ + std::min(count * loops_.size(), loop->most_threads));
+  const std::size_t wanted = std::min(count, room_on_loops());
+  grow_to(on_posted_tasks_ + on_loops_ + std::min(count * loops_.size(), room_on_loops()));
   loop->stride = std::max<std::size_t>(count / (4 * threads_.size()), 1);
-  const std::size_t wanted =
-      std::min(count, loop->most_threads - std::min(on_loops_, loop->most_threads));
   const bool wakes_all = wanted >= threads_.size();
   if (on_posted_tasks_ == threads_.size()) {
     work_on(loop, caller, lock);
@@ -81,23 +80,27 @@ void ThreadPool::post(std::function<void(std::size_t)> task) {
   work_added_.notify_one();
 }
 
-bool ThreadPool::has_loop_to_join() const {
-  return !loops_.empty() && on_loops_ < loops_.front()->most_threads;
+/// How many more threads may work on loops. If three loops wait, their threads are not keeping up.
+std::size_t ThreadPool::room_on_loops() const {
+  constexpr std::size_t backlog = 3;
+  if (loops_.empty()) return 0;
+  const std::size_t limit = loops_.size() >= backlog ? SIZE_MAX : loops_.front()->enough_threads;
+  return limit - std::min(on_loops_, limit);
 }
 
 void ThreadPool::serve(std::size_t thread) {
   Lock lock{mutex_};
-  const auto has_work = [&] { return has_loop_to_join() || !posted_.empty(); };
+  const auto has_work = [&] { return room_on_loops() > 0 || !posted_.empty(); };
   while (true) {
     work_added_.wait(lock, [&] { return has_work() || is_ending_; });
     if (!has_work()) return;
-    if (has_loop_to_join()) {
+    if (room_on_loops() > 0) {
       const std::shared_ptr<Loop> oldest = loops_.front();
       ++on_loops_;
       work_on(oldest, thread, lock);
       --on_loops_;
       // The next loop may have room for threads that this one kept waiting.
-      if (!loops_.empty() && loops_.front()->most_threads > oldest->most_threads)
+      if (!loops_.empty() && loops_.front()->enough_threads > oldest->enough_threads)
         work_added_.notify_all();
     } else {
       run_posted_task(thread, lock);

@@ -25,11 +25,12 @@ public:
   ~ThreadPool();
 
   /// Runs task(item, thread) for each item below `count`, and waits for them all. If posted tasks
-  /// occupy the whole pool, the calling thread does the work, as thread number `caller`. No thread
-  /// joins this loop while `most_threads` are at work on loops.
+  /// occupy the whole pool, the calling thread does the work, as thread number `caller`.
+  ///
+  /// No more than `enough_threads` work on such loops at once, as long as they keep up with them.
   void for_each(std::size_t count, std::size_t caller,
                 const std::function<void(std::size_t, std::size_t)>& task,
-                std::size_t most_threads = SIZE_MAX);
+                std::size_t enough_threads = SIZE_MAX);
   /// Queues task(thread) to run later, and returns at once.
   void post(std::function<void(std::size_t)> task);
 
@@ -39,7 +40,7 @@ private:
 
   void start_thread();
   void grow_to(std::size_t wanted) noexcept;
-  [[nodiscard]] bool has_loop_to_join() const;
+  [[nodiscard]] std::size_t room_on_loops() const;
   void serve(std::size_t thread);
   void work_on(const std::shared_ptr<Loop>& loop, std::size_t thread, Lock& lock);
   void run_posted_task(std::size_t thread, Lock& lock);

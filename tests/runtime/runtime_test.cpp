@@ -48,11 +48,24 @@ TEST(ThreadPool, LoopsShareTheirLimitOnThreads) {
         },
         3);
   };
+  { const std::array callers{std::jthread{run_loop}, std::jthread{run_loop}}; }
+  EXPECT_EQ(done, 40);
+}
+
+TEST(ThreadPool, ABacklogOfLoopsLiftsTheirLimit) {
+  ThreadPool pool{4};
+  std::latch two_at_work{2};
+  std::atomic<int> done = 0;
+  // The first task to start ends only once a second one runs beside it.
+  const auto task = [&](std::size_t, std::size_t) {
+    if (done++ < 2) two_at_work.arrive_and_wait();
+  };
+  const auto run_loop = [&] { pool.for_each(2, 4, task, 1); };
   {
     const std::array callers{std::jthread{run_loop}, std::jthread{run_loop},
                              std::jthread{run_loop}};
   }
-  EXPECT_EQ(done, 60);
+  EXPECT_EQ(done, 6);
 }
 
 TEST(ControlGroups, TheLowestLimitOnTheWayToTheGroupCounts) {
