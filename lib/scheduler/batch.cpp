@@ -102,8 +102,8 @@ std::optional<BatchSize> Batch::suitable_size() const {
   for (const memory::BufferRequest& request : requests())
     bytes += request.size * options.tuning.batches_in_flight;
 
-  constexpr std::size_t most_frames =
-      2048; // This limits only frames of under about 300x200 pixels.
+  // This limits only frames of under about 300x200 pixels.
+  constexpr std::size_t most_frames = 2048;
   const std::size_t wanted =
       options.batch > 0
           ? options.batch
