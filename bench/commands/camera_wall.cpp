@@ -28,7 +28,7 @@ CameraWall::CameraWall(const Options& options, const std::string& address, std::
 void CameraWall::warm_up(Seconds settling) {
   const auto deadline = WallClock::now() + 60s;
   const auto is_ready = [&] {
-    return connected() == count_ && latest_route_ == decoder_.configuration().route;
+    return shown_.size() == count_ && latest_route_ == decoder_.configuration().route;
   };
   while (!is_ready()) {
     if (WallClock::now() > deadline) throw std::runtime_error{cameras_.status(count_ - 1).reason};
@@ -46,6 +46,7 @@ std::vector<double> CameraWall::run(Seconds time) {
     latencies.push_back(1000 * Seconds{WallClock::now() - shot->arrival}.count());
     tally_.count(shot->frame);
     latest_route_ = shot->frame.route;
+    shown_.insert(shot->camera);
   }
   return latencies;
 }
@@ -85,13 +86,6 @@ HostPlane CameraWall::tile_of(std::size_t camera) {
   const std::size_t corner =
       camera / columns_ * tile.height * pitch + camera % columns_ * tile_row_bytes;
   return {std::span{pixels_}.subspan(corner), pitch};
-}
-
-std::size_t CameraWall::connected() const {
-  std::size_t sum = 0;
-  for (std::size_t camera = 0; camera < count_; ++camera)
-    sum += cameras_.status(camera).is_connected ? 1 : 0;
-  return sum;
 }
 
 } // namespace mjpegcl::bench

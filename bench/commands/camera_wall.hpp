@@ -4,6 +4,8 @@
 
 #include <mjpegcl/cameras.hpp>
 
+#include <unordered_set>
+
 namespace mjpegcl::bench {
 
 /// Cameras that are each drawn into their tile of one mosaic in host memory.
@@ -14,7 +16,7 @@ public:
 
   CameraWall(const Options& options, const std::string& address, std::size_t count);
 
-  /// Takes frames until the kernels run and every camera is connected, and for `settling` more.
+  /// Takes frames until the kernels run and every tile is drawn, and for `settling` more.
   void warm_up(Seconds settling);
   /// Returns the milliseconds from each frame's arrival to its pixels.
   std::vector<double> run(Seconds time);
@@ -27,7 +29,6 @@ public:
 
 private:
   HostPlane tile_of(std::size_t camera);
-  [[nodiscard]] std::size_t connected() const;
 
   std::size_t count_;
   std::size_t columns_;
@@ -36,6 +37,7 @@ private:
   Cameras cameras_{decoder_};
   RouteCounter tally_;
   std::optional<Route> latest_route_;
+  std::unordered_set<std::uint32_t> shown_; ///< The cameras whose tile has been drawn.
 };
 
 } // namespace mjpegcl::bench

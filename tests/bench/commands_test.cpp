@@ -90,7 +90,7 @@ TEST_F(Commands, Transfers) {
 }
 
 TEST_F(Commands, SweepRatesTheDefaults) {
-  const json series = run({"sweep", clip, "--route", "host"})["races"][0]["series"];
+  const json series = run({"sweep", clip, "--route", "host", "--batch", "8"})["races"][0]["series"];
   EXPECT_THAT(series[0]["note"], HasSubstr("% of the best"));
 }
 

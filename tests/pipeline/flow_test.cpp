@@ -122,7 +122,7 @@ TEST_P(Flow, ResetDropsWhatIsInFlight) {
 }
 
 TEST_P(Flow, ResetMayRaceWithSend) {
-  Decoder decoder{on_route()};
+  Decoder decoder{on_route({.batch = 4})}; // Each reset waits for the batches that are running.
   const Packet packet = packet_of({});
   {
     const std::jthread sender{[&](const std::stop_token& stop) {
