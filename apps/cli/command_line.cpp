@@ -86,7 +86,7 @@ void add_time(CLI::App& app, const std::string& flag, std::optional<double>& sec
       [&](const std::smatch& match) {
         const auto part = [&](int at) { return match[at].matched ? std::stod(match[at]) : 0; };
         seconds = (part(1) * 60 + part(2)) * 60 + part(3);
-        return !(match[2].matched && part(3) >= 60) && !(match[1].matched && part(2) >= 60);
+        return (!match[2].matched || part(3) < 60) && (!match[1].matched || part(2) < 60);
       });
 }
 

@@ -28,7 +28,8 @@ void translate(const std::exception_ptr& thrown, void* ours) try {
 } // namespace
 
 nb::str to_text(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeFSDefaultAndSize(text.data(), std::ssize(text)));
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeFSDefaultAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
 }
 
 std::string to_path(nb::handle path) {

@@ -63,6 +63,7 @@ std::uint64_t CameraWall::mishaps() const {
 std::string CameraWall::verify(const Clip& clip) {
   { const Cameras stopped = std::move(cameras_); }
   std::vector<Frame> expected;
+  expected.reserve(clip.packets.size());
   for (const Packet& packet : clip.packets) {
     expected.push_back(ReferenceDecoder{{.size = tile}}.decode(packet));
   }

@@ -43,6 +43,7 @@ void play(int client, const std::vector<std::string>& parts, std::chrono::nanose
 [[noreturn]] void serve(int listener, const Clip& clip, int frame_rate) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::vector<std::string> parts;
+  parts.reserve(clip.packets.size());
   for (const Packet& packet : clip.packets) {
     parts.push_back(
         fmt::format("--b\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n{}\r\n",
@@ -70,8 +71,10 @@ MockCameras::MockCameras(const Clip& clip, int frame_rate) {
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(listener, generic, size) != 0 || listen(listener, SOMAXCONN) != 0 ||
-      getsockname(listener, generic, &size) != 0 || (process_ = fork()) < 0) {
+  const bool listens = bind(listener, generic, size) == 0 && listen(listener, SOMAXCONN) == 0 &&
+                       getsockname(listener, generic, &size) == 0;
+  process_ = listens ? fork() : -1;
+  if (process_ < 0) {
     throw std::system_error{errno, std::generic_category(), "cannot start the mock cameras"};
   }
   if (process_ == 0) serve(listener, clip, frame_rate);

@@ -169,6 +169,7 @@ Table stage_table(const Accounting& accounting) {
 
 std::vector<std::string> stage_remarks(const Accounting& accounting) {
   std::vector<std::string> startup;
+  startup.reserve(accounting.startup.size());
   for (const auto& [stage, time] : accounting.startup)
     startup.push_back(fmt::format("{} {} ms", name(stage), figure_in<Milliseconds>(time)));
   const Setup& setup = accounting.setup;

@@ -88,6 +88,7 @@ int current_device() {
   return driver().cuCtxGetDevice(&ordinal) == Result::success ? ordinal : 0;
 }
 
+// NOLINTBEGIN(bugprone-exception-escape): whoever has a context has already loaded the driver.
 ContextScope::ContextScope(Context context) noexcept
     : is_pushed_{driver().cuCtxPushCurrent_v2(context) == Result::success} {
   driver().cuThreadExchangeStreamCaptureMode(&capture_mode_);
@@ -98,5 +99,6 @@ ContextScope::~ContextScope() {
   Context popped = nullptr;
   if (is_pushed_) driver().cuCtxPopCurrent_v2(&popped);
 }
+// NOLINTEND(bugprone-exception-escape)
 
 } // namespace mjpegcl::cuda

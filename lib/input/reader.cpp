@@ -130,7 +130,7 @@ bool Reader::wait(std::chrono::nanoseconds timeout) try {
 
 std::optional<Frame> Reader::decode(Decoder& decoder) {
   State& state = *state_;
-  while (!state.has_fed_all && !(state.info.is_live && decoder.frames_in_flight() > 0)) {
+  while (!state.has_fed_all && (!state.info.is_live || decoder.frames_in_flight() == 0)) {
     try {
       state.unsent = next();
     } catch (const Error&) {

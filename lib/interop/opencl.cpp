@@ -37,7 +37,7 @@ struct AppBuffers : DeviceDestination {
 };
 
 const cl::Buffer& checked_buffer(const Frame& frame, std::size_t plane) {
-  require(!driver_is_inherited(), inherited_driver_hint.data());
+  require(!driver_is_inherited(), inherited_driver_hint);
   require(plane < frame.plane_count, "the frame has no such plane");
   require(frame.memory != Memory::host && frame.storage, "the frame is not in device memory");
   return buffer_of(frame, plane);
@@ -49,7 +49,7 @@ constexpr bool retain = true;
 
 std::shared_ptr<const AdoptedContext> adopt(cl_context context, cl_device_id device) {
   require(context != nullptr && device != nullptr, "a context and a device are needed");
-  require(!driver_is_inherited(), inherited_driver_hint.data());
+  require(!driver_is_inherited(), inherited_driver_hint);
   return translating([&] {
     auto adopted = std::make_shared<const AdoptedContext>(
         AdoptedContext{cl::Context{context, retain}, cl::Device{device, retain}});

@@ -29,7 +29,7 @@ struct SharedDestination : opencl::DeviceDestination {
 };
 
 void require_usable_driver() {
-  require(!opencl::driver_is_inherited(), opencl::inherited_driver_hint.data());
+  require(!opencl::driver_is_inherited(), opencl::inherited_driver_hint);
 }
 
 } // namespace

@@ -29,8 +29,9 @@ public:
     while (!copy_data(copy_)) flush();
     // Each FF at the end still has its stuffed 00 here, so counting zeros gives the padding.
     std::uint32_t padding = position();
-    for (const std::uint8_t* at = copy_.in; at-- != first && (*at == 0 || *at == marker::prefix);) {
-      if (*at == 0) --padding;
+    for (const std::uint8_t* at = copy_.in;
+         at != first && (at[-1] == 0 || at[-1] == marker::prefix); --at) {
+      if (at[-1] == 0) --padding;
     }
     return {begin, position(), padding, 0};
   }

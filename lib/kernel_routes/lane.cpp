@@ -12,7 +12,7 @@ Kernel& Lane::kernel(const Variant& variant, std::string_view name) {
   }
   const Program& program = programs_.get(variant);
   const KernelShape& shape = *std::ranges::find(program.kernels, name, &KernelShape::name);
-  kernels_.push_back({variant, shape.name, {program.handle, shape.name.data()}, shape.group});
+  kernels_.push_back({variant, shape.name, {program.handle, shape.name}, shape.group});
   return kernels_.back();
 }
 

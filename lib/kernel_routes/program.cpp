@@ -87,8 +87,7 @@ std::optional<std::size_t> unmet_group_limit(const Program& program, const openc
       std::max<std::size_t>(device.registers_in_group / nvidia_register_cap, 1);
   for (const auto& [name, group] : program.kernels) {
     const std::size_t allowed =
-        cl::Kernel{program.handle, name.data()}.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(
-            device.device);
+        cl::Kernel{program.handle, name}.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.device);
     if (group > std::max(allowed, known_to_fit)) return allowed;
   }
   return std::nullopt;

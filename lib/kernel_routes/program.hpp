@@ -35,7 +35,7 @@ struct Variant {
 
 /// A kernel, and the work-items in each of its work-groups.
 struct KernelShape {
-  std::string_view name;
+  const char* name = nullptr;
   std::size_t group = 0;
 };
 

@@ -159,7 +159,7 @@ void BufferPool::close() noexcept {
 
 void BufferPool::give_back(Buffer* buffer) noexcept {
   if (origin_.is_inherited()) {
-    if (!is_kept_forever_.test_and_set()) self_ = shared_from_this();
+    if (!is_kept_forever_.test_and_set()) self_ = weak_from_this().lock();
     return;
   }
   const bool is_sound =

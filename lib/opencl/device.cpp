@@ -108,7 +108,7 @@ DeviceInfo describe(const cl::Device& device, int index) {
 std::optional<Uuid> cuda_choice(std::string_view choice) {
   constexpr std::string_view numbered = "cuda:";
   if (choice != "cuda" && !choice.starts_with(numbered)) return std::nullopt;
-  if (driver_is_inherited()) throw memory::cannot_share(std::string{inherited_driver_hint});
+  if (driver_is_inherited()) throw memory::cannot_share(inherited_driver_hint);
   if (choice == "cuda") return cuda::uuid_of(cuda::current_device());
   int ordinal = 0;
   const auto [end, error] =
@@ -167,7 +167,8 @@ std::unique_lock<std::mutex> Device::lock_launches() const {
 }
 
 bool Device::needs_launch_lock() const {
-  return info.platform == "Portable Computing Language" && std::atoi(info.driver.c_str()) < 6;
+  return info.platform == "Portable Computing Language" &&
+         std::strtol(info.driver.c_str(), nullptr, 10) < 6;
 }
 
 std::optional<Device> open_device(std::string_view choice) {
@@ -195,7 +196,7 @@ std::string describe_devices() {
     text +=
         fmt::format("{} {} ({}): {}", text.empty() ? "there is" : ",", info.index, type, info.name);
   }
-  if (driver_is_inherited()) return std::string{inherited_driver_hint};
+  if (driver_is_inherited()) return inherited_driver_hint;
   return text.empty() ? "no device is installed, so only the libjpeg route is there" : text;
 }
 

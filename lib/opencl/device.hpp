@@ -53,7 +53,7 @@ std::string describe_devices();
 /// True in a child of fork() whose parent had used OpenCL. The driver's threads are gone there, so
 /// any call might hang, and devices() lists nothing. The first call counts as a use of OpenCL.
 bool driver_is_inherited();
-inline constexpr std::string_view inherited_driver_hint =
+inline constexpr const char* inherited_driver_hint =
     "OpenCL cannot be used after a fork() from a process that had used it";
 
 } // namespace opencl

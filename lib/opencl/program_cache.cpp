@@ -30,7 +30,7 @@ std::optional<cl::Program> load(const Device& device, const std::string& flags,
   if (file.size() <= digest_size || !file.starts_with(digest(file.substr(digest_size)))) return {};
   try {
     const cl::Program::Binaries binaries{{file.begin() + digest_size, file.end()}};
-    const cl::Program program{device.context, {device.device}, binaries};
+    cl::Program program{device.context, {device.device}, binaries};
     program.build({device.device}, flags.c_str());
     return program;
   } catch (const cl::Error&) {

@@ -11,7 +11,7 @@
 namespace mjpegcl {
 namespace {
 
-const Options& checked(const Options& options) {
+Options checked(Options options) {
   picture::check_options(options);
   const auto require_count = [](const char* what, int value, int most) {
     if (value >= 0 && value <= most) return;

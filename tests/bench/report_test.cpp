@@ -60,6 +60,7 @@ TEST(Report, RanksTheWorstFirst) {
                                       race("bad", frames_per_second, 1, 2),
                                       {"broken", "job", frames_per_second, {{"ours"}}}});
   std::vector<std::string> order;
+  order.reserve(table.rows.size());
   for (const Table::Row& row : table.rows) order.push_back(row.front());
   EXPECT_THAT(order, testing::ElementsAre("broken: job", "bad: job", "good: job"));
 }

@@ -93,11 +93,11 @@ TEST(Element, KeepsOneDecoderWhileGreyAndColourAlternate) {
   };
   gst_debug_remove_log_function(nullptr);
   // The brackets avoid macros of the same names, which Clang cannot compile as C++.
-  (gst_debug_add_log_function)(count, &decoders, nullptr);
+  (gst_debug_add_log_function)(count, &decoders, nullptr); // NOLINT(*-parentheses)
   gst_debug_set_threshold_for_name("mjpegcldec", GST_LEVEL_INFO);
   const std::vector pictures = pipeline.run(frames);
   gst_debug_unset_threshold_for_name("mjpegcldec");
-  (gst_debug_remove_log_function)(count);
+  (gst_debug_remove_log_function)(count); // NOLINT(*-parentheses)
 
   EXPECT_EQ(decoders, 1);
   ASSERT_EQ(pictures.size(), frames.size());

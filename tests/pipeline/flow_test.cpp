@@ -163,6 +163,7 @@ TEST_P(Flow, CamerasSendFromThreadsOfTheirOwn) {
   const std::vector<Packet> packets = mixed_packets(60);
   Decoder decoder{on_route()};
   std::vector<std::jthread> senders;
+  senders.reserve(cameras);
   for (std::uint32_t camera = 0; camera < cameras; ++camera) {
     senders.emplace_back([&, camera] {
       for (Packet packet : packets) {

@@ -44,11 +44,13 @@ public:
 
   /// The system's own Python is the one that its package of Pillow is for.
   [[nodiscard]] testing::AssertionResult run() const {
+    // NOLINTBEGIN(bugprone-command-processor): the commands are the test's own.
     for (const char* python : {"/usr/bin/python3", "python3"}) {
       if (std::system(fmt::format("{} -c 'import PIL' 2>/dev/null", python).c_str()) != 0) continue;
       const auto command = fmt::format("{} '{}' '{}'", python, PILLOW_ORACLE, folder_.string());
       return testing::AssertionResult{std::system(command.c_str()) == 0} << command;
     }
+    // NOLINTEND(bugprone-command-processor)
     return testing::AssertionFailure() << "this test needs Pillow: install python3-pil";
   }
 

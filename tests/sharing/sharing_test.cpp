@@ -145,6 +145,7 @@ TEST_P(Sharing, ManyBatchesWriteTheSlotsOfImportedMemory) {
   EXPECT_EQ(close(descriptor), 0);
 
   std::vector<Packet> packets;
+  packets.reserve(slots);
   for (unsigned slot = 0; slot < slots; ++slot) {
     packets.push_back(packet_into(memory, slot, {slot * pitch * rows, pitch}));
   }

@@ -53,7 +53,7 @@ Presentation presentation_of(const Packet& packet, const StreamInfo& stream,
       shown.field_order = other_field_first(shown.field_order);
     if (swaps_sides(turn) || resized.height != cropped.height)
       shown.field_order = FieldOrder::progressive;
-  } catch (const Error&) {
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch)
     // The decoder fails the frame, and says why.
   }
   return shown;

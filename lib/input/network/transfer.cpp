@@ -99,6 +99,7 @@ Transfer::Transfer(const Location& location)
   curl_easy_setopt(easy_.get(), CURLOPT_INTERLEAVEDATA, this);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has already loaded libcurl.
 Transfer::~Transfer() {
   curl_multi_remove_handle(multi_.get(), easy_.get());
 }

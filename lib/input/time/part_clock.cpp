@@ -41,7 +41,7 @@ std::optional<microseconds> part_timestamp(std::string_view header) {
   // it must count milliseconds or a finer unit from 1970: as seconds, it would be past the year
   // 5000.
   constexpr double too_many_seconds = 1e11;
-  const bool has_point = std::find(value.data(), end, '.') != end;
+  const bool has_point = value.substr(0, end - value.data()).find('.') != std::string_view::npos;
   if (!has_point && number < too_many_seconds) return {};
   while (number >= too_many_seconds) number /= 1000;
   return microseconds{std::llround(number * 1e6)};
