@@ -149,10 +149,13 @@ void transfer_pixels(Direction direction, const Frame& on_host, const Frame& on_
                                     host.pitch, 0, bytes);
       }
     };
-    // The last row is copied separately, because NVIDIA's driver refuses a buffer that ends inside
-    // its pitch.
-    if (host.height > 1) copy(0, host.height - 1, device.pitch);
-    copy(host.height - 1, 1, host.row_bytes);
+    // NVIDIA's driver refuses a buffer that ends inside the last row's pitch. That row then needs a
+    // copy of its own.
+    const bool has_whole_pitch =
+        device.offset + host.height * device.pitch <= buffer.getInfo<CL_MEM_SIZE>();
+    const int rows = has_whole_pitch ? host.height : host.height - 1;
+    if (rows > 0) copy(0, rows, device.pitch);
+    if (!has_whole_pitch) copy(rows, 1, host.row_bytes);
   }
   queue.finish(); // A blocking write may return once the driver has its own copy.
   access.release();
