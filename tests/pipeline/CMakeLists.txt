@@ -10,8 +10,10 @@ target_link_options(pipeline-test PRIVATE
   LINKER:--wrap=_ZnwmSt11align_val_t LINKER:--wrap=_ZnamSt11align_val_t)
 
 # A GPU gets other kernels and transfers than a CPU. This runs them on whatever device there is.
+# PoCL would compile each kernel a second time for its work-group size, which only costs time here.
 add_test(NAME pipeline-as-gpu COMMAND pipeline-test --gtest_brief=1)
-set_tests_properties(pipeline-as-gpu PROPERTIES ENVIRONMENT MJPEGCL_TEST_AS_GPU=1)
+set_tests_properties(pipeline-as-gpu PROPERTIES
+  ENVIRONMENT "MJPEGCL_TEST_AS_GPU=1;POCL_WORK_GROUP_SPECIALIZATION=0")
 
 add_test(NAME pipeline-no-device
   COMMAND pipeline-test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_NoDevice.*)

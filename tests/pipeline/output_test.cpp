@@ -9,8 +9,8 @@
 namespace mjpegcl::test {
 namespace {
 
-class Output : public RouteTest {};
-INSTANTIATE_TEST_SUITE_P(Routes, Output, all_routes, route_name);
+class Pixels : public RouteTest {};
+INSTANTIATE_TEST_SUITE_P(Routes, Pixels, all_routes, route_name);
 
 /// The sample of a component that covers a pixel, or the nearest pixel of the picture.
 double sample(const Frame& planes, std::size_t component, int x, int y) {
@@ -36,7 +36,7 @@ double plain_chroma(const Frame& planes, std::size_t plane, int x, int y) {
 /// Rounding, and the error of 16-bit constants.
 constexpr double half = 0.51;
 
-TEST_P(Output, Chroma420IsTheMeanOverEachSquare) {
+TEST_P(Pixels, Chroma420IsTheMeanOverEachSquare) {
   std::mt19937 random{20};
   Decoder planar{on_route({.format = PixelFormat::yuv420p})};
   Decoder interleaved{on_route({.format = PixelFormat::nv12})};
@@ -65,7 +65,7 @@ TEST_P(Output, Chroma420IsTheMeanOverEachSquare) {
 
 constexpr Recipe limited{.sampling = {}, .limited_range = true, .content = Content::noise};
 
-TEST_P(Output, LimitedRangeIsExpandedInRgb) {
+TEST_P(Pixels, LimitedRangeIsExpandedInRgb) {
   const Packet packet = packet_of(limited);
   const Frame source = reference_frame(packet, {.format = PixelFormat::yuv});
   const Frame frame = Decoder{on_route({.format = PixelFormat::bgra})}.decode(packet.data);
@@ -86,7 +86,7 @@ TEST_P(Output, LimitedRangeIsExpandedInRgb) {
   }
 }
 
-TEST_P(Output, ABt709TagIsHonouredAndCanBeOverridden) {
+TEST_P(Pixels, ABt709TagIsHonouredAndCanBeOverridden) {
   for (const bool is_limited : {false, true}) {
     Recipe recipe = limited;
     recipe.limited_range = is_limited;
@@ -122,7 +122,7 @@ TEST_P(Output, ABt709TagIsHonouredAndCanBeOverridden) {
   }
 }
 
-TEST_P(Output, TheInputRangeCanBeOverridden) {
+TEST_P(Pixels, TheInputRangeCanBeOverridden) {
   Recipe untagged = limited;
   untagged.limited_range = false;
   EXPECT_TRUE(same_pixels(Decoder{on_route({.input_range = Range::full})}.decode(encode(limited)),
@@ -132,7 +132,7 @@ TEST_P(Output, TheInputRangeCanBeOverridden) {
                   reference_frame(packet_of(limited))));
 }
 
-TEST_P(Output, YuvKeepsItsRangeUnlessAskedToConvert) {
+TEST_P(Pixels, YuvKeepsItsRangeUnlessAskedToConvert) {
   const Packet packet = packet_of(limited);
   const Frame source =
       reference_frame(packet, {.format = PixelFormat::yuv, .input_range = Range::full});
@@ -173,7 +173,7 @@ void expect_part_of(const Frame& part, const Frame& whole, int x, int y) {
   }
 }
 
-TEST_P(Output, ACropIsThatRectangleOfTheWhole) {
+TEST_P(Pixels, ACropIsThatRectangleOfTheWhole) {
   std::mt19937 random{21};
   constexpr std::array formats{PixelFormat::rgb24, PixelFormat::nv12, PixelFormat::yuv};
   for (int round = 0; round < 36; ++round) {
@@ -202,14 +202,14 @@ TEST_P(Output, ACropIsThatRectangleOfTheWhole) {
   }
 }
 
-TEST_P(Output, AScaledCropOfChromaThatIsEnlargedAndUpsampled) {
+TEST_P(Pixels, AScaledCropOfChromaThatIsEnlargedAndUpsampled) {
   const Packet packet =
       packet_of({.width = 512, .height = 64, .sampling = {{{4, 2}, {1, 1}, {1, 1}}}});
   expect_part_of(Decoder{on_route({.scale = 2, .crop = Rect{0, 0, 200, 32}})}.decode(packet.data),
                  reference_frame(packet, {.scale = 2}), 0, 0);
 }
 
-TEST_P(Output, ACropDoesNotHideDamageOutsideIt) {
+TEST_P(Pixels, ACropDoesNotHideDamageOutsideIt) {
   Decoder decoder{on_route({.crop = Rect{0, 0, 8, 8}})};
   for (const bool arithmetic : {false, true}) {
     const Buffer jpeg = encode({.height = 200, .arithmetic = arithmetic});
@@ -218,7 +218,7 @@ TEST_P(Output, ACropDoesNotHideDamageOutsideIt) {
   }
 }
 
-TEST_P(Output, AFirstFieldNeedsNoEoi) {
+TEST_P(Pixels, AFirstFieldNeedsNoEoi) {
   for (const bool progressive : {false, true}) {
     const Buffer field = encode({.progressive = progressive});
     Packet packet = Packet::from(inserted(field, 0, erased(field, field.size() - 2, 2)));
@@ -228,7 +228,7 @@ TEST_P(Output, AFirstFieldNeedsNoEoi) {
   }
 }
 
-TEST_P(Output, ACropThatCannotBeMetFailsTheFrame) {
+TEST_P(Pixels, ACropThatCannotBeMetFailsTheFrame) {
   const Buffer jpeg = encode({});
   EXPECT_THAT(Decoder{on_route({.crop = Rect{60, 0, 5, 5}})}.decode(jpeg).reason,
               testing::HasSubstr("leaves the picture of 64x48"));
@@ -238,7 +238,7 @@ TEST_P(Output, ACropThatCannotBeMetFailsTheFrame) {
               testing::HasSubstr("multiples of 2,2"));
 }
 
-TEST_P(Output, TwoFieldsAreWoven) {
+TEST_P(Pixels, TwoFieldsAreWoven) {
   Recipe recipe{.width = 50, .height = 21, .sampling = {{{2, 2}, {1, 1}, {1, 1}}}};
   for (const PixelFormat format : {PixelFormat::rgb24, PixelFormat::yuv, PixelFormat::nv12}) {
     Decoder decoder{on_route({.format = format})};
@@ -263,7 +263,7 @@ TEST_P(Output, TwoFieldsAreWoven) {
   }
 }
 
-TEST_P(Output, ALoneFieldIsDoubledAndDamaged) {
+TEST_P(Pixels, ALoneFieldIsDoubledAndDamaged) {
   Packet packet = packet_of({});
   const Frame field = reference_frame(packet);
   packet.field_order = FieldOrder::top_first;
@@ -276,7 +276,7 @@ TEST_P(Output, ALoneFieldIsDoubledAndDamaged) {
   }
 }
 
-TEST_P(Output, HiddenRowsAreDropped) {
+TEST_P(Pixels, HiddenRowsAreDropped) {
   Packet packet = two_fields({}, FieldOrder::top_first);
   const Frame whole = reference_frame(packet);
   packet.hidden_rows = 10;

@@ -23,17 +23,17 @@ struct Import {
   bool is_acquired = false;
 };
 
-std::mutex mutex;
+std::mutex imports_mutex;
 auto& imports = *new std::map<cl_mem, Import>; // The driver may still free buffers during exit.
 
 void forget(cl_mem buffer, void* /*user*/) {
-  const std::scoped_lock lock{mutex};
+  const std::scoped_lock lock{imports_mutex};
   munmap(imports.at(buffer).address, imports.at(buffer).size);
   imports.erase(buffer);
 }
 
 bool may_use(cl_mem buffer) {
-  const std::scoped_lock lock{mutex};
+  const std::scoped_lock lock{imports_mutex};
   const auto found = imports.find(buffer);
   return found == imports.end() || found->second.is_acquired;
 }
@@ -42,7 +42,7 @@ template <bool acquires>
 cl_int hand_over(cl_command_queue queue, cl_uint count, const cl_mem* buffers, cl_uint waits,
                  const cl_event* after, cl_event* event) {
   for (cl_uint index = 0; index < count; ++index) {
-    const std::scoped_lock lock{mutex};
+    const std::scoped_lock lock{imports_mutex};
     bool& is_acquired = imports.at(buffers[index]).is_acquired;
     if (is_acquired == acquires) return CL_INVALID_OPERATION;
     is_acquired = acquires;
@@ -56,7 +56,7 @@ extern "C" {
 
 /// For the tests.
 int acquired_buffer_count() {
-  const std::scoped_lock lock{mutex};
+  const std::scoped_lock lock{imports_mutex};
   return std::ranges::count_if(imports, [](const auto& entry) { return entry.second.is_acquired; });
 }
 
@@ -90,7 +90,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties*
   close(descriptor);
   cl_mem buffer = clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, size, address, status);
   clSetMemObjectDestructorCallback(buffer, forget, nullptr);
-  const std::scoped_lock lock{mutex};
+  const std::scoped_lock lock{imports_mutex};
   imports[buffer] = {address, size};
   return buffer;
 }

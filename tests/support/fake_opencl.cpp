@@ -1,6 +1,7 @@
 #include "support/fake_opencl.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 120
+#include <mjpegcl/opencl.h>
+
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 

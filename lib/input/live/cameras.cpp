@@ -24,29 +24,29 @@ using Lock = std::unique_lock<std::mutex>;
 /// Decoded frames wait for the consumer for about this long at most.
 constexpr std::chrono::duration<double> longest_queue_delay = 20ms;
 
-struct Arrival {
-  Packet packet{};
-  Clock::time_point time{};
-  bool follows_gap = false;
-};
-
-struct Camera {
-  std::uint32_t number = 0;
-  CameraOptions options;
-  std::atomic<bool> is_stopping = false;
-
-  // The mutex guards these.
-  CameraStatus status;
-  bool has_gap = false; ///< Whether frames were lost since the latest one arrived.
-  std::optional<Arrival> newest;
-  std::optional<Arrival> in_decoder; ///< The frame that is being decoded, without its packet.
-
-  std::jthread thread;
-};
-
 } // namespace
 
 class Cameras::State {
+  struct Arrival {
+    Packet packet{};
+    Clock::time_point time{};
+    bool follows_gap = false;
+  };
+
+  struct Camera {
+    std::uint32_t number = 0;
+    CameraOptions options;
+    std::atomic<bool> is_stopping = false;
+
+    // The mutex guards these.
+    CameraStatus status;
+    bool has_gap = false; ///< Whether frames were lost since the latest one arrived.
+    std::optional<Arrival> newest;
+    std::optional<Arrival> in_decoder; ///< The frame that is being decoded, without its packet.
+
+    std::jthread thread;
+  };
+
 public:
   explicit State(Decoder& decoder) : decoder_{decoder} {
     // This opens the decoder's device now. Otherwise all cameras might have to wait for that later.

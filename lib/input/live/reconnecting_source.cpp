@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-constexpr Ratio microseconds{1, 1'000'000};
+constexpr Ratio microsecond{1, 1'000'000};
 constexpr Seconds first_back_off = 250ms;
 constexpr Seconds longest_back_off = 8s;
 /// Cameras lock an account after a few wrong passwords. A camera that accepted this login before
@@ -51,7 +51,7 @@ public:
     if (polls())
       info.frame_rate = {1000, static_cast<int>(std::min<std::int64_t>(
                                    options_.snapshot_interval.count(), INT_MAX))};
-    info.time_base = microseconds;
+    info.time_base = microsecond;
     info.is_live = true;
     info.start_time = start_time_;
   }
@@ -123,7 +123,7 @@ private:
   }
 
   static std::int64_t ticks_of(Seconds time) {
-    return std::llround(time.count() / microseconds.value());
+    return std::llround(time.count() / microsecond.value());
   }
 
   [[nodiscard]] Seconds usual_step() const {

@@ -12,7 +12,7 @@ namespace {
 
 /// How often a wait asks ReaderOptions::interrupted.
 constexpr int poll_milliseconds = 100;
-constexpr long buffer_bytes = 64 << 10;
+constexpr long receive_buffer_bytes = 64 << 10;
 /// This stops a server from filling memory with header fields that never end.
 constexpr std::size_t longest_head = 256 << 10;
 
@@ -84,7 +84,7 @@ Transfer::Transfer(const Location& location)
   set(CURLOPT_HTTPAUTH, CURLAUTH_BASIC | CURLAUTH_DIGEST);
   set(CURLOPT_USERAGENT, "mjpegcl");
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_BUFFERSIZE, buffer_bytes);
+  set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   set(CURLOPT_HEADERFUNCTION, &callback<&Transfer::take_head_line>);
   set(CURLOPT_HEADERDATA, this);
