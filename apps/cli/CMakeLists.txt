@@ -37,7 +37,12 @@ target_link_libraries(mjpegcl_cli PRIVATE
 set_target_properties(mjpegcl_cli PROPERTIES OUTPUT_NAME mjpegcl)
 # Each runs once, and fully optimising their templates would take most of the program's build time.
 # With no optimisation at all, setting up the options would add 3 ms to every run.
-set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# But with a sanitizer, GCC's optimiser gives false warnings about std::regex.
+set(level -O1)
+if(MJPEGCL_SANITIZE)
+  set(level -O0)
+endif()
+set_source_files_properties(command_line.cpp commands/json.cpp PROPERTIES COMPILE_OPTIONS ${level})
 
 mjpegcl_set_install_rpath(mjpegcl_cli ${CMAKE_INSTALL_BINDIR})
 install(TARGETS mjpegcl_cli)

@@ -1,6 +1,8 @@
 #include "picture/sample_table.hpp"
 
+#ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
+#endif
 #include <CL/cl_half.h>
 
 #include <bit>
