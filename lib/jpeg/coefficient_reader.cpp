@@ -66,7 +66,9 @@ void CoefficientReader::read(Block* const* blocks, std::size_t count) {
     const std::uint16_t* last = tokens_ + (++mark_)->token() - 1;
     const int dc = predictor_.next(*first);
     if (blocks == nullptr) continue;
-    scatter_ac(first + 1, last - first - (*last == END_TOKEN ? 1 : 0), *blocks[place]);
+    const std::ptrdiff_t ac_count = last - first - (*last == END_TOKEN ? 1 : 0);
+    // A group costs the same however few tokens it has, and flat pictures are mostly empty blocks.
+    if (ac_count > 0) scatter_ac(first + 1, ac_count, *blocks[place]);
     (*blocks[place])[0] = static_cast<std::int16_t>(dc);
   }
 }
