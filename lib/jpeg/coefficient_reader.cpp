@@ -30,7 +30,7 @@ Group running_sums(Group lanes) {
 void scatter_ac(const std::uint16_t* tokens, std::ptrdiff_t count, std::int16_t* block) {
   constexpr SignedGroup lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
   std::uint16_t zigzag = 0;
-  do {
+  for (; count > 0; tokens += group_tokens, count -= group_tokens) {
     Group group;
     std::memcpy(&group, tokens, sizeof group);
     const Group is_ours = lane_numbers < static_cast<std::int16_t>(count);
@@ -40,9 +40,7 @@ void scatter_ac(const std::uint16_t* tokens, std::ptrdiff_t count, std::int16_t*
       block[zigzag_order[zigzags[lane]]] = static_cast<std::int16_t>(values[lane]);
     }
     zigzag = zigzags[group_tokens - 1];
-    tokens += group_tokens;
-    count -= group_tokens;
-  } while (count > 0);
+  }
 }
 
 } // namespace
@@ -66,9 +64,7 @@ void CoefficientReader::read(Block* const* blocks, std::size_t count) {
     const std::uint16_t* last = tokens_ + (++mark_)->token() - 1;
     const int dc = predictor_.next(*first);
     if (blocks == nullptr) continue;
-    const std::ptrdiff_t ac_count = last - first - (*last == END_TOKEN ? 1 : 0);
-    // A group costs the same however few tokens it has, and flat pictures are mostly empty blocks.
-    if (ac_count > 0) scatter_ac(first + 1, ac_count, *blocks[place]);
+    scatter_ac(first + 1, last - first - (*last == END_TOKEN ? 1 : 0), *blocks[place]);
     (*blocks[place])[0] = static_cast<std::int16_t>(dc);
   }
 }
