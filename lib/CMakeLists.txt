@@ -25,6 +25,7 @@ add_library(mjpegcl_internal OBJECT
   cuda/driver.cpp
   cuda/memory.cpp
   cuda/readers.cpp
+  fallback/blend_rows.cpp
   fallback/convert.cpp
   fallback/decode.cpp
   fallback/idct_probe.cpp
@@ -32,6 +33,7 @@ add_library(mjpegcl_internal OBJECT
   fallback/reference_decoder.cpp
   fallback/render.cpp
   fallback/resize.cpp
+  fallback/resize_rows.cpp
   interop/opencl.cpp
   interop/sharing.cpp
   jpeg/coefficient_reader.cpp
@@ -109,8 +111,9 @@ target_compile_definitions(mjpegcl_internal PRIVATE MJPEGCL_VERSION="${PROJECT_V
 set_source_files_properties(jpeg/strands.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # A fused multiply-add rounds differently, and the weights of a resize would not be Pillow's.
 set_source_files_properties(picture/taps.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-# Highway includes this file once for each instruction set.
-set_source_files_properties(jpeg/scan_bytes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes these files once for each instruction set.
+set_source_files_properties(fallback/blend_rows.cpp jpeg/scan_bytes.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(dependencies hwy::hwy JPEG::JPEG OpenCL::OpenCL spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(mjpegcl_internal PUBLIC ${dependencies})
 

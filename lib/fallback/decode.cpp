@@ -2,6 +2,7 @@
 
 #include "fallback/render.hpp"
 #include "fallback/resize.hpp"
+#include "memory/host_memory.hpp"
 
 namespace mjpegcl::fallback {
 
@@ -9,8 +10,7 @@ using jpeg::Damage;
 
 Damage decode(const picture::FramePlan& plan, const Limits& limits, picture::TapsCache& taps,
               jpeg::HostHuffman* huffman, const Frame& frame) {
-  const auto intermediates =
-      std::make_unique_for_overwrite<std::uint8_t[]>(plan.intermediate_bytes);
+  const auto intermediates = memory::allocate_scratch(plan.intermediate_bytes);
   const auto planes_of = [&](const picture::Rendering& rendering) {
     if (rendering.output) return frame.output(*rendering.output).planes;
     std::array<Plane, max_planes> planes{};

@@ -1,6 +1,7 @@
 #include "fallback/render.hpp"
 
 #include "fallback/convert.hpp"
+#include "memory/host_memory.hpp"
 #include "picture/conversion.hpp"
 #include "picture/format.hpp"
 #include "picture/storage.hpp"
@@ -92,8 +93,7 @@ private:
   void allocate_planes() {
     for (std::size_t index = 0; index < geometry_.component_count; ++index) {
       const picture::ComponentPlane& plane = geometry_.components[index];
-      samples_[index] =
-          std::make_unique_for_overwrite<std::uint8_t[]>(plane.pitch * plane.padded_rows);
+      samples_[index] = memory::allocate_scratch(plane.pitch * plane.padded_rows);
       planes_[index] = {samples_[index].get(), plane.pitch};
     }
   }
@@ -113,7 +113,7 @@ private:
   /// Leaves the planes that an RGB-coded frame of the same picture would have.
   void read_cmyk() {
     const std::size_t pitch = std::size_t{4} * geometry_.width;
-    const auto cmyk = std::make_unique_for_overwrite<std::uint8_t[]>(pitch * geometry_.height);
+    const auto cmyk = memory::allocate_scratch(pitch * geometry_.height);
     const Rows rows{cmyk.get(), pitch};
     Libjpeg decoder{coded_, geometry_.scale};
     decoder.read_pixels(Pixels::cmyk, {0, 0, geometry_.width, geometry_.height}, rows);
@@ -142,7 +142,7 @@ private:
   layout::Conversion conversion_;
   std::array<Rect, max_planes> rects_;   ///< What this field gives to each plane.
   std::array<Rows, max_planes> targets_; ///< Where that goes.
-  std::array<std::unique_ptr<std::uint8_t[]>, max_planes> samples_;
+  std::array<std::shared_ptr<std::uint8_t[]>, max_planes> samples_;
   std::array<Rows, max_planes> planes_; ///< Of the components.
   Damage damage_ = Damage::none;
 };

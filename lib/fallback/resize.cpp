@@ -1,5 +1,7 @@
 #include "fallback/resize.hpp"
 
+#include "fallback/resize_rows.hpp"
+#include "memory/host_memory.hpp"
 #include "picture/format.hpp"
 #include "picture/sample_table.hpp"
 #include "picture/storage.hpp"
@@ -11,53 +13,6 @@ namespace {
 
 using picture::Resize;
 using picture::Taps;
-
-std::uint8_t to_byte(std::int32_t sum) {
-  return std::clamp(sum >> layout::WEIGHT_BITS, 0, UINT8_MAX);
-}
-
-/// Makes one row of the turned picture as wide as the output's picture. Neighbours in that row are
-/// `pixel_step` bytes apart in the source.
-template <int channels>
-void resize_row(const std::uint8_t* row, std::size_t pixel_step, const Taps& taps, int width,
-                std::uint8_t* out) {
-  for (int x = 0; x < width; ++x) {
-    std::array<std::int32_t, channels> sums{};
-    sums.fill(layout::WEIGHT_HALF);
-    const std::uint8_t* pixel = row + taps.first(x) * pixel_step;
-    for (const std::int32_t weight : taps.weights(x)) {
-      for (int channel = 0; channel < channels; ++channel) sums[channel] += pixel[channel] * weight;
-      pixel += pixel_step;
-    }
-    out = std::ranges::transform(sums, out, to_byte).out;
-  }
-}
-
-/// The horizontal pass, into rows of `pitch` bytes with no gaps.
-void resize_rows(const Resize& step, SourceRows source, const Taps& taps, std::uint8_t* out,
-                 std::size_t pitch) {
-  const auto resize_one = step.channels == 1   ? resize_row<1>
-                          : step.channels == 2 ? resize_row<2>
-                                               : resize_row<3>;
-  const std::size_t channels = step.channels;
-  const std::size_t pixel_step = step.transposes ? source.pitch : channels;
-  const std::size_t row_step = step.transposes ? channels : source.pitch;
-  for (int y = 0; y < step.down.source_length; ++y) {
-    resize_one(source.first + y * row_step, pixel_step, taps, step.across.length, out + y * pitch);
-  }
-}
-
-/// The vertical pass, for row `y` of the output's picture.
-void blend_rows(SourceRows source, const Taps& taps, int y, std::span<std::int32_t> sums,
-                std::uint8_t* out) {
-  std::ranges::fill(sums, layout::WEIGHT_HALF);
-  int source_y = taps.first(y);
-  for (const std::int32_t weight : taps.weights(y)) {
-    const std::uint8_t* row = source[source_y++];
-    for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += row[at] * weight;
-  }
-  std::ranges::transform(sums, out, to_byte);
-}
 
 /// Stores rows of finished bytes in the layout and the sample type of an output.
 class RowWriter {
@@ -111,11 +66,10 @@ private:
 void resize(const Resize& step, SourceRows source, picture::TapsCache& taps, const Output& request,
             const Frame& output) {
   const std::size_t picture_bytes = static_cast<std::size_t>(step.across.length) * step.channels;
-  std::unique_ptr<std::uint8_t[]> resized_rows;
+  std::shared_ptr<std::uint8_t[]> resized_rows;
   if (step.transposes || !step.across.changes_nothing()) {
-    resized_rows =
-        std::make_unique_for_overwrite<std::uint8_t[]>(picture_bytes * step.down.source_length);
-    resize_rows(step, source, *taps.get(step.across), resized_rows.get(), picture_bytes);
+    resized_rows = memory::allocate_scratch(picture_bytes * step.down.source_length);
+    resize_rows(step, source, *taps.get(step.across), resized_rows.get());
     source = {resized_rows.get(), picture_bytes};
   }
 
@@ -124,13 +78,12 @@ void resize(const Resize& step, SourceRows source, picture::TapsCache& taps, con
   for (std::size_t at = 0; at < padding.size(); ++at)
     padding[at] = step.padding[at % step.channels];
   std::vector<std::uint8_t> row = padding;
-  std::vector<std::int32_t> sums(picture_bytes);
   const std::shared_ptr<const Taps> row_taps = taps.get(step.down);
   const RowWriter writer{step, request, output};
   for (int y = 0; y < plane.height; ++y) {
     const bool shows_picture = y >= step.top && y < step.top + step.down.length;
     if (shows_picture) {
-      blend_rows(source, *row_taps, y - step.top, sums, &row[step.left * step.channels]);
+      blend_rows(source, *row_taps, y - step.top, {&row[step.left * step.channels], picture_bytes});
     }
     writer.write(shows_picture ? row : padding, y);
   }

@@ -24,4 +24,12 @@ inline std::shared_ptr<std::uint8_t[]> allocate_on_host(std::size_t bytes) {
           [alignment](void* owned) { operator delete(owned, alignment); }};
 }
 
+/// Memory that is freed as soon as one frame is decoded. glibc's malloc hands out a block of up to
+/// 32 MB again without faulting it in, which is faster still than new huge pages.
+inline std::shared_ptr<std::uint8_t[]> allocate_scratch(std::size_t bytes) {
+  constexpr std::size_t largest_reused = std::size_t{32} << 20;
+  if (bytes > largest_reused) return allocate_on_host(bytes);
+  return std::make_unique_for_overwrite<std::uint8_t[]>(bytes);
+}
+
 } // namespace mjpegcl::memory

@@ -1,4 +1,5 @@
 // The parser, the unstuffing and the host's Huffman decoder, each by itself.
+#include "fallback/blend_rows.hpp"
 #include "jpeg/host_huffman.hpp"
 #include "jpeg/markers.hpp"
 #include "jpeg/unstuff.hpp"
@@ -71,6 +72,25 @@ TEST_P(AnyCpu, FindMarkerPassesOverStuffingAndFill) {
     EXPECT_EQ(jpeg::find_marker(data, 0), data.size());
     const Buffer marked = inserted(data, 0, inserted(data, data.size(), {0xFF, 0xFF, 0xD9}));
     EXPECT_EQ(jpeg::find_marker(marked, 0), data.size() + 1);
+  }
+}
+
+TEST_P(AnyCpu, BlendRowsRoundsAndClampsEachWeightedSum) {
+  // Lanczos has negative weights, so sums of black and white leave the range of a byte.
+  const picture::Taps taps{{.source_length = 9, .length = 7, .filter = Filter::lanczos}};
+  constexpr std::size_t width = 45; // Whole vectors of any size, and some bytes more.
+  std::mt19937 random{33};
+  Buffer source(9 * width);
+  for (std::uint8_t& sample : source) sample = random() % 2 * UINT8_MAX;
+  for (int y = 0; y < 7; ++y) {
+    Buffer row(width);
+    fallback::blend_rows({source.data(), width}, taps, y, row);
+    for (std::size_t x = 0; x < width; ++x) {
+      int sum = layout::WEIGHT_HALF;
+      int source_y = taps.first(y);
+      for (const int weight : taps.weights(y)) sum += weight * source[source_y++ * width + x];
+      EXPECT_EQ(row[x], std::clamp(sum >> layout::WEIGHT_BITS, 0, UINT8_MAX));
+    }
   }
 }
 
