@@ -12,7 +12,18 @@
 
 namespace mjpegcl::input {
 
-/// Is called like a `Function`. The first call throws Error if the library is not installed.
+inline bool can_load(const char* library) {
+  return dlopen(library, RTLD_LAZY) != nullptr;
+}
+
+/// Throws Error unless the library can be loaded. `input` is the name of the input that needs it.
+inline void require_library(const char* library, const std::string& input) {
+  if (can_load(library)) return;
+  throw Error{ErrorCode::unsupported,
+              input + ": it needs " + library + ", which cannot be loaded (" + dlerror() + ")"};
+}
+
+/// Is called like a `Function`. The first call throws Error if the function cannot be found.
 template <typename Function>
 class LazyFunction {
 public:
@@ -29,8 +40,7 @@ private:
     void* library = dlopen(library_, RTLD_LAZY);
     void* address = library != nullptr ? dlsym(library, name_) : nullptr;
     if (address != nullptr) return reinterpret_cast<Function*>(address);
-    throw Error{ErrorCode::unsupported, std::string{"this input needs "} + library_ +
-                                            ", which cannot be loaded (" + dlerror() + ")"};
+    throw Error{ErrorCode::unsupported, dlerror()};
   }
 
   const char* library_;

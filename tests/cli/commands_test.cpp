@@ -138,6 +138,30 @@ TEST_F(Commands, CheckPassesOverAnotherCodecInAFolderButNotABrokenVideo) {
   EXPECT_EQ(run("check archive --route libjpeg").status, 1);
 }
 
+TEST_F(Commands, OnAMachineWithoutLibavformatOnlyContainersAreRefused) {
+  // The loader gives up at an empty file that has the library's name.
+  std::filesystem::create_directory("broken");
+  for (int version = 58; version < 100; ++version)
+    write("broken/libavformat.so." + std::to_string(version), "");
+  write("broken/libcurl.so.4", "");
+  const auto decode_without = [](const std::string& input) {
+    return Script{"export LD_LIBRARY_PATH=broken:$LD_LIBRARY_PATH; " +
+                  decode_command(input + " -f null")}
+        .wait();
+  };
+
+  mux("a.avi", {.packets = frames});
+  EXPECT_THAT(decode_without("a.avi"), Exits(1, "a.avi: it needs libavformat.so."));
+  EXPECT_THAT(decode_without("http://127.0.0.1:1/"),
+              Exits(1, "127.0.0.1:1/: it needs libcurl.so.4"));
+  write("late.mjpeg", "junk" + join(frames));
+  EXPECT_THAT(decode_without("late.mjpeg"), Exits(0, "3 frames"));
+  std::filesystem::create_directory("photos");
+  write("photos/a.jpg", frames[0]);
+  write("photos/notes", "taken in May");
+  EXPECT_THAT(decode_without("photos"), Exits(0, "1 frame"));
+}
+
 TEST_F(Commands, InfoDescribesSeveralInputsOneByOne) {
   for (const char* path : {"a.avi", "a.mov", "a.mkv", "a.nut"})
     mux(path, {.packets = frames, .rate = {10, 1}, .has_audio = true});

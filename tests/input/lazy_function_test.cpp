@@ -15,7 +15,7 @@ TEST(LazyFunction, CallsTheLibrarysFunction) {
 TEST(LazyFunction, NamesTheLibraryThatIsMissing) {
   LazyFunction<Unary> absent{nullptr, "libmjpegcl-absent.so.1", "cbrt"};
   EXPECT_THAT([&] { absent(27); },
-              testing::ThrowsMessage<Error>(testing::HasSubstr("needs libmjpegcl-absent.so.1")));
+              testing::ThrowsMessage<Error>(testing::HasSubstr("libmjpegcl-absent.so.1")));
 }
 
 } // namespace

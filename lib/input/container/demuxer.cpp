@@ -82,6 +82,7 @@ void Demuxer::count_toward_packet(std::size_t bytes) {
 Demuxer::Demuxer(std::unique_ptr<ByteStream> stream, const Format& format,
                  const ReaderOptions& options)
     : stream_{std::move(stream)}, max_packet_bytes_{options.limits.max_packet_bytes} {
+  require_library(libavformat, stream_->name());
   if (options.silence_libavformat) av_log_set_level(AV_LOG_QUIET);
   auto* buffer = static_cast<std::uint8_t*>(allocated(av_malloc(buffer_bytes)));
   io_.reset(avio_alloc_context(buffer, buffer_bytes, 0, this, read_bytes, nullptr,
@@ -212,6 +213,8 @@ std::span<const AVIndexEntry> index_of(AVStream& track) {
 }
 
 std::optional<Format> probe_container(ByteStream& stream) {
+  // A raw stream that starts in mid-frame comes here too, and must be read without the library.
+  if (!can_load(libavformat)) return {};
   constexpr std::size_t probe_bytes = 2048;
   const Bytes head = stream.peek(probe_bytes);
   std::vector<std::uint8_t> padded(head.size() + AVPROBE_PADDING_SIZE);

@@ -66,6 +66,7 @@ bool is_https_upgrade(const UrlOrigin& from, const UrlOrigin& to) {
 } // namespace
 
 Location::Location(const std::string& address) : name_{display_name(address)} {
+  require_library(libcurl, name_);
   Url url;
   if (!url.set(escape_blanks(escape_login(address))))
     throw Error{ErrorCode::io, name_ + ": the address is malformed"};
