@@ -1,6 +1,7 @@
 #include "pipeline/deferred_device.hpp"
 
 #include "picture/destination.hpp"
+#include "picture/frame_plan.hpp"
 #include "runtime/process.hpp"
 
 #include <algorithm>
@@ -9,10 +10,15 @@
 namespace mjpegcl {
 namespace {
 
+using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
+
 /// Opening a GPU, pinning its buffers and closing it take about this long together. A job is long
 /// if the libjpeg route would take as much, so that no job loses much more than that to a wrong
 /// guess.
-constexpr std::chrono::duration<double> long_job{0.6};
+constexpr Seconds long_job{0.6};
+/// So much work on each thread shows how fast the CPU decodes a job's frames.
+constexpr Seconds enough_to_judge_by = long_job / 30;
 
 /// The work in some packets, going by their size. Even the smallest costs as much as a few kB.
 std::size_t work_in(std::span<const Packet> packets) {
@@ -20,6 +26,22 @@ std::size_t work_in(std::span<const Packet> packets) {
   std::size_t bytes = 0;
   for (const Packet& packet : packets) bytes += packet.data.size() + overhead;
   return bytes;
+}
+
+/// Roughly how long one thread takes for a packet. It is zero if the kernels would not take it.
+Seconds cpu_time_for(const Packet& packet, const Options& options) try {
+  picture::FramePlan plan;
+  Frame frame;
+  plan.read(packet, options, frame);
+  if (!plan.fields[0].libjpeg_reason.empty()) return {};
+  plan.choose_steps(frame);
+  const auto area = [](const Rect& rect) { return 1.0 * rect.width * rect.height; };
+  double pixels = 0;
+  for (const picture::Rendering& rendering : plan.renderings) pixels += area(rendering.rects[0]);
+  for (const picture::Resize& resize : plan.resizes) pixels += area(resize.source);
+  return 10ns * packet.data.size() + 2ns * pixels;
+} catch (const Error&) {
+  return {}; // The frame will say what is wrong with the packet.
 }
 
 } // namespace
@@ -33,8 +55,7 @@ bool DeferredDevice::is_long(std::uint64_t bytes, int threads) {
 
 /// Frames that are resized, or have few bytes for their pixels, take far longer than that guess.
 bool DeferredDevice::will_be_long(std::uint64_t bytes, std::chrono::nanoseconds cpu_time) const {
-  constexpr auto enough_to_judge_by = long_job / 30;
-  const std::chrono::duration<double> so_far = cpu_time / threads_;
+  const Seconds so_far = cpu_time / threads_;
   return so_far >= enough_to_judge_by && so_far * bytes >= long_job * sent_bytes_;
 }
 
@@ -46,6 +67,15 @@ bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
     return is_off_host({.destination = packet.destination}) ||
            std::ranges::any_of(packet.outputs, is_off_host);
   });
+}
+
+bool DeferredDevice::is_worth_waiting_for(std::span<const Packet> packets,
+                                          const Options& options) const {
+  if (sent_bytes_ > 0 || packets.empty()) return false;
+  const Seconds frame_time = cpu_time_for(packets.front(), options);
+  const double frames =
+      1.0 * std::max<std::uint64_t>(expected_bytes_, work_in(packets)) / work_in(packets.first(1));
+  return frame_time >= enough_to_judge_by && frame_time * frames / threads_ >= long_job;
 }
 
 void DeferredDevice::foresee(std::span<const Packet> packets, std::chrono::nanoseconds cpu_time) {

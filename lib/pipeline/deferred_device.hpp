@@ -4,6 +4,7 @@
 
 #include "opencl/device.hpp"
 
+#include <mjpegcl/options.hpp>
 #include <mjpegcl/packet.hpp>
 
 #include <future>
@@ -22,6 +23,11 @@ public:
   /// Whether these packets have outputs that only a device can hold.
   static bool is_needed_by(std::span<const Packet> packets);
 
+  /// Whether these are the first packets of a long job whose frames are so large that the decoder
+  /// should wait for the device. By the time that such frames have shown how slow they are, the CPU
+  /// has been given too many of them.
+  [[nodiscard]] bool is_worth_waiting_for(std::span<const Packet> packets,
+                                          const Options& options) const;
   /// Begins to open the device if these packets, with those sent so far, make the job a long one.
   /// `cpu_time` is what all threads together have spent on those so far.
   void foresee(std::span<const Packet> packets, std::chrono::nanoseconds cpu_time);

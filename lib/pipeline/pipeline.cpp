@@ -150,8 +150,9 @@ std::size_t Decoder::Pipeline::send(std::span<const Packet> packets,
 
   // If the mutex is taken, another thread may be waiting for the device, and this one must not.
   if (const std::unique_lock lock{deferred_mutex_, std::try_to_lock}; lock && deferred_) {
-    deferred_->foresee(packets, engine_.libjpeg_time());
-    if (deferred_->is_ready()) adopt_deferred_device(false);
+    const bool waits = deferred_->is_worth_waiting_for(packets, given_);
+    if (!waits) deferred_->foresee(packets, engine_.libjpeg_time());
+    if (waits || deferred_->is_ready()) adopt_deferred_device(waits);
   }
   const std::size_t taken = scheduler_->send(packets, timeout);
   if (const std::unique_lock lock{deferred_mutex_, std::try_to_lock}; lock && deferred_) {

@@ -59,6 +59,19 @@ TEST_F(Auto, AJobThatIsExpectedToBeLongStartsOnTheDevice) {
   EXPECT_EQ(decoder.decode(encode({})).route, Route::device);
 }
 
+TEST_F(Auto, ALongJobOfLargeFramesStartsOnTheDevice) {
+  const Packet large = packet_of({.width = 3000, .height = 2000, .quality = 30});
+  const auto first_route = [&](std::uint64_t frames) {
+    const std::uint64_t bytes = frames * large.data.size();
+    EXPECT_LT(bytes, 40'000'000); // So it is not their bytes that make the job long.
+    return Decoder{{.size = {30, 20}, .threads = 1, .expected_bytes = bytes}}
+        .decode(large.data)
+        .route;
+  };
+  EXPECT_EQ(first_route(5), Route::libjpeg);
+  EXPECT_EQ(first_route(40), Route::device);
+}
+
 TEST_F(Auto, AJobOfFewBytesThatIsSlowOnTheCpuOpensTheDevice) {
   std::atomic<bool> has_opened = false;
   const QuirkyDriver driver{{.on_open = [&] { has_opened = true; }}};

@@ -44,7 +44,8 @@ struct Configuration {
 /// The device is opened in the background once a job has gone on for over half a second, so a short
 /// job never pays for it. A call that needs the device opens it at once, and waits about 0.3 s for
 /// that: configuration(), those of opencl.hpp and sharing.hpp, and sending an output for its
-/// memory.
+/// memory. So does sending the first packet of a job that is known to be long, if its frames are
+/// very large.
 ///
 /// A decoder does not survive fork(): in the child its calls throw Error, and destroying it does
 /// nothing. The child can make a new one, which uses libjpeg-turbo if the parent had used OpenCL.
