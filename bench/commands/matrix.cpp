@@ -92,6 +92,15 @@ Entry peers_for(const Clip& clip, const Options& options, Peers peers) {
   return entry;
 }
 
+Entry plain_decoders(const Clip& clip, const Options& to_device) {
+  // Which of nvJPEG's back ends is the fastest is in doubt only for small frames.
+  constexpr std::size_t small_frame = 50'000;
+  Entry peers =
+      peers_for(clip, to_device, clip[0].data.size() < small_frame ? Peers::all : Peers::likeliest);
+  for (Candidate& peer : peers) peer.name += ", decode only";
+  return peers;
+}
+
 void run_matrix(Session& session, const std::string& filter) {
   const std::regex wanted{filter};
   const Settings& settings = session.settings();

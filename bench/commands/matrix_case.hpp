@@ -19,6 +19,8 @@ enum class Peers { likeliest, all };
 
 /// nvJPEG and libjpeg-turbo, which stands in with host memory where the job is for the device's.
 Entry peers_for(const Clip& clip, const Options& options, Peers peers);
+/// The same peers for a feature that they lack. They only decode whole frames that are in memory.
+Entry plain_decoders(const Clip& clip, const Options& to_device);
 
 /// Resizing, several outputs and CUDA's memory from C++ and C; random frames of a file; cameras.
 std::vector<Case> output_and_input_cases(const Options& to_device);

@@ -10,16 +10,6 @@
 namespace mjpegcl::bench {
 namespace {
 
-/// They have none of these features, so they only decode whole frames that are in memory.
-Entry plain_decoders(const Clip& clip, const Options& to_device) {
-  // Which of nvJPEG's back ends is the fastest is in doubt only for small frames.
-  constexpr std::size_t small_frame = 50'000;
-  Entry peers =
-      peers_for(clip, to_device, clip[0].data.size() < small_frame ? Peers::all : Peers::likeliest);
-  for (Candidate& peer : peers) peer.name += ", decode only";
-  return peers;
-}
-
 Case output_case(std::string title, const std::vector<Output>& outputs, const Options& options,
                  Candidate (*ours)(const Clip&, const Options&)) {
   return {std::move(title), [=](const Clip& clip, const Schedule& schedule) {

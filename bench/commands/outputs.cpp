@@ -1,10 +1,9 @@
 // Resized outputs, and several from each packet, beside nvJPEG's plain decode.
 #include "clips/outputs.hpp"
 #include "commands/commands.hpp"
-#include "contenders/libjpeg.hpp"
+#include "commands/matrix_case.hpp"
 #include "contenders/library.hpp"
-#include "contenders/nvjpeg.hpp"
-#include "runtime/resources.hpp"
+#include "picture/storage.hpp"
 
 #include <mjpegcl/reference.hpp>
 
@@ -37,23 +36,13 @@ std::vector<OutputCase> output_cases() {
       {"224x224 planar float16 by Lanczos to device memory", {lanczos}}};
 }
 
-/// nvJPEG only decodes, and to device memory whatever our outputs are. Without it, libjpeg-turbo
-/// only decodes.
-Entry plain_decoder(const Clip& clip, const Options& full_frames) {
-  Entry entry = nvjpeg_entry(clip, full_frames, NvjpegBackend::hardware, true);
-  entry.resize(std::min<std::size_t>(entry.size(), 1));
-  if (entry.empty()) entry.push_back(libjpeg_candidate(clip, full_frames, runtime::usable_cores()));
-  entry.front().name += ", decode only";
-  return entry;
-}
-
 /// Adds to the note of our series how much of the link its outputs for host memory take.
 void note_link_share(Series& ours, const Packet& packet, const LinkRates& link) {
   const Frame frame = ReferenceDecoder{}.decode(packet);
   std::size_t bytes = 0;
   for (std::size_t number = 0; number < packet.outputs.size(); ++number) {
     if (packet.outputs[number].memory != Memory::host) continue;
-    for (const Plane& plane : frame.output(number).planes) bytes += plane.row_bytes * plane.height;
+    bytes += picture::pixel_bytes(frame.output(number));
   }
   if (bytes == 0 || ours.samples.empty()) return;
   ours.note += fmt::format("; {:.0f} % of the link",
@@ -73,7 +62,8 @@ void run_outputs(Session& session, const std::string& filter, bool stages) {
     for (const auto& [title, outputs, races_the_headline] : output_cases()) {
       if (!std::regex_search(title, wanted)) continue;
       const Clip asked = with_outputs(clip, outputs);
-      std::vector<Entry> entries{{library_candidate(asked, options)}, plain_decoder(clip, options)};
+      std::vector<Entry> entries{{library_candidate(asked, options)},
+                                 plain_decoders(clip, options)};
       if (races_the_headline) {
         entries.push_back(
             {{"mjpegcl, the headline job", Side::peer, library_candidate(clip, options).make}});

@@ -34,5 +34,12 @@ inline std::uint8_t* writable_row(const Plane& plane, int y) {
   return const_cast<std::uint8_t*>(plane.row(y).data());
 }
 
+/// The size of an output's pixels, without any padding.
+inline std::size_t pixel_bytes(const Frame& output) {
+  std::size_t bytes = 0;
+  for (const Plane& plane : output.planes) bytes += plane.row_bytes * plane.height;
+  return bytes;
+}
+
 } // namespace picture
 } // namespace mjpegcl

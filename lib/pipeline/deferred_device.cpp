@@ -2,6 +2,8 @@
 
 #include "picture/destination.hpp"
 #include "picture/frame_plan.hpp"
+#include "picture/status.hpp"
+#include "picture/storage.hpp"
 #include "runtime/process.hpp"
 
 #include <algorithm>
@@ -28,20 +30,23 @@ std::size_t work_in(std::span<const Packet> packets) {
   return bytes;
 }
 
-/// Roughly how long one thread takes for a packet. It is zero if the kernels would not take it.
-Seconds cpu_time_for(const Packet& packet, const Options& options) try {
-  picture::FramePlan plan;
-  Frame frame;
-  plan.read(packet, options, frame);
-  if (!plan.fields[0].libjpeg_reason.empty()) return {};
-  plan.choose_steps(frame);
+/// Roughly how long one thread takes for a frame.
+Seconds cpu_time_for(const Packet& packet, const picture::FramePlan& plan) {
   const auto area = [](const Rect& rect) { return 1.0 * rect.width * rect.height; };
   double pixels = 0;
   for (const picture::Rendering& rendering : plan.renderings) pixels += area(rendering.rects[0]);
   for (const picture::Resize& resize : plan.resizes) pixels += area(resize.source);
   return 10ns * packet.data.size() + 2ns * pixels;
-} catch (const Error&) {
-  return {}; // The frame will say what is wrong with the packet.
+}
+
+/// A GPU needs pinned memory for the outputs of a dozen frames or more. For 8K frames, getting and
+/// freeing it takes longer than opening the GPU.
+Seconds pinning_time_for(const Frame& frame) {
+  Seconds time{};
+  picture::for_each_live_output(frame, [&](const Frame& output, std::size_t /*number*/) {
+    time += 10ns * picture::pixel_bytes(output);
+  });
+  return time;
 }
 
 } // namespace
@@ -55,8 +60,8 @@ bool DeferredDevice::is_long(std::uint64_t bytes, int threads) {
 
 /// Frames that are resized, or have few bytes for their pixels, take far longer than that guess.
 bool DeferredDevice::will_be_long(std::uint64_t bytes, std::chrono::nanoseconds cpu_time) const {
-  const Seconds so_far = cpu_time / threads_;
-  return so_far >= enough_to_judge_by && so_far * bytes >= long_job * sent_bytes_;
+  const Seconds so_far = cpu_time / options_->threads;
+  return so_far >= enough_to_judge_by && so_far * bytes >= break_even_ * sent_bytes_;
 }
 
 bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
@@ -69,19 +74,29 @@ bool DeferredDevice::is_needed_by(std::span<const Packet> packets) {
   });
 }
 
-bool DeferredDevice::is_worth_waiting_for(std::span<const Packet> packets,
-                                          const Options& options) const {
-  if (sent_bytes_ > 0 || packets.empty()) return false;
-  const Seconds frame_time = cpu_time_for(packets.front(), options);
-  const double frames =
-      1.0 * std::max<std::uint64_t>(expected_bytes_, work_in(packets)) / work_in(packets.first(1));
-  return frame_time >= enough_to_judge_by && frame_time * frames / threads_ >= long_job;
+void DeferredDevice::judge_by_first_packet(const Packet& first, std::uint64_t bytes) {
+  break_even_ = long_job;
+  picture::FramePlan plan;
+  Frame frame;
+  try {
+    plan.read(first, *options_, frame);
+    plan.choose_steps(frame);
+  } catch (const Error&) {
+    return; // Its frame will say what is wrong with the packet.
+  }
+  break_even_ += pinning_time_for(frame);
+  const Seconds frame_time = cpu_time_for(first, plan);
+  const double frames_for_a_thread = 1.0 * bytes / work_in({&first, 1}) / options_->threads;
+  is_worth_waiting_for_ = plan.fields[0].libjpeg_reason.empty() &&
+                          frame_time >= enough_to_judge_by &&
+                          frame_time * frames_for_a_thread >= break_even_;
 }
 
 void DeferredDevice::foresee(std::span<const Packet> packets, std::chrono::nanoseconds cpu_time) {
-  if (opening_.valid()) return;
-  const std::uint64_t bytes = std::max(expected_bytes_, sent_bytes_ + work_in(packets));
-  if (!is_long(bytes, threads_) && !will_be_long(bytes, cpu_time)) return;
+  if (opening_.valid() || packets.empty()) return;
+  const std::uint64_t bytes = std::max(options_->expected_bytes, sent_bytes_ + work_in(packets));
+  if (sent_bytes_ == 0) judge_by_first_packet(packets.front(), bytes);
+  if (!is_long(bytes, options_->threads) && !will_be_long(bytes, cpu_time)) return;
   // This call records that this process uses the driver, so that a child that is forked while the
   // device opens will not use it.
   std::ignore = opencl::driver_is_inherited();

@@ -80,7 +80,7 @@ Decoder::Pipeline::Pipeline(const Options& options) : given_{checked(options)}, 
     if (settled.memory == Memory::cuda) memory_to_share().require_cuda();
     start_kernel_route();
   } else if (settled.route == Route::automatic) {
-    deferred_.emplace(settled.threads, settled.expected_bytes);
+    deferred_.emplace(settled);
     is_deferred_ = true;
   }
 
@@ -150,8 +150,8 @@ std::size_t Decoder::Pipeline::send(std::span<const Packet> packets,
 
   // If the mutex is taken, another thread may be waiting for the device, and this one must not.
   if (const std::unique_lock lock{deferred_mutex_, std::try_to_lock}; lock && deferred_) {
-    const bool waits = deferred_->is_worth_waiting_for(packets, given_);
-    if (!waits) deferred_->foresee(packets, engine_.libjpeg_time());
+    deferred_->foresee(packets, engine_.libjpeg_time());
+    const bool waits = deferred_->is_worth_waiting_for();
     if (waits || deferred_->is_ready()) adopt_deferred_device(waits);
   }
   const std::size_t taken = scheduler_->send(packets, timeout);

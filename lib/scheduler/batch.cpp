@@ -1,6 +1,7 @@
 #include "scheduler/batch.hpp"
 
 #include "picture/status.hpp"
+#include "picture/storage.hpp"
 
 #include <spdlog/logger.h>
 
@@ -14,9 +15,7 @@ using Next = Job::Next;
 std::size_t largest_output(const Frame& frame) {
   std::pair<std::size_t, std::size_t> largest; // Its bytes, and its number.
   picture::for_each_live_output(frame, [&](const Frame& output, std::size_t number) {
-    std::size_t bytes = 0;
-    for (const Plane& plane : output.planes) bytes += plane.row_bytes * plane.height;
-    largest = std::max(largest, {bytes, number});
+    largest = std::max(largest, {picture::pixel_bytes(output), number});
   });
   return largest.second;
 }

@@ -61,15 +61,15 @@ TEST_F(Auto, AJobThatIsExpectedToBeLongStartsOnTheDevice) {
 
 TEST_F(Auto, ALongJobOfLargeFramesStartsOnTheDevice) {
   const Packet large = packet_of({.width = 3000, .height = 2000, .quality = 30});
-  const auto first_route = [&](std::uint64_t frames) {
+  const auto first_route = [&](std::uint64_t frames, Size size) {
     const std::uint64_t bytes = frames * large.data.size();
     EXPECT_LT(bytes, 40'000'000); // So it is not their bytes that make the job long.
-    return Decoder{{.size = {30, 20}, .threads = 1, .expected_bytes = bytes}}
-        .decode(large.data)
-        .route;
+    return Decoder{{.size = size, .threads = 1, .expected_bytes = bytes}}.decode(large.data).route;
   };
-  EXPECT_EQ(first_route(5), Route::libjpeg);
-  EXPECT_EQ(first_route(40), Route::device);
+  EXPECT_EQ(first_route(5, {30, 20}), Route::libjpeg);
+  EXPECT_EQ(first_route(30, {30, 20}), Route::device);
+  // Large outputs would need so much pinned memory that the device would not pay.
+  EXPECT_EQ(first_route(30, {4500, 3000}), Route::libjpeg);
 }
 
 TEST_F(Auto, AJobOfFewBytesThatIsSlowOnTheCpuOpensTheDevice) {
