@@ -165,17 +165,21 @@ std::vector<Packet> Clip::packets(std::span<const std::uint64_t> numbers) const 
   const auto read = [&](std::size_t at) {
     packets[places[at]] = state_->read(numbers[places[at]]);
   };
+  // The first reads show how long the rest will take. One alone would not, as the caches are cold.
+  constexpr std::chrono::microseconds thread_start{60};
   const auto began = std::chrono::steady_clock::now();
-  read(0);
-  const std::chrono::duration<double> work =
-      (std::chrono::steady_clock::now() - began) * numbers.size();
+  std::chrono::duration<double> spent{};
+  std::size_t done = 0;
+  for (; done < numbers.size() && spent < thread_start; ++done) {
+    read(done);
+    spent = std::chrono::steady_clock::now() - began;
+  }
 
   // Threads start one after another, so this many end soonest.
-  constexpr std::chrono::microseconds thread_start{60};
-  const int threads =
-      std::min(static_cast<int>(std::sqrt(work / thread_start)), runtime::usable_cores());
-  runtime::share_out(numbers.size() - 1, threads,
-                     [&](std::size_t at, int /*thread*/) { read(at + 1); });
+  const std::size_t left = numbers.size() - done;
+  const int threads = std::min(static_cast<int>(std::sqrt(spent / done * left / thread_start)),
+                               runtime::usable_cores());
+  runtime::share_out(left, threads, [&](std::size_t at, int /*thread*/) { read(done + at); });
   return packets;
 }
 
