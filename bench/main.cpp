@@ -110,7 +110,7 @@ public:
     add_no_stages(outputs);
 
     CLI::App& conditions =
-        command("conditions", "Few threads, little memory, and damaged frames", {3, 0.4},
+        command("conditions", "Few threads, little memory, damage and short jobs", {3, 0.4},
                 [this](Session& session) { run_conditions(session, filter_); });
     add_job(conditions);
     add_filter(conditions);

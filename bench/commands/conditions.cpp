@@ -1,5 +1,7 @@
 // The headline job on few threads, in little memory and with damaged frames, beside itself at ease.
+// The shortest jobs follow, beside their peers.
 #include "commands/commands.hpp"
+#include "commands/matrix_case.hpp"
 #include "contenders/library.hpp"
 #include "contenders/packet_memory.hpp"
 
@@ -48,6 +50,10 @@ void run_conditions(Session& session, const std::string& filter) {
           {{"mjpegcl, the headline job", Side::peer, library_candidate(clip, at_ease).make}}};
       session.add(run_race(clip.name, condition.title, entries, Metric::throughput,
                            session.settings().schedule));
+    }
+    for (const Case& job : start_up_cases(at_ease)) {
+      if (std::regex_search(job.title, wanted))
+        session.add(run_case(job, clip, session.settings().schedule));
     }
   });
 }

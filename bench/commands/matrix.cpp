@@ -67,8 +67,8 @@ std::vector<Case> feature_cases(const Options& to_device, const Options& to_host
     cases.push_back(library_case(options, ", the app's own", destinations_candidate));
     cases.push_back(library_case(options, ", C API", c_api_candidate));
   }
-  for (const Start start : {Start::warm, Start::cold})
-    cases.push_back(short_clip_case(to_host, start));
+  cases.push_back(short_clip_case(to_host, Start::warm));
+  std::ranges::move(start_up_cases(to_host), std::back_inserter(cases));
   std::ranges::move(program_format_cases(to_host), std::back_inserter(cases));
   return cases;
 }
@@ -80,6 +80,21 @@ Case racing_case(std::string title, std::function<std::vector<Entry>(const Clip&
           [line_up = std::move(line_up)](const Clip& clip, const Schedule& schedule) {
             return run_race({}, {}, line_up(clip), Metric::throughput, schedule);
           }};
+}
+
+Race run_case(const Case& job, const Clip& clip, const Schedule& schedule) {
+  Race race = job.measure(clip, schedule);
+  race.subject = clip.name;
+  race.title = job.title;
+  return race;
+}
+
+std::vector<Case> start_up_cases(Options options) {
+  options.memory = Memory::host;
+  std::vector<Case> cases{short_clip_case(options, Start::cold)};
+  if (std::optional<Case> one_frame = one_frame_case(options))
+    cases.push_back(std::move(*one_frame));
+  return cases;
 }
 
 Entry peers_for(const Clip& clip, const Options& options, Peers peers) {
@@ -124,12 +139,7 @@ void run_matrix(Session& session, const std::string& filter) {
     });
     if (cases.empty()) continue;
     const Clip clip = session.begin_clip(input.make(scenes));
-    for (const Case& job : cases) {
-      Race race = job.measure(clip, settings.schedule);
-      race.subject = clip.name;
-      race.title = job.title;
-      session.add(std::move(race));
-    }
+    for (const Case& job : cases) session.add(run_case(job, clip, settings.schedule));
   }
   session.rank();
 }

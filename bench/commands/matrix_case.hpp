@@ -7,9 +7,11 @@ namespace mjpegcl::bench {
 /// One job of the matrix.
 struct Case {
   std::string title;
-  /// Called only if the case is to run. The matrix fills in the subject and the title.
+  /// Called only if the case is to run. run_case() fills in the subject and the title.
   std::function<Race(const Clip&, const Schedule&)> measure;
 };
+
+Race run_case(const Case& job, const Clip& clip, const Schedule& schedule);
 
 /// A case that is run flat out. `line_up` gives ours, and then the peers.
 Case racing_case(std::string title, std::function<std::vector<Entry>(const Clip&)> line_up);
@@ -24,6 +26,12 @@ Entry plain_decoders(const Clip& clip, const Options& to_device);
 
 /// Resizing, several outputs and CUDA's memory from C++ and C; random frames of a file; cameras.
 std::vector<Case> output_and_input_cases(const Options& to_device);
+
+/// Jobs so short that starting is much of their time: ten frames and a new decoder, and the CLI on
+/// one frame.
+std::vector<Case> start_up_cases(Options options);
+/// Nothing if the CLI is not found.
+std::optional<Case> one_frame_case(const Options& options);
 
 /// The CLI and the GStreamer element, as far as their programs are found. The first function has
 /// every format and container, and the second what is tried on inputs of each size.

@@ -166,18 +166,22 @@ std::vector<Case> program_format_cases(const Options& options) {
     for (const char* container : {"avi", "mov", "mkv"})
       if (find_program("ffmpeg")) add(container, "y4m", {"-f", "yuv4mpegpipe"});
 
-    Programs still =
-        cli_programs(*cli, options, {"-f", "ppm"}, {"-c:v", "ppm", "-f", "image2pipe"});
-    still.frames = 1;
-    if (const auto djpeg = find_program("djpeg"))
-      still.peers = {{"djpeg", [=](const std::string& input) { return Command{*djpeg, input}; }}};
-    cases.push_back(program_case("CLI, one frame to ppm", files, "mjpeg", still));
     if (const auto dd = find_program("dd"))
       cases.push_back(pipe_case(files, cli_programs(*cli, options, {"-f", "y4m"}, {}), *dd));
   }
   if (const auto programs = gstreamer_programs(""))
     cases.push_back(program_case("GStreamer, avi to I420", files, "avi", *programs));
   return cases;
+}
+
+std::optional<Case> one_frame_case(const Options& options) {
+  const auto cli = find_program("mjpegcl");
+  if (!cli) return {};
+  Programs still = cli_programs(*cli, options, {"-f", "ppm"}, {"-c:v", "ppm", "-f", "image2pipe"});
+  still.frames = 1;
+  if (const auto djpeg = find_program("djpeg"))
+    still.peers = {{"djpeg", [=](const std::string& input) { return Command{*djpeg, input}; }}};
+  return program_case("CLI, one frame to ppm", std::make_shared<Files>(), "mjpeg", still);
 }
 
 std::vector<Case> program_feature_cases(const Options& options) {
