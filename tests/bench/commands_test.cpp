@@ -121,13 +121,20 @@ TEST_F(Commands, MatrixTriesEachFeatureOnTheSmallInput) {
 }
 
 TEST_F(Commands, ConditionsAreSetAgainstTheJobAtEase) {
-  const json races = run(
-      {"conditions", clip, "--route", "device", "--batch", "4", "--filter", "memory|cut"})["races"];
+  const json races = run({"conditions", clip, "--route", "device", "--batch", "4", "--filter",
+                          "decoder.s memory|cut"})["races"];
   ASSERT_EQ(races.size(), 2);
   for (const json& race : races) {
     EXPECT_THAT(race["series"][0]["note"], testing::StartsWith("exact"));
     EXPECT_EQ(race["ratios"][0]["against"], "mjpegcl, the headline job");
   }
+}
+
+TEST_F(Commands, ConditionsSetTheShortestJobsAgainstTheirPeers) {
+  const json races = run({"conditions", clip, "--filter", "ten frames"})["races"];
+  ASSERT_EQ(races.size(), 1);
+  EXPECT_EQ(races[0]["series"][0]["note"], "exact");
+  EXPECT_FALSE(races[0]["ratios"].empty());
 }
 
 TEST_F(Commands, OutputsAreCheckedAndSetAgainstTheFullFrame) {
