@@ -18,7 +18,8 @@ def test_keeping_a_few_frames_keeps_only_those(tmp_path):
     clip = tmp_path / "long.mjpeg"
     clip.write_bytes(make_jpeg(360, 640) * 2000)
     script = """
-        video = mjpegcl.open(sys.argv[1])
+        # A GPU that opened during the second pass would add its driver's memory.
+        video = mjpegcl.open(sys.argv[1], decoder=mjpegcl.Decoder(route="libjpeg"))
         sum(1 for _ in video)
         before = megabytes()
         kept = [frame for frame in video if frame.info.index % 100 == 0]
@@ -26,7 +27,8 @@ def test_keeping_a_few_frames_keeps_only_those(tmp_path):
     """
     count, growth = run_script(RESIDENT + script, clip).split()
     assert int(count) == 20
-    assert float(growth) < 350  # All frames are 1,380 MB. The allocator may keep the read-ahead.
+    # All frames are 1,380 MB. The allocator may keep the read-ahead, which is up to 400 MB.
+    assert float(growth) < 500
 
 
 def test_memory_is_flat_over_many_images():
