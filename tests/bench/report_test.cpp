@@ -31,9 +31,9 @@ TEST(Report, SavedJsonServesAsABaseline) {
 }
 
 TEST(Report, RefusesOtherJson) {
-  for (const char* json :
+  for (const char* text :
        {"", "[]", R"({"races": []})", R"({"format": "mjpegcl-bench", "version": 2, "races": []})"})
-    EXPECT_THROW(parse_baseline(json), std::runtime_error) << json;
+    EXPECT_THROW(parse_baseline(text), std::runtime_error) << text;
 }
 
 TEST(Report, NamesStayText) {

@@ -35,13 +35,15 @@ endif()
 
 # Mesa's rusticl, on its software device, is a second compiler and runtime. That device ends every
 # loop after 65,535 rounds, so the longest repairs go to libjpeg-turbo there. The tests that
-# have such frames, and insist on the device route, are left out.
+# have such frames, and insist on the device route, are left out. So is the comparison with Pillow,
+# which is slow there; other tests run the same kernels.
 find_file(RUSTICL_ICD rusticl.icd PATHS /etc/OpenCL/vendors)
 if(RUSTICL_ICD AND NOT MJPEGCL_SANITIZE)
   add_test(NAME rusticl-stages COMMAND stages-test --gtest_brief=1)
   set(long_repairs
     Repair.*:*Exactness.ContentThatIsHardToWalk/device:*ACropIsThatRectangleOfTheWhole/device)
-  add_test(NAME rusticl-pipeline COMMAND pipeline-test --gtest_brief=1 --gtest_filter=-${long_repairs})
+  add_test(NAME rusticl-pipeline
+    COMMAND pipeline-test --gtest_brief=1 --gtest_filter=-Pillow.*:${long_repairs})
   # Mesa 22 shows the device with LP_CL, and later versions with RUSTICL_ENABLE.
   set_tests_properties(rusticl-stages rusticl-pipeline PROPERTIES
     ENVIRONMENT "OCL_ICD_VENDORS=${RUSTICL_ICD};LP_CL=1;RUSTICL_ENABLE=llvmpipe")
