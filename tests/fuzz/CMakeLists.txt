@@ -6,6 +6,9 @@ find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 add_library(mjpegcl_fuzzed STATIC ${sources})
+# Highway includes these files once for each instruction set.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/lib/fallback/blend_rows.cpp
+  ${PROJECT_SOURCE_DIR}/lib/jpeg/scan_bytes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mjpegcl_fuzzed PUBLIC
   $<TARGET_PROPERTY:mjpegcl_internal,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(mjpegcl_fuzzed PRIVATE MJPEGCL_VERSION="${PROJECT_VERSION}")
