@@ -131,7 +131,8 @@ TEST_F(Commands, ConditionsAreSetAgainstTheJobAtEase) {
 }
 
 TEST_F(Commands, ConditionsSetTheShortestJobsAgainstTheirPeers) {
-  const json races = run({"conditions", clip, "--filter", "ten frames"})["races"];
+  const json races =
+      run({"conditions", clip, "--route", "libjpeg", "--filter", "ten frames"})["races"];
   ASSERT_EQ(races.size(), 1);
   EXPECT_EQ(races[0]["series"][0]["note"], "exact");
   EXPECT_FALSE(races[0]["ratios"].empty());
